@@ -1,0 +1,65 @@
+// The compiler's whole public interface. docs/abi.md describes what the modules it makes expect.
+//
+// The compiler does no I/O and keeps nothing between calls: each call parses the source afresh.
+#ifndef AMBROTYPE_H
+#define AMBROTYPE_H
+
+#include <stdint.h>
+
+enum {
+  AMBRO_MAX_DIMENSIONS = 6,
+  AMBRO_KNOB_COUNT = 8,
+  AMBRO_VARIES = INT32_MIN, // an extent or stride that is known only at run time
+};
+
+enum {
+  AMBRO_SHARED_MEMORY = 1, // the module imports a shared memory
+  AMBRO_EXPLAIN = 2,       // the report includes the schedule and the loop nest as text
+};
+
+// Overrides a top-level const. `value` is "true", "false" or a decimal number.
+typedef struct {
+  const char *name;
+  const char *value;
+} AmbroConstant;
+
+// What generated code may assume of one buffer. Strides count elements.
+typedef struct {
+  int32_t extent[AMBRO_MAX_DIMENSIONS];
+  int32_t stride[AMBRO_MAX_DIMENSIONS];
+} AmbroLayout;
+
+// On wasm32 every field is a 32-bit word. Text is UTF-8.
+typedef struct {
+  const char *source;
+  uint32_t source_length;
+  // NULL for the source's own block, else "auto", "reference" or the inside of a schedule block.
+  const char *schedule;
+  uint32_t schedule_length;
+  const AmbroConstant *constants;
+  uint32_t constant_count;
+  // One for each input and then each output, in the order declared. Only ambro_generate reads it.
+  const AmbroLayout *layouts;
+  uint32_t flags;
+  // Steps away from the automatic scheduler's own choices; all 0 unless tuning.
+  int32_t knobs[AMBRO_KNOB_COUNT];
+} AmbroRequest;
+
+// `report` is JSON. If it has an "error" key there is no module.
+typedef struct {
+  const char *report;
+  uint32_t report_length;
+  const uint8_t *module;
+  uint32_t module_length;
+} AmbroResult;
+
+// Checks the program and its schedule. Gives the signature and the guard module.
+AmbroResult *ambro_check(const AmbroRequest *request);
+
+// Makes the kernel module for one set of layouts.
+AmbroResult *ambro_generate(const AmbroRequest *request);
+
+// Both calls above give NULL only when there is no memory even for an error report.
+void ambro_free_result(AmbroResult *result);
+
+#endif
