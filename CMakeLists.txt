@@ -1,0 +1,60 @@
+# Under Emscripten this makes compiler.wasm and runtime.wasm. Natively it makes the C unit tests,
+# with sanitizers. scripts/build.mjs drives both.
+cmake_minimum_required(VERSION 3.18)
+project(ambrotype C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Folding a constant must round as the generated code does, so nothing may be fused.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+
+find_program(NODE node REQUIRED)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB stdlib_modules CONFIGURE_DEPENDS src/stdlib/*.ambro)
+file(GLOB runtime_sources CONFIGURE_DEPENDS wasm-runtime/*.c)
+
+set(stdlib_header ${CMAKE_BINARY_DIR}/generated/stdlib_sources.h)
+add_custom_command(
+  OUTPUT ${stdlib_header}
+  COMMAND ${NODE} ${CMAKE_SOURCE_DIR}/scripts/embed-stdlib.mjs ${stdlib_header} ${stdlib_modules}
+  DEPENDS scripts/embed-stdlib.mjs ${stdlib_modules}
+  VERBATIM)
+set(compiler_includes src ${CMAKE_BINARY_DIR}/generated)
+
+if(EMSCRIPTEN)
+  add_executable(compiler ${compiler_sources} ${stdlib_header})
+  set_target_properties(compiler PROPERTIES SUFFIX ".wasm")
+  target_include_directories(compiler PRIVATE ${compiler_includes})
+  target_compile_options(compiler PRIVATE -O2 -mbulk-memory -mnontrapping-fptoint -msign-ext
+                                          -sSUPPORT_LONGJMP=wasm)
+  # -O1 keeps the toolchain's own Binaryen, whose version varies, out of the link. With the stack
+  # first, an overflow traps instead of overwriting data.
+  target_link_options(
+    compiler PRIVATE -O1 --profiling-funcs --no-entry -sSTANDALONE_WASM -sWASM_BIGINT
+    -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sINITIAL_MEMORY=8MB
+    -sTOTAL_STACK=4MB -Wl,--stack-first
+    -sEXPORTED_FUNCTIONS=_ambro_check,_ambro_generate,_ambro_free_result,_malloc,_free)
+
+  if(runtime_sources)
+    add_subdirectory(wasm-runtime)
+  endif()
+else()
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g -fno-omit-frame-pointer ${sanitizers})
+  add_link_options(${sanitizers})
+
+  add_library(compiler STATIC ${compiler_sources} ${stdlib_header})
+  target_include_directories(compiler PUBLIC ${compiler_includes})
+  target_link_libraries(compiler PUBLIC m)
+
+  enable_testing()
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*_test.c)
+  foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE compiler)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+  endforeach()
+endif()

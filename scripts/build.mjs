@@ -1,0 +1,117 @@
+// Builds dist/, redoing only what is stale.
+// usage: node build.mjs [--quick] [compiler] [runtime] [wrapper] [native]
+// With no target it builds the first three. --quick skips Binaryen, and keeps function names.
+
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { withLock } from './lib/lock.mjs';
+import { Failure, attempt, npmProgram, root, run } from './lib/shell.mjs';
+
+// Named one by one, so that Binaryen brings in nothing that Node 20 or Safari lacks.
+const FEATURES = [
+  'bulk-memory',
+  'exception-handling',
+  'mutable-globals',
+  'nontrapping-float-to-int',
+  'reference-types',
+  'sign-ext',
+  'simd',
+  'threads',
+].map((feature) => `--enable-${feature}`);
+
+const { values: flags, positionals } = parseArgs({ options: { quick: { type: 'boolean' } }, allowPositionals: true });
+const quiet = { quiet: true };
+
+/**
+ * @param {string} output
+ * @param {string[]} inputs
+ * @returns {boolean}
+ */
+function isStale(output, inputs) {
+  return !existsSync(output) || inputs.some((input) => statSync(input).mtimeMs > statSync(output).mtimeMs);
+}
+
+/**
+ * @param {string} folder
+ * @returns {string[]} the files under it, relative to it
+ */
+function filesUnder(folder) {
+  return readdirSync(folder, { recursive: true }).filter((name) => statSync(path.join(folder, name)).isFile());
+}
+
+/**
+ * Replaces a file of dist/ in one step, so that a running test never reads half of it.
+ * @param {string} source
+ * @param {string} name
+ */
+function publish(source, name) {
+  const target = path.join(root, 'dist', name);
+  const bytes = readFileSync(source);
+  if (existsSync(target) && bytes.equals(readFileSync(target))) return;
+  mkdirSync(path.dirname(target), { recursive: true });
+  writeFileSync(`${source}.new`, bytes);
+  renameSync(`${source}.new`, target);
+}
+
+/**
+ * @param {string} folder
+ * @param {string[]} configure the command that configures it
+ * @param {string} target
+ */
+async function cmake(folder, configure, target) {
+  if (!existsSync(path.join(folder, 'Makefile'))) {
+    await run([...configure, '-G', 'Unix Makefiles', '-S', root, '-B', folder], quiet);
+  }
+  const jobs = String(availableParallelism());
+  await run(['cmake', '--build', folder, '--target', target, '--parallel', jobs, '--', '--silent'], quiet);
+}
+
+/** @param {'compiler' | 'runtime'} name */
+async function buildModule(name) {
+  const folder = path.join(root, 'build/wasm');
+  const linked = path.join(folder, `${name}.wasm`);
+  const optimized = path.join(folder, `${name}.optimized.wasm`);
+  await withLock(folder, async () => {
+    await cmake(folder, ['emcmake', 'cmake'], name);
+    if (!flags.quick && isStale(optimized, [linked])) {
+      await run([npmProgram('wasm-opt'), '-O2', '--strip-debug', ...FEATURES, linked, '-o', optimized], quiet);
+    }
+    publish(flags.quick ? linked : optimized, `${name}.wasm`);
+  });
+}
+
+async function buildWrapper() {
+  const folder = path.join(root, 'build/wrapper');
+  const emitted = path.join(folder, 'js');
+  const stamp = path.join(folder, 'stamp');
+  const sources = filesUnder(path.join(root, 'js')).map((name) => path.join(root, 'js', name));
+  await withLock(folder, async () => {
+    if (isStale(stamp, [...sources, path.join(root, 'tsconfig.json')])) {
+      writeFileSync(`${stamp}.new`, '');
+      await run([npmProgram('tsc'), '--outDir', emitted]);
+      renameSync(`${stamp}.new`, stamp);
+    }
+    for (const name of filesUnder(emitted)) publish(path.join(emitted, name), name);
+  });
+}
+
+async function buildNative() {
+  const folder = path.join(root, 'build/native');
+  await withLock(folder, () => cmake(folder, ['cmake'], 'all'));
+}
+
+const TARGETS = {
+  wrapper: buildWrapper,
+  runtime: () => buildModule('runtime'),
+  compiler: () => buildModule('compiler'),
+  native: buildNative,
+};
+
+await attempt(async () => {
+  for (const name of positionals.length > 0 ? positionals : ['wrapper', 'runtime', 'compiler']) {
+    if (!Object.hasOwn(TARGETS, name)) throw new Failure(`no target '${name}': use ${Object.keys(TARGETS).join(', ')}`);
+    await TARGETS[name]();
+  }
+});
