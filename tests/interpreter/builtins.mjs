@@ -1,0 +1,70 @@
+// The built-in functions of values.
+
+import { caster, roundToEven } from './arithmetic.mjs';
+import { Refusal } from './refusal.mjs';
+import { ARRAYS } from './types.mjs';
+import { Value, apply, applyNamed, binary, cast, convert, floatTypeFor, meet, typed, unary } from './values.mjs';
+
+const APPROXIMATE = 'exp log pow sin cos tan asin acos atan atan2 tanh cbrt hypot'.split(' ');
+
+function asFloats(...operands) {
+  const values = meet(...operands);
+  return values.map((value) => convert(value, floatTypeFor(value.type)));
+}
+
+/** Computes in f64, and rounds once to the arguments' type. */
+function ofFloats(operation) {
+  return (...operands) => {
+    const values = asFloats(...operands);
+    const { type } = values[0];
+    const round = caster('f64', type);
+    return apply(type, (a, b) => round(values.length === 1 ? operation(a) : operation(a, b)), ...values);
+  };
+}
+
+function reinterpret(operand, type) {
+  const value = typed(operand);
+  if (!value.type.endsWith('32')) throw new Refusal('type', `as_${type} takes 32 bits`);
+  const written = new ARRAYS[value.type](1);
+  const read = new ARRAYS[type](written.buffer);
+  return new Value(type, () => {
+    written[0] = value.run();
+    return read[0];
+  });
+}
+
+function mux(index, ...operands) {
+  const position = typed(index).run;
+  const options = meet(...operands);
+  const last = options.at(-1);
+  return new Value(last.type, () => (options[position()] ?? last).run());
+}
+
+function random() {
+  return new Value('f32', () => {
+    throw new Refusal('unsupported', 'the language does not say which hash `random` is');
+  });
+}
+
+const floor = ofFloats(Math.floor);
+const family = (names, prefix, make) => Object.fromEntries(names.map((name) => [prefix + name, make(name)]));
+
+export const BUILTINS = {
+  ...family(Object.keys(ARRAYS), '', (type) => (value) => cast(value, type)),
+  ...family(['i32', 'u32', 'f32'], 'as_', (type) => (value) => reinterpret(value, type)),
+  ...family(['min', 'max'], '', (name) => (first, ...rest) => rest.reduce((a, b) => binary(name, a, b), first)),
+  ...family(['popcount', 'leading_zeros', 'trailing_zeros'], '', (name) => (value) => applyNamed(name, typed(value))),
+  ...family(['sqrt', 'ceil', 'trunc', ...APPROXIMATE], '', (name) => ofFloats(Math[name])),
+  ...family(['exp', 'log', 'pow'], 'fast_', (name) => ofFloats(Math[name])),
+  pi: Math.PI,
+  floor,
+  round: ofFloats(roundToEven),
+  fract: (value) => binary('-', asFloats(value)[0], floor(value)),
+  abs: (value) => unary('abs', value),
+  absd: (a, b) => binary('absd', ...meet(a, b)),
+  clamp: (value, low, high) => binary('min', high, binary('max', low, value)),
+  lerp: (a, b, t) => binary('+', a, binary('*', binary('-', b, a), t)),
+  is_nan: (value) => apply('bool', Number.isNaN, asFloats(value)[0]),
+  mux,
+  random,
+};

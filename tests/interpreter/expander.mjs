@@ -1,0 +1,268 @@
+// Expands a program's tree into stages, for one set of arguments. Each method handles a kind of node.
+
+import { inputStage, literalOf, paramValue } from './arguments.mjs';
+import { BOUNDARIES } from './boundaries.mjs';
+import { BUILTINS } from './builtins.mjs';
+import { Frame } from './frame.mjs';
+import { parse } from './parser.mjs';
+import { reduce } from './reductions.mjs';
+import { Refusal } from './refusal.mjs';
+import { Scope } from './scope.mjs';
+import { Stage, Update, elementOf, firstDefinition, locator } from './stages.mjs';
+import { binary, choose, constant, convert, isLiteral, partsOf, store, typed, unary } from './values.mjs';
+
+const GLOBALS = new Scope(undefined, new Frame(0), Object.entries({ ...BUILTINS, ...BOUNDARIES }));
+
+class Macro {
+  constructor({ parameters, body }, scope) {
+    Object.assign(this, { parameters, body, scope });
+  }
+}
+
+function scopeWithVariables(parent, names) {
+  const frame = new Frame(names.length);
+  const variables = names.map((name, position) => [name, frame.variable(position)]);
+  return new Scope(parent, frame, variables);
+}
+
+export class Expander {
+  constructor(args, constants, modules) {
+    Object.assign(this, { args, constants, modules });
+    this.imported = new Scope(GLOBALS);
+    this.top = new Scope(this.imported);
+    this.modulesImported = new Set();
+    /** `{ type, shape }` by name. */
+    this.outputs = new Map();
+    this.unusedArguments = new Set(Object.keys(args));
+    this.beingUpdated = undefined;
+  }
+
+  argument(name) {
+    this.unusedArguments.delete(name);
+    return this.args[name];
+  }
+
+  visit(node, scope) {
+    try {
+      return this[node.kind](node, scope);
+    } catch (error) {
+      if (error instanceof Refusal) error.line ??= node.line;
+      throw error;
+    }
+  }
+
+  visitAll(nodes, scope) {
+    return nodes.map((node) => this.visit(node, scope));
+  }
+
+  /** The value of an expression over consts, params and extents. */
+  evaluate(node, scope, type = 'i32') {
+    return convert(this.visit(node, scope), type).run();
+  }
+
+  /** `name`, or `name[2]` for one of a family. */
+  nameOf(node, scope) {
+    return node.kind === 'index' ? `${this.nameOf(node.base, scope)}[${this.visit(node.index, scope)}]` : node.name;
+  }
+
+  endsOf({ start, end, inclusive }, scope) {
+    return { start: this.evaluate(start, scope), end: this.evaluate(end, scope) + (inclusive ? 1 : 0) };
+  }
+
+  /** Opens the scope of a reduction or update, whose variables are the ranges' and then `more`. */
+  enterDomain({ ranges, filter }, scope, more = []) {
+    const inner = scopeWithVariables(scope, [...ranges.map(({ name }) => name), ...more]);
+    const domain = {
+      frame: inner.frame,
+      ranges: ranges.map((range) => this.endsOf(range, scope)),
+      filter: convert(filter ? this.visit(filter, inner) : true, 'bool').run,
+    };
+    return { inner, domain };
+  }
+
+  // Declarations
+
+  input({ name, type, extents }, scope) {
+    const stage = inputStage(name, type, extents.length, this.argument(name));
+    extents.forEach((extent, k) => {
+      if (extent.kind === 'name' && !scope.home.names.has(extent.name)) {
+        scope.bind(extent.name, constant('i32', stage.shape[k]));
+      } else if (this.evaluate(extent, scope) !== stage.shape[k]) {
+        throw new Refusal('argument', `${name} has the wrong extent in dimension ${k}`);
+      }
+    });
+    scope.bind(name, stage);
+  }
+
+  output({ name, type, extents }, scope) {
+    this.outputs.set(name, { type, shape: extents.map((extent) => Math.max(0, this.evaluate(extent, scope))) });
+  }
+
+  param({ name, type, initial, range }, scope) {
+    const value = paramValue(name, type, this.argument(name) ?? (initial && this.visit(initial, scope)));
+    const holds = (comparison, end) => binary(comparison, value, this.visit(end, scope)).run();
+    if (range && !(holds('>=', range.start) && holds(range.inclusive ? '<=' : '<', range.end))) {
+      throw new Refusal('argument', `${name} is outside its range`);
+    }
+    scope.bind(name, value);
+  }
+
+  const({ target, value }, scope) {
+    const name = this.nameOf(target, scope);
+    const written = this.visit(value, scope);
+    if (!isLiteral(written)) throw new Refusal('type', `${name} is not known at compile time`);
+    const given = scope.home === this.top ? this.constants[name] : undefined;
+    scope.bind(name, (typeof written === 'number' ? given : literalOf(given)) ?? written);
+  }
+
+  let({ target, value }, scope) {
+    const shared = scope.frame.share(this.visit(value, scope));
+    if (target.kind !== 'tuple') {
+      scope.bind(this.nameOf(target, scope), shared);
+      return;
+    }
+    if (shared.length !== target.items.length) throw new Refusal('type', 'the tuple has another size');
+    target.items.forEach((item, part) => scope.bind(this.nameOf(item, scope), shared[part]));
+  }
+
+  def(node, scope) {
+    scope.bind(node.name, new Macro(node, scope));
+  }
+
+  import({ name }) {
+    if (this.modules[name] === undefined) throw new Refusal('name', `there is no module ${name}`);
+    if (this.modulesImported.has(name)) return;
+    this.modulesImported.add(name);
+    this.visitAll(parse(this.modules[name]), this.imported);
+  }
+
+  for({ range, body }, scope) {
+    const { start, end } = this.endsOf(range, scope);
+    for (let value = start; value < end; value++) this.visitAll(body, scope.forLoop(range.name, BigInt(value)));
+  }
+
+  if({ condition, body, otherwise }, scope) {
+    const truth = this.visit(condition, scope);
+    if (typeof truth !== 'boolean') throw new Refusal('type', 'an if statement needs a const condition');
+    this.visitAll(truth ? body : otherwise, scope);
+  }
+
+  require({ condition, message }, scope) {
+    if (!this.evaluate(condition, scope, 'bool')) throw new Refusal('require', message);
+  }
+
+  schedule() {
+    // No schedule changes a result.
+  }
+
+  // Stages
+
+  define(node, scope) {
+    const name = this.nameOf(node.target, scope);
+    const existing = scope.home.names.get(name);
+    if (existing?.variables) {
+      this.update(existing, node, scope);
+      return;
+    }
+    if (node.operator !== '=' || node.domain || node.site.some(({ kind }) => kind !== 'name')) {
+      throw new Refusal('name', `${name} has no first definition`);
+    }
+    const declared = (scope.home === this.top && this.outputs.get(name)?.type) || node.declared;
+    const variables = node.site.map((variable) => variable.name);
+    const inner = scopeWithVariables(scope, variables);
+    const parts = partsOf(this.visit(node.value, inner)).map((part) => (declared ? store(part, declared) : typed(part)));
+    const types = parts.map(({ type }) => type);
+    const stage = new Stage(variables.length, types, firstDefinition(inner.frame, elementOf(parts)));
+    scope.bind(name, Object.assign(stage, { variables, declared }));
+  }
+
+  update(stage, { site, operator, value, domain: written = { ranges: [] } }, scope) {
+    if (stage.isRead) throw new Refusal('name', 'an update comes after another stage has read this one');
+    const isPure = ({ kind, name }, k) =>
+      kind === 'name' && name === stage.variables[k] && !written.ranges.some((range) => range.name === name);
+    const pureDimensions = [...site.keys()].filter((k) => isPure(site[k], k));
+    const pureNames = pureDimensions.map((k) => stage.variables[k]);
+
+    const update = new Update(stage);
+    stage.at = update.current;
+    this.beingUpdated = stage;
+    const { inner, domain } = this.enterDomain(written, scope, pureNames);
+    const indices = inner.frame.share(this.visitAll(site, inner));
+    const old = partsOf(stage.read(indices));
+    const given = partsOf(this.visit(value, inner));
+    this.beingUpdated = undefined;
+
+    if (given.length !== old.length) throw new Refusal('type', "the first definition fixes a tuple's size");
+    const parts = given.map((operand, k) => {
+      const result = operator === '=' ? operand : binary(operator[0], old[k], operand);
+      return stage.declared ? store(result, stage.declared) : convert(result, stage.types[k]);
+    });
+    stage.at = update.finish({ ...domain, pureDimensions, locate: locator(indices), element: elementOf(parts) });
+  }
+
+  // Expressions
+
+  literal({ value }) {
+    return value;
+  }
+
+  name({ name }, scope) {
+    const value = scope.find(name);
+    if (value === undefined) throw new Refusal('name', `${name} is not defined`);
+    return value;
+  }
+
+  member() {
+    throw new Refusal('syntax', 'only a schedule can name a member');
+  }
+
+  tuple({ items }, scope) {
+    return this.visitAll(items, scope);
+  }
+
+  block({ body }, scope) {
+    return this.visitAll(body, new Scope(scope)).at(-1);
+  }
+
+  index(node, scope) {
+    const member = scope.find(this.nameOf(node, scope));
+    if (member !== undefined) return member;
+    const whole = this.visit(node.base, scope);
+    const part = Array.isArray(whole) ? whole[this.visit(node.index, scope)] : undefined;
+    if (part === undefined) throw new Refusal('type', 'there is no such element');
+    return part;
+  }
+
+  unary({ operator, operand }, scope) {
+    return unary(operator === '-' ? 'negate' : operator, this.visit(operand, scope));
+  }
+
+  binary({ operator, left, right }, scope) {
+    return binary(operator, this.visit(left, scope), this.visit(right, scope));
+  }
+
+  choice({ condition, whenTrue, whenFalse }, scope) {
+    return choose(...this.visitAll([condition, whenTrue, whenFalse], scope));
+  }
+
+  call(node, scope) {
+    const callee = this.visit(node.callee, scope);
+    const args = this.visitAll(node.args, scope);
+    if (callee instanceof Stage) {
+      callee.isRead ||= callee !== this.beingUpdated;
+      return callee.read(args);
+    }
+    if (callee instanceof Macro) {
+      if (args.length !== callee.parameters.length) throw new Refusal('type', 'the count of arguments is wrong');
+      const entries = callee.parameters.map((name, k) => [name, scope.frame.share(args[k])]);
+      return this.visit(callee.body, new Scope(callee.scope, scope.frame, entries));
+    }
+    if (typeof callee !== 'function') throw new Refusal('type', 'this cannot be called');
+    return callee(...args);
+  }
+
+  reduction(node, scope) {
+    const { inner, domain } = this.enterDomain(node.domain, scope);
+    return reduce(node.name, this.visit(node.term, inner), domain, scope.frame);
+  }
+}
