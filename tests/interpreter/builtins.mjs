@@ -52,7 +52,13 @@ const family = (names, prefix, make) => Object.fromEntries(names.map((name) => [
 export const BUILTINS = {
   ...family(Object.keys(ARRAYS), '', (type) => (value) => cast(value, type)),
   ...family(['i32', 'u32', 'f32'], 'as_', (type) => (value) => reinterpret(value, type)),
-  ...family(['min', 'max'], '', (name) => (first, ...rest) => rest.reduce((a, b) => binary(name, a, b), first)),
+  ...family(
+    ['min', 'max'],
+    '',
+    (name) =>
+      (first, ...rest) =>
+        rest.reduce((a, b) => binary(name, a, b), first),
+  ),
   ...family(['popcount', 'leading_zeros', 'trailing_zeros'], '', (name) => (value) => applyNamed(name, typed(value))),
   ...family(['sqrt', 'ceil', 'trunc', ...APPROXIMATE], '', (name) => ofFloats(Math[name])),
   ...family(['exp', 'log', 'pow'], 'fast_', (name) => ofFloats(Math[name])),

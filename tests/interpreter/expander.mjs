@@ -170,7 +170,9 @@ export class Expander {
     const declared = (scope.home === this.top && this.outputs.get(name)?.type) || node.declared;
     const variables = node.site.map((variable) => variable.name);
     const inner = scopeWithVariables(scope, variables);
-    const parts = partsOf(this.visit(node.value, inner)).map((part) => (declared ? store(part, declared) : typed(part)));
+    const parts = partsOf(this.visit(node.value, inner)).map((part) =>
+      declared ? store(part, declared) : typed(part),
+    );
     const types = parts.map(({ type }) => type);
     const stage = new Stage(variables.length, types, firstDefinition(inner.frame, elementOf(parts)));
     scope.bind(name, Object.assign(stage, { variables, declared }));

@@ -43,6 +43,9 @@ export function interpret(source, args = {}, { constants = {}, modules = {} } = 
   expander.visitAll(parse(source), expander.top);
   const [unused] = expander.unusedArguments;
   if (unused) throw new Refusal('argument', `the program has no input or param ${unused}`);
-  const outputs = [...expander.outputs].map(([name, output]) => [name, outputOf(name, output, expander.top.find(name))]);
+  const outputs = [...expander.outputs].map(([name, output]) => [
+    name,
+    outputOf(name, output, expander.top.find(name)),
+  ]);
   return Object.fromEntries(outputs);
 }

@@ -1,10 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { inflateSync } from 'node:zlib';
 import { describeDifference } from '../conformance/lib/compare.mjs';
 import { ARRAYS, generate } from '../conformance/lib/inputs.mjs';
 import { interpret } from './index.mjs';
 
-const CASES = new URL('../conformance/cases/', import.meta.url);
+const ROOT = new URL('../../', import.meta.url);
+const CASES = new URL('tests/conformance/cases/', ROOT);
 // These refusals rest on range analysis, which the interpreter does not do: it sees only real reads.
 const NEEDS_RANGES = ['filtered_points_are_read', 'sum_outgrows_its_type', 'table_too_short', 'untaken_arm_is_read'];
 
@@ -36,7 +38,9 @@ describe("the interpreter gives Halide's results", () => {
         const values = new ARRAYS[type](Uint8Array.from(inflateSync(Buffer.from(data, 'base64'))).buffer);
         const tolerance = spec.reassociates ? undefined : spec.tolerance?.[output.name];
         expect([output.type, output.shape]).toEqual([type, shape]);
-        expect(describeDifference(output.name, output.values, { type, shape, values }, 'Halide', tolerance)).toBeUndefined();
+        expect(
+          describeDifference(output.name, output.values, { type, shape, values }, 'Halide', tolerance),
+        ).toBeUndefined();
       }
     });
   });
@@ -78,4 +82,11 @@ test('a value that is used twice is evaluated once', () => {
     def double(v) = v + v
     out(x) = { let v[0] = i64(x + 1); for j in 0..60 { let v[j + 1] = double(v[j]) }; v[60] }`;
   expect(interpret(source).out.get(0)).toBe(1n << 60n);
+});
+
+test('the example in docs/testing.md prints what it says', () => {
+  const [, code] = readFileSync(new URL('docs/testing.md', ROOT), 'utf8').match(/```js\n([^]*?)```/);
+  const promised = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, line]) => line);
+  const printed = execFileSync(process.execPath, ['--input-type=module'], { input: code, cwd: ROOT, encoding: 'utf8' });
+  expect(printed.trim().split('\n')).toEqual(promised);
 });

@@ -7,9 +7,21 @@ const words = (text) => text.split(' ');
 export const COMPARISONS = words('== != < <= > >=');
 export const ASSIGNMENTS = words('= += -= *=');
 /** Binary operators, loosest first. */
-export const PRECEDENCE = [['||'], ['&&'], COMPARISONS, ['|'], ['^'], ['&'], ['<<', '>>'], ['+', '-'], words('* / div %')];
+export const PRECEDENCE = [
+  ['||'],
+  ['&&'],
+  COMPARISONS,
+  ['|'],
+  ['^'],
+  ['&'],
+  ['<<', '>>'],
+  ['+', '-'],
+  words('* / div %'),
+];
 
-const RESERVED = new Set(words('input output param const let def import for in if else div require schedule true false'));
+const RESERVED = new Set(
+  words('input output param const let def import for in if else div require schedule true false'),
+);
 const CONTINUES_A_LINE = new Set([...PRECEDENCE.flat(), ...words('. ? : else')]);
 const LEAVES_A_LINE_OPEN = new Set([...CONTINUES_A_LINE, ...ASSIGNMENTS, ',']);
 

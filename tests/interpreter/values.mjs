@@ -22,7 +22,7 @@ const LITERAL_TYPES = {
   number: { exact: 'f64', alone: 'f32' },
 };
 
-export const isLiteral = (operand) => typeof operand in LITERAL_TYPES;
+export const isLiteral = (operand) => (typeof operand) in LITERAL_TYPES;
 export const constant = (type, value) => new Value(type, () => value);
 export const partsOf = (value) => (Array.isArray(value) ? value : [value]);
 

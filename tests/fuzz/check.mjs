@@ -1,0 +1,167 @@
+// Runs one case through the package, and judges what comes out.
+//
+// A verdict is `{ outcome, reason?, detail? }`, where `outcome` is 'passed', 'refused' or 'failed'.
+// Verdicts with the same `reason` are taken to be of one kind.
+
+import { Refusal, interpret } from '../interpreter/index.mjs';
+import { DENSE, GuardedBuffer, elementsOf } from './buffers.mjs';
+import { makeInputs } from './inputs.mjs';
+import { printProgram, printSchedule } from './print.mjs';
+
+const APPROXIMATE = /\b(fast_\w+|exp|log|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
+
+class Failure extends Error {
+  constructor(reason, detail) {
+    super(detail);
+    this.reason = reason;
+  }
+}
+
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+const show = (value) => (Object.is(value, -0) ? '-0' : String(value));
+
+/** An error's code and first line, without the names and numbers that differ from case to case. */
+function reasonOf(error) {
+  const [line] = String(error?.message ?? error).split('\n');
+  return `${error?.code ?? error?.name}: ${line.replace(/'[^']*'/g, "'_'").replace(/-?\b\d+\b/g, 'N')}`;
+}
+
+/** The inputs of a run and, by name, its outputs' `{ type, shape, data }`; `isRefused` if it reads out of bounds. */
+function interpretRun(program, source, run) {
+  const inputs = makeInputs(program, run);
+  const params = Object.fromEntries(program.params.map(({ name }) => [name, run.params[name]]));
+  const expectation = { inputs, params, judge: APPROXIMATE.test(source) ? "'reference'" : 'the interpreter' };
+  try {
+    const outputs = interpret(source, { ...inputs, ...params });
+    expectation.outputs = mapValues(outputs, ({ type, shape }) => ({ type, shape }));
+    if (expectation.judge !== 'the interpreter') return expectation;
+    for (const [name, output] of Object.entries(outputs)) expectation.outputs[name].data = output.toArray();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.code !== 'bounds')
+      throw new Failure('invalid program', `the interpreter says: line ${error.line}: ${error.message}`);
+    expectation.isRefused = true;
+  }
+  return expectation;
+}
+
+function describeDifference(name, got, { shape, data }, judge) {
+  const differs = (value, index) => !Object.is(got[index], value);
+  const first = data.findIndex(differs);
+  if (first < 0) return undefined;
+  const point = shape.map((extent, k) => Math.floor(first / shape.slice(0, k).reduce((a, b) => a * b, 1)) % extent);
+  const count = `${data.filter(differs).length} of ${data.length} differ`;
+  return `${name}(${point.join(', ')}) is ${show(got[first])}, but ${judge} gives ${show(data[first])} (${count})`;
+}
+
+export class Checker {
+  /** `product` is the package: its `compile` and `allocate` are used. */
+  constructor(product) {
+    this.product = product;
+    this.source = undefined;
+    /** What the runs of `source` should give. */
+    this.expectations = new Map();
+  }
+
+  expectationOf(program, run) {
+    const key = JSON.stringify(run, (_, value) => (typeof value === 'bigint' ? String(value) : value));
+    if (!this.expectations.has(key)) this.expectations.set(key, interpretRun(program, this.source, run));
+    return this.expectations.get(key);
+  }
+
+  async makeBuffers({ layouts, isInPlace }, { inputs, outputs }) {
+    const buffers = {};
+    for (const [name, input] of Object.entries(inputs)) {
+      buffers[name] = await GuardedBuffer.create(this.product, input, layouts[name] ?? DENSE, input.data);
+    }
+    for (const [name, output] of Object.entries(outputs)) {
+      const layout = layouts[name] ?? DENSE;
+      const fitsSource =
+        name === 'out' && output.type === inputs.src.type && String(output.shape) === String(inputs.src.shape);
+      if (isInPlace && fitsSource) buffers[name] = buffers.src;
+      else if (layout.memory !== 'left to the library')
+        buffers[name] = await GuardedBuffer.create(this.product, output, layout);
+    }
+    return buffers;
+  }
+
+  /** Gives `{ outputs }` or `{ error }`, once it has seen that nothing else was written. */
+  async execute(setup, expectation) {
+    const { schedule, threads, isSync } = setup;
+    const buffers = await this.makeBuffers(setup, expectation);
+    const result = {};
+    try {
+      const pipeline = await this.product.compile(this.source, { schedule: printSchedule(schedule), threads });
+      const args = { ...expectation.params, ...mapValues(buffers, (buffer) => buffer.view) };
+      const returned = isSync ? pipeline.runSync(args) : await pipeline.run(args);
+      result.outputs = mapValues(expectation.outputs, ({ type }, name) => ({
+        type: returned[name].type,
+        shape: [...returned[name].shape],
+        data: elementsOf(type, buffers[name]?.view ?? returned[name]),
+      }));
+    } catch (error) {
+      result.error = error;
+    }
+    const isExpected = !result.error || ['bounds', 'schedule', 'limit'].includes(result.error.code);
+    const written = Object.keys(result.outputs ?? {}).map((name) => buffers[name]);
+    const strays = Object.entries(buffers).map(([name, buffer]) => [name, buffer.strayWrite(written.includes(buffer))]);
+    for (const buffer of new Set(Object.values(buffers))) buffer.dispose();
+
+    if (!isExpected) throw new Failure(reasonOf(result.error), String(result.error?.stack ?? result.error));
+    const [name, offset] = strays.find(([, stray]) => stray !== undefined) ?? [];
+    if (name) throw new Failure('stray write', `stray write ${offset} elements from the origin of ${name}`);
+    return result;
+  }
+
+  async underReference(expectation) {
+    expectation.reference ??= await this.execute(
+      { schedule: 'reference', layouts: {}, threads: 1, isSync: true },
+      expectation,
+    );
+    return expectation.reference;
+  }
+
+  /** Gives the error with which the run was rightly refused, if it was. */
+  async checkRun(testCase, expectation) {
+    const { outputs, error } = await this.execute(testCase, expectation);
+    if (error) {
+      const blamesSchedule = error.code !== 'bounds' && typeof testCase.schedule !== 'string';
+      if (blamesSchedule || (error.code === 'bounds' && expectation.isRefused)) return error;
+      if ((await this.underReference(expectation)).error?.code === error.code) return error;
+      throw new Failure(`refused, unlike 'reference': ${reasonOf(error)}`, error.message);
+    }
+    if (expectation.isRefused)
+      throw new Failure('missed refusal', 'the interpreter reads out of bounds, but the run was not refused');
+    const wanted = expectation.judge === 'the interpreter' ? expectation : await this.underReference(expectation);
+    if (wanted.error) throw new Failure("accepted, unlike 'reference'", wanted.error.message);
+
+    for (const [name, { type, shape, data }] of Object.entries(outputs)) {
+      const declared = `${expectation.outputs[name].type}[${expectation.outputs[name].shape}]`;
+      if (`${type}[${shape}]` !== declared)
+        throw new Failure('wrong shape', `${name} is ${type}[${shape}], not ${declared}`);
+      const difference = describeDifference(name, data, wanted.outputs[name], expectation.judge);
+      if (difference) throw new Failure('wrong value', difference);
+    }
+    return undefined;
+  }
+
+  async check(testCase) {
+    const { program, runs } = testCase;
+    const source = printProgram(program);
+    if (source !== this.source) this.expectations.clear();
+    this.source = source;
+    for (const [index, run] of runs.entries()) {
+      try {
+        const error = await this.checkRun(testCase, this.expectationOf(program, run));
+        // After the first run come tiny ones, whose inputs may rightly be too small.
+        const isRefusal = error && (index === 0 || error.code !== 'bounds');
+        if (isRefusal) return { outcome: 'refused', reason: reasonOf(error), detail: error.message };
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        return { outcome: 'failed', reason: error.reason, detail: error.message, run: index };
+      }
+    }
+    return { outcome: 'passed' };
+  }
+}

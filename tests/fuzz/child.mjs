@@ -1,0 +1,13 @@
+// The process that loads the package, kept apart so that the fuzzer outlives a crash or a hang.
+// Each message is a case or its seed, and is answered with a verdict.
+
+import { Checker } from './check.mjs';
+import { generateCase } from './generate/case.mjs';
+
+const checker = new Checker(await import(process.argv[2]));
+
+process.on('disconnect', () => process.exit());
+process.on('message', async (request) => {
+  process.send(await checker.check(typeof request === 'number' ? generateCase(request) : request));
+});
+process.send('ready');

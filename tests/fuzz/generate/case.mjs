@@ -1,0 +1,85 @@
+// A whole case from a seed: `{ program, runs, schedule, layouts, threads, isSync, isInPlace }`.
+
+import { interpret } from '../../interpreter/index.mjs';
+import { makeInputs } from '../inputs.mjs';
+import { printProgram } from '../print.mjs';
+import { Random } from '../random.mjs';
+import { generateProgram } from './program.mjs';
+import { generateRuns } from './runs.mjs';
+import { generateSchedule } from './schedule.mjs';
+
+/** This many seeds in a row share a program and its runs, so the interpreter's work is shared too. */
+const CASES_PER_PROGRAM = 5;
+const SAMPLES = 12;
+
+let latest;
+
+/** Whether samples of the last output differ. One that is all 0, 255 or NaN would hide most faults. */
+function isVaried(random, program, run) {
+  try {
+    const { out } = interpret(printProgram(program), { ...makeInputs(program, run), ...run.params });
+    if (out.shape.includes(0)) return false;
+    const samples = Array.from({ length: SAMPLES }, () =>
+      out.get(...out.shape.map((extent) => random.between(0, extent - 1))),
+    );
+    return out.shape.length === 0 || new Set(samples).size > (random.chance(0.8) ? 3 : 1);
+  } catch {
+    // It uses `random`, or the checker will say what is wrong with it.
+    return true;
+  }
+}
+
+function programFor(number) {
+  if (latest?.number === number) return latest;
+  const random = new Random(number);
+  for (;;) {
+    const program = generateProgram(random);
+    const runs = generateRuns(random, program);
+    if (!runs || !(isVaried(random, program, runs[0]) || random.chance(0.05))) continue;
+    latest = { number, program, runs };
+    return latest;
+  }
+}
+
+function generateLayout(random) {
+  const isDense = random.chance(0.5);
+  const perhaps = (probability, value) => (!isDense && random.chance(probability) ? value : 0);
+  return {
+    order: random.weighted([
+      [6, 'interleaved'],
+      [3, 'planar'],
+      [0.4, 'transposed'],
+    ]),
+    rowPadding: perhaps(0.7, random.between(1, 9)),
+    gap: perhaps(0.12, random.between(1, 3)),
+    pixelPadding: perhaps(0.12, 1),
+    flipped: [0.15, 0.25, 0.08].flatMap((probability, dimension) => (perhaps(probability, 1) ? [dimension] : [])),
+    skew: random.between(0, 15),
+    memory: random.weighted([
+      [17, 'allocated'],
+      [2, 'ordinary'],
+      [1, 'left to the library'],
+    ]),
+  };
+}
+
+export function generateCase(seed) {
+  const { program, runs } = programFor(Math.floor(seed / CASES_PER_PROGRAM));
+  const random = new Random(seed, 1);
+  const schedule = random.oneOf([
+    [34, () => 'auto'],
+    [4, () => 'reference'],
+    [62, () => generateSchedule(random, program, runs[0].sizes)],
+  ]);
+  const common = random.chance(0.55) ? generateLayout(random) : undefined;
+  const buffers = [...program.inputs, ...program.stages.filter(({ output }) => output)];
+  return {
+    program,
+    runs,
+    schedule,
+    layouts: Object.fromEntries(buffers.map(({ name }) => [name, common ?? generateLayout(random)])),
+    threads: random.pick([1, 1, 2, 2, 3]),
+    isSync: random.chance(0.9),
+    isInPlace: random.chance(0.08),
+  };
+}

@@ -1,0 +1,247 @@
+// Random expressions of a given value type.
+
+import { bitsOf, convertsTo, isFloat, isInteger } from '../../interpreter/types.mjs';
+import { apply, cast, fraction, integer, named, tuple, typedAs } from '../expressions.mjs';
+import { isWithin, magnitude } from '../intervals.mjs';
+import { COMPARISONS, coerce } from './conversions.mjs';
+import { isConstantRange, reductionRanges } from './domains.mjs';
+import { narrowIdiom, stencil } from './idioms.mjs';
+import { anyRead } from './indices.mjs';
+import { divisor, literal } from './literals.mjs';
+import { extentOf, wholeWindow } from './windows.mjs';
+
+const UNARY_MATH = 'exp log sin cos tan asin acos atan tanh cbrt fast_exp fast_log'.split(' ');
+const BINARY_MATH = 'pow atan2 hypot fast_pow'.split(' ');
+
+/** The variables that have a value at this place. */
+const variablesAt = ({ axes, offsets }) => [...axes.filter(Boolean), ...offsets].map(({ variable }) => variable);
+
+function leaf(place, type) {
+  const { random } = place;
+  const variables = variablesAt(place);
+  const node = random.oneOf([
+    [place.sources.length > 0 && 30, () => anyRead(place)],
+    [variables.length > 0 && 2, () => random.pick(variables)],
+    [1.5, () => place.param(type)],
+    [0.3, () => extentOf(wholeWindow(random.pick(place.sizes)))],
+    [type !== 'bool' && 0.5, () => cast(type, literal(random, type))],
+  ]);
+  return coerce(random, node.op === 'literal' ? cast('i32', node) : node, type);
+}
+
+/** What may meet a value of this type: another, a literal, or a value that converts implicitly. */
+function operand(place, type, depth) {
+  const { random } = place;
+  if (random.chance(0.25)) return literal(random, type);
+  const narrower = random.weighted(place.types);
+  return value(place, convertsTo(narrower, type) && random.chance(0.5) ? narrower : type, depth);
+}
+
+function binary(place, type, op, depth) {
+  const operands = [value(place, type, depth), operand(place, type, depth)];
+  return typedAs(type, op, ...(place.random.chance(0.25) ? operands.reverse() : operands));
+}
+
+function choice(place, type, depth) {
+  const { random, axes } = place;
+  const arms = (most) =>
+    random.shuffled([value(place, type, depth), ...random.several(1, most, () => operand(place, type, 0))]);
+  const byChannel = () => {
+    const options = random.several(2, 4, () => value({ ...place, channel: random.between(0, 3) }, type, depth));
+    return typedAs(type, 'mux', axes[2].variable, ...options);
+  };
+  return random.oneOf([
+    [4, () => typedAs(type, '?', value(place, 'bool', depth + 1), ...arms(1))],
+    [1, () => typedAs(type, 'mux', apply('-', apply('%', value(place, 'i32', 0), 5), 1), ...arms(3))],
+    [Boolean(axes[2]) && 15 * place.mixing, byChannel],
+    [
+      Boolean(axes[2]) && 1,
+      () => typedAs(type, '?', typedAs('bool', '==', axes[2].variable, random.between(0, 3)), ...arms(1)),
+    ],
+  ]);
+}
+
+function clamped(place, type, depth) {
+  const { random } = place;
+  const inner = value(place, type, depth);
+  const [low, high] = inner.range;
+  if (!isWithin(inner.range, [-1e6, 1e6]) || random.chance(0.3)) {
+    return apply('clamp', inner, operand(place, type, 0), value(place, type, 0));
+  }
+  const at = (share) => (isFloat(type) ? fraction : integer)(Math.round(low + (high - low) * share));
+  return apply('clamp', inner, at(0.1), at(0.8));
+}
+
+function reduction(place, type, depth) {
+  const { random } = place;
+  const { ranges, inner } = reductionRanges({ ...place, mayReduce: random.chance(0.15) }, 1, 2);
+  const name = random.pick(['sum', 'sum', 'sum', 'sum', 'sum', 'product', 'minimum', 'maximum', 'argmin', 'argmax']);
+  const filter = random.chance(0.25) ? [value(inner, 'bool', 1)] : [];
+  const makeTerm = (termType) => {
+    const term = value(inner, termType, depth);
+    if (name === 'product')
+      return isFloat(termType) ? apply('+', apply('fract', term), fraction(0.5)) : apply('|', term, 1);
+    // A sum of run-time length is refused if its terms' known range could overflow 32 bits.
+    const mayBeRefused = name === 'sum' && !ranges.every(isConstantRange) && ['i32', 'u32'].includes(termType);
+    return mayBeRefused && !['u8', 'i8'].includes(term.element) ? apply('&', term, 4095) : term;
+  };
+  const term = makeTerm(type);
+  const count = ranges.every(isConstantRange) ? 3 ** ranges.length : 12;
+  const { range } =
+    name === 'product' && !isFloat(type) ? named('', type) : apply('*', term, name === 'sum' ? count : 1);
+  const node = { op: 'reduce', name, type, args: [term, ...filter], ranges, range };
+  if (name.startsWith('arg')) {
+    const part = random.between(0, ranges.length);
+    return part === ranges.length ? { ...node, part } : cast(type, { ...node, part, type: 'i32', range: [-2, 8] });
+  }
+  if (name !== 'sum' || random.chance(0.9)) return node;
+  const other = makeTerm(random.weighted(place.types));
+  const both = { ...node, args: [tuple([term, other]), ...filter] };
+  const second = { ...both, part: 1, type: other.type, range: apply('*', other, count).range };
+  return apply('+', { ...both, part: 0 }, coerce(random, second, type));
+}
+
+function boolean(place, depth) {
+  const { random } = place;
+  const type = random.weighted(place.types);
+  const variables = variablesAt(place);
+  const position = () =>
+    random.pick([integer(random.between(0, 20)), apply('-', extentOf(wholeWindow('w')), random.between(1, 9))]);
+  const truth = () => value(place, 'bool', depth);
+  return random.oneOf([
+    [5, () => coerce(random, value(place, type, depth), 'bool')],
+    [4, () => typedAs('bool', random.pick(COMPARISONS), value(place, type, depth), value(place, type, 0))],
+    [variables.length > 0 && 2, () => typedAs('bool', random.pick(COMPARISONS), random.pick(variables), position())],
+    [2, () => apply(random.pick(['&&', '&&', '||', '||', '==', '!=']), truth(), truth())],
+    [0.7, () => apply('!', truth())],
+    [0.2, () => apply('?', truth(), truth(), truth())],
+    [isFloat(type) && 0.3, () => typedAs('bool', 'is_nan', apply('sqrt', value(place, type, depth)))],
+  ]);
+}
+
+function integerOperation(place, type, depth) {
+  const { random } = place;
+  const first = () => value(place, type, depth);
+  const count = () =>
+    random.oneOf([
+      [6, () => integer(random.between(1, 7))],
+      [1, () => integer(random.pick([0, 8, 15, 16, 31, 32, 33, 63, 64]))],
+      [1, () => apply('&', value(place, type, 0), 7)],
+      [0.7, () => value(place, random.pick([type, 'i32']), 0)],
+      [0.5, () => place.param('shift')],
+    ]);
+  const by = () =>
+    random.oneOf([
+      [5, () => divisor(random, type)],
+      [1, () => place.param(type)],
+      [1, () => apply('&', value(place, type, 0), 15)],
+      [0.7, () => value(place, type, 0)],
+    ]);
+  // A NaN's bits are not promised, so none is reinterpreted.
+  const bitsOfFloat = (node) =>
+    typedAs(type, `as_${type}`, typedAs('f32', '?', typedAs('bool', 'is_nan', node), 1, node));
+  const usesFloats = place.types.some(([, other]) => other === 'f32');
+  return random.oneOf([
+    [10, () => binary(place, type, random.pick(['+', '+', '+', '-', '-', '*']), depth)],
+    [2.5, () => apply(random.pick(['div', 'div', '%']), first(), by())],
+    [2.5, () => binary(place, type, random.pick(['&', '|', '^', '^']), depth)],
+    [2.5, () => apply(random.pick(['<<', '>>']), first(), count())],
+    [1.2, () => apply(random.pick(['negate', '~', 'abs']), first())],
+    [0.5, () => apply(random.pick(['popcount', 'leading_zeros', 'trailing_zeros']), first())],
+    [bitsOf(type) === 32 && 0.2, () => typedAs(type, `as_${type}`, value(place, random.pick(['i32', 'u32']), depth))],
+    [bitsOf(type) === 32 && usesFloats && 0.3, () => bitsOfFloat(value(place, 'f32', depth))],
+    [
+      type === 'i32' && 16 * place.narrowness,
+      () => narrowIdiom(place, () => value(place, 'i32', random.between(0, depth))),
+    ],
+  ]);
+}
+
+function transcendental(place, type, depth) {
+  const { random } = place;
+  const argument = () => {
+    const node = value(place, type, depth);
+    const reach = magnitude(node.range);
+    return reach > 8 && reach < 1e30 ? apply('/', node, fraction(Math.ceil(reach))) : node;
+  };
+  const seeds = () => [value(place, 'i32', 0), ...variablesAt(place)];
+  return random.oneOf([
+    [6, () => apply(random.pick(UNARY_MATH), argument())],
+    [
+      3,
+      () => apply(random.pick(BINARY_MATH), apply('abs', argument()), random.chance(0.5) ? fraction(2.2) : argument()),
+    ],
+    [1, () => coerce(random, typedAs('f32', 'random', ...seeds()), type)],
+  ]);
+}
+
+function floatOperation(place, type, depth) {
+  const { random } = place;
+  const first = () => value(place, type, depth);
+  const nonZero = () =>
+    random.chance(0.85) ? apply('+', apply('abs', value(place, type, 0)), fraction(0.5)) : first();
+  const whole = type === 'f32' ? 'i32' : random.pick(['u32', 'i64', 'u64']);
+  return random.oneOf([
+    [11, () => binary(place, type, random.pick(['+', '+', '-', '*', '*']), depth)],
+    [
+      2,
+      () => apply(random.pick(['/', '/', '/', '%']), first(), random.chance(0.5) ? nonZero() : literal(random, type)),
+    ],
+    [
+      2,
+      () =>
+        typedAs(
+          type,
+          '/',
+          value(place, whole, depth),
+          random.chance(0.8) ? divisor(random, whole) : value(place, whole, 0),
+        ),
+    ],
+    [
+      2.5,
+      () =>
+        apply(
+          random.pick(['floor', 'ceil', 'trunc', 'round', 'fract']),
+          apply('*', first(), fraction(random.pick([0.5, 2.5, 10]))),
+        ),
+    ],
+    [1, () => apply(random.pick(['negate', 'abs']), first())],
+    [1, () => apply('sqrt', random.chance(0.9) ? apply('abs', first()) : first())],
+    [
+      1,
+      () => apply('lerp', first(), first(), random.chance(0.5) ? fraction(0.3) : apply('fract', value(place, type, 0))),
+    ],
+    [
+      type === 'f32' && 0.2,
+      () => typedAs('f32', 'as_f32', apply('+', apply('&', value(place, 'i32', depth), 0xffffff), 0x3f000000)),
+    ],
+    [place.isApproximate && 12, () => transcendental(place, type, depth)],
+  ]);
+}
+
+/** An expression of exactly this value type, never a bare literal, with operations about `depth` deep. */
+export function value(place, type, depth) {
+  const { random } = place;
+  if (depth <= 0) return leaf(place, type);
+  const below = random.chance(0.6) ? depth - 1 : random.between(0, depth - 1);
+  if (type === 'bool') return boolean(place, below);
+  const hasSources = place.sources.length > 0;
+  const twice = (node) =>
+    apply(random.pick(['+', '-', '*', 'max']), node, apply(random.pick(['+', '*']), node, literal(random, type)));
+  const converted = () =>
+    coerce(random, value(place, random.chance(0.1) ? 'bool' : random.weighted(place.types), below), type);
+  return random.oneOf([
+    [24, () => (isInteger(type) ? integerOperation : floatOperation)(place, type, below)],
+    [hasSources && 7, () => stencil(place, type)],
+    [3, () => binary(place, type, random.pick(['min', 'max', 'absd']), below)],
+    [0.3, () => apply(random.pick(['min', 'max']), ...random.several(3, 4, () => value(place, type, 0)))],
+    [1, () => clamped(place, type, below)],
+    [3, () => choice(place, type, below)],
+    [3, converted],
+    [0.7, () => twice(value(place, type, below))],
+    [
+      hasSources && place.mayReduce && (place.axes.length < place.main.windows.length ? 25 : 4),
+      () => reduction(place, type, below),
+    ],
+  ]);
+}

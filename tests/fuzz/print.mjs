@@ -1,0 +1,80 @@
+// Writes generated programs and schedules as text.
+
+import { PRECEDENCE } from '../interpreter/tokenizer.mjs';
+
+const BINARY = new Set(PRECEDENCE.flat());
+const UNARY = { negate: '-', '!': '!', '~': '~' };
+
+const list = (nodes) => nodes.map(printExpression).join(', ');
+
+function printLiteral(value) {
+  if (Object.is(value, -0)) return '-0.0';
+  // The lowest i64 has no positive counterpart to negate.
+  if (value === -(2n ** 63n)) return `(${value + 1n} - 1)`;
+  const text = String(value);
+  return typeof value === 'number' && !/[.e]/.test(text) ? `${text}.0` : text;
+}
+
+function operand(node) {
+  const text = printExpression(node);
+  return BINARY.has(node.op) || node.op === '?' || text.startsWith('-') ? `(${text})` : text;
+}
+
+function printRange({ name, start, end, inclusive }) {
+  return `${name} in ${printExpression(start)}${inclusive ? '..=' : '..'}${printExpression(end)}`;
+}
+
+function printDomain(ranges = [], filter = undefined) {
+  if (ranges.length === 0) return '';
+  return ` for ${ranges.map(printRange).join(', ')}${filter ? ` if ${printExpression(filter)}` : ''}`;
+}
+
+export function printExpression(node) {
+  const { op, args, name } = node;
+  const part = node.part === undefined ? '' : `[${node.part}]`;
+  if (op === 'literal') return printLiteral(node.value);
+  if (op === 'name') return name;
+  if (op === 'read') return `${name}(${list(args)})${part}`;
+  if (op === 'reduce') return `${name}(${printExpression(args[0])}${printDomain(node.ranges, args[1])})${part}`;
+  if (op === 'tuple') return `(${list(args)})`;
+  if (op === '?') return `${operand(args[0])} ? ${operand(args[1])} : ${operand(args[2])}`;
+  if (op in UNARY) return UNARY[op] + operand(args[0]);
+  return BINARY.has(op) ? args.map(operand).join(` ${op} `) : `${op}(${list(args)})`;
+}
+
+function printStage({ name, variables, declared, definitions, boundary }) {
+  if (boundary) {
+    const { kind, source, fill, extents } = boundary;
+    const args = [source, ...[fill, ...extents].filter(Boolean).map(printExpression)];
+    return [`let ${name} = ${kind}(${args.join(', ')})`];
+  }
+  const [first, ...updates] = definitions;
+  return [
+    `${name}(${variables.join(', ')})${declared ? `: ${declared}` : ''} = ${printExpression(first.value)}`,
+    ...updates.map(
+      ({ site, operator, value, ranges, filter }) =>
+        `${name}(${list(site)}) ${operator} ${printExpression(value)}${printDomain(ranges, filter)}`,
+    ),
+  ];
+}
+
+export function printProgram({ inputs, params, stages }) {
+  const outputs = stages.filter(({ output }) => output);
+  const lines = [
+    ...inputs.map(({ name, type, extents }) => `input  ${name}: ${type}[${extents.join(', ')}]`),
+    ...params.map(({ name, type, limits }) => `param  ${name}: ${type}${limits ? ` in ${limits.join('..=')}` : ''}`),
+    ...outputs.map(({ name, output }) => `output ${name}: ${output.type}[${list(output.extents)}]`),
+    ...stages.flatMap(printStage),
+  ];
+  return lines.join('\n');
+}
+
+/** A schedule is `'auto'`, `'reference'` or a list of `{ stage, update?, directives: [{ name, args }] }`. */
+export function printSchedule(schedule) {
+  if (typeof schedule === 'string') return schedule;
+  const lines = schedule.map(({ stage, update, directives }) => {
+    const calls = directives.map(({ name, args }) => `.${name}(${args.join(', ')})`);
+    return `${stage}${update === undefined ? '' : `.update(${update})`}${calls.join('')}`;
+  });
+  return lines.join('\n') || '// all defaults';
+}

@@ -1,0 +1,139 @@
+// Checks random programs, schedules, layouts and sizes against the interpreter. See docs/testing.md.
+
+import { randomInt } from 'node:crypto';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { generateCase } from './generate/case.mjs';
+import { RemoteChecker } from './remote-checker.mjs';
+import { describeCase, describeVerdict, signatureOf } from './report.mjs';
+import { shrink } from './shrink.mjs';
+
+const USAGE = `usage: node tests/fuzz/run.mjs [options]
+  --seed N       the first case's seed; the next cases count up from it (default: a random one)
+  --seconds S    stop after this long (default: 60, unless --cases is given)
+  --cases N      stop after this many cases
+  --case SEED    print and check one case
+  --keep-going   print up to ten distinct failures, not only the first
+  --no-shrink    print failures as they were generated
+  --package DIR  check the package built in DIR`;
+
+const HANG_MS = 20_000;
+const HANG_WHILE_SHRINKING_MS = 2000;
+const SHRINKING_MS = 20_000;
+const PROGRESS_MS = 30_000;
+const MOST_FAILURES = 10;
+
+function readOptions() {
+  const texts = ['seed', 'seconds', 'cases', 'case', 'package'].map((name) => [name, { type: 'string' }]);
+  const flags = ['keep-going', 'no-shrink', 'help'].map((name) => [name, { type: 'boolean' }]);
+  const { values } = parseArgs({ options: Object.fromEntries([...texts, ...flags]) });
+  const number = (name) => {
+    if (values[name] === undefined) return undefined;
+    if (!/^\d{1,9}$/.test(values[name]))
+      throw new Error(`--${name} takes a whole number of up to nine digits, not '${values[name]}'`);
+    return Number(values[name]);
+  };
+  const only = number('case');
+  const cases = only === undefined ? number('cases') : 1;
+  const directory = path.resolve(values.package ?? fileURLToPath(new URL('../..', import.meta.url)));
+  return {
+    help: values.help,
+    isSingle: only !== undefined,
+    firstSeed: only ?? number('seed') ?? randomInt(9e8),
+    cases: cases ?? Infinity,
+    seconds: number('seconds') ?? (cases === undefined ? 60 : Infinity),
+    mostFailures: values['keep-going'] ? MOST_FAILURES : 1,
+    shrinks: !values['no-shrink'],
+    directory,
+    packageFlag: values.package ? ` --package ${values.package}` : '',
+  };
+}
+
+class Campaign {
+  constructor(options) {
+    this.options = options;
+    const entry = createRequire(path.join(options.directory, 'package.json')).resolve('ambrotype');
+    this.checker = new RemoteChecker(pathToFileURL(entry).href);
+    this.counts = { passed: 0, refused: 0, failed: 0 };
+    /** `{ count, seed }` by reason. */
+    this.refusals = new Map();
+    this.signatures = new Set();
+    this.start = Date.now();
+  }
+
+  async shrunk(testCase, verdict) {
+    const { checker } = this;
+    let latest = verdict;
+    const stillFails = async (candidate) => {
+      const result = await checker.check(candidate, HANG_WHILE_SHRINKING_MS);
+      const isAlike = result.outcome === verdict.outcome && result.reason === verdict.reason;
+      if (isAlike) latest = result;
+      return isAlike;
+    };
+    const smallest = this.options.shrinks ? await shrink(testCase, stillFails, Date.now() + SHRINKING_MS) : testCase;
+    return [smallest, latest];
+  }
+
+  async report(seed, verdict) {
+    const original = generateCase(seed);
+    if (this.signatures.has(signatureOf(original, verdict))) return;
+    // A failure may leave the package's memory in disorder, so no process goes on after one.
+    this.checker.stop();
+    const [smallest, latest] = await this.shrunk(original, verdict);
+    this.checker.stop();
+    const signature = signatureOf(smallest, latest);
+    if (this.signatures.has(signature)) return;
+    this.signatures.add(signature);
+    console.log(`\nCase ${seed} ${describeVerdict(latest)}\n\n${describeCase(smallest)}\n`);
+    console.log(`To repeat it: node tests/fuzz/run.mjs --case ${seed}${this.options.packageFlag}\n`);
+  }
+
+  async runCase(seed) {
+    const { isSingle } = this.options;
+    if (isSingle) console.log(describeCase(generateCase(seed)));
+    const verdict = await this.checker.check(seed, HANG_MS);
+    this.counts[verdict.outcome]++;
+    if (verdict.outcome === 'refused') {
+      const known = this.refusals.get(verdict.reason) ?? { count: 0, seed };
+      this.refusals.set(verdict.reason, { ...known, count: known.count + 1 });
+    }
+    if (verdict.outcome === 'failed' || (isSingle && verdict.outcome === 'refused')) await this.report(seed, verdict);
+  }
+
+  get elapsed() {
+    return (Date.now() - this.start) / 1000;
+  }
+
+  tally() {
+    const { passed, refused, failed } = this.counts;
+    return `${passed} passed, ${refused} refused, ${failed} failed in ${this.elapsed.toFixed(0)} s, from seed ${this.options.firstSeed}`;
+  }
+
+  async run() {
+    const { firstSeed, cases, seconds, mostFailures } = this.options;
+    const progress = setInterval(() => console.log(`so far: ${this.tally()}`), PROGRESS_MS);
+    try {
+      for (let k = 0; k < cases && this.elapsed < seconds && this.signatures.size < mostFailures; k++)
+        await this.runCase(firstSeed + k);
+    } finally {
+      clearInterval(progress);
+      this.checker.stop();
+    }
+    for (const [reason, { count, seed }] of [...this.refusals].sort(([, a], [, b]) => b.count - a.count)) {
+      console.log(`refused ${count} times, first as case ${seed}: ${reason}`);
+    }
+    console.log(this.tally());
+    return this.counts.failed === 0 ? 0 : 1;
+  }
+}
+
+try {
+  const options = readOptions();
+  if (options.help) console.log(USAGE);
+  else process.exitCode = await new Campaign(options).run();
+} catch (error) {
+  console.error(`${error.message}\n\n${USAGE}`);
+  process.exitCode = 2;
+}

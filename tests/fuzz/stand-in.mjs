@@ -1,0 +1,67 @@
+// A stand-in for the package, made of the interpreter, in which the fuzzer's own tests plant faults.
+
+import { interpret } from '../interpreter/index.mjs';
+import { ARRAYS } from '../interpreter/types.mjs';
+import { DENSE, arrange, forEachElement } from './buffers.mjs';
+
+const fail = (code, message) => {
+  throw Object.assign(new Error(message), { code });
+};
+const isVectorized = (schedule) => schedule.includes('vectorize');
+const likeElement = (data, value) => (typeof data[0] === 'bigint' ? BigInt(value) : value);
+
+/** Each is called after an output has been written, and a refusal before as well. */
+const FAULTS = {
+  none() {},
+  'wrong pixel'({ schedule, view: { data, shape, stride, offset } }) {
+    if (!isVectorized(schedule) || !(shape[0] > 4) || shape.includes(0)) return;
+    const address = offset + 4 * stride[0];
+    data[address] = likeElement(data, data[address] ? 0 : 1);
+  },
+  'stray write'({ view: { data } }) {
+    data[data.length - 1] = likeElement(data, 0);
+  },
+  'written input'({ args: { src } }) {
+    src.data[src.offset] = likeElement(src.data, src.data[src.offset] ? 0 : 1);
+  },
+  trap: () => fail('internal', 'memory access out of bounds'),
+  'refused schedule': ({ schedule }) => schedule === 'reference' || fail('limit', "the loop 'x' is too long"),
+  'refused bounds': ({ schedule }) => schedule === 'reference' || fail('bounds', "'src' is too small"),
+  crash: ({ schedule }) => isVectorized(schedule) && process.exit(7),
+};
+
+function freshView(type, shape) {
+  const { length, ...geometry } = arrange(shape, DENSE);
+  return { data: new ARRAYS[type](length), ...geometry };
+}
+
+function run(source, schedule, args, fault) {
+  const outputNames = [...source.matchAll(/^output (\w+)/gm)].map(([, name]) => name);
+  const given = Object.entries(args).filter(([name]) => !outputNames.includes(name));
+  // The interpreter has no `random`, and any fixed function will do here.
+  const outputs = interpret(
+    `def random(k) = f32(k)\n${source.replaceAll('random(', 'random(0) * min(')}`,
+    Object.fromEntries(given),
+  );
+  const computed = Object.entries(outputs).map(([name, output]) => ({ ...output, name, elements: output.toArray() }));
+  if (fault.startsWith('refused')) FAULTS[fault]({ schedule });
+  const results = computed.map(({ name, type, shape, elements }) => {
+    const view = args[name] ?? freshView(type, shape);
+    forEachElement(view, (address, index) => {
+      view.data[address] = elements[index];
+    });
+    FAULTS[fault]({ schedule, view, args });
+    return [name, { type, ...view }];
+  });
+  return Object.fromEntries(results);
+}
+
+export function standIn(fault) {
+  return {
+    allocate: async (type, [length]) => ({ data: new ARRAYS[type](length), offset: 0 }),
+    compile: async (source, { schedule }) => ({
+      runSync: (args) => run(source, schedule, args, fault),
+      run: async (args) => run(source, schedule, args, fault),
+    }),
+  };
+}
