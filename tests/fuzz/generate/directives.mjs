@@ -103,7 +103,7 @@ class Director {
       if (random.chance(0.85)) this.widen(random.pick(['vectorize', 'vectorize', 'unroll']), c);
     }
     const [innermost] = nest.loops;
-    if (x && innermost?.isOrdered && random.chance(0.5)) nest.reorder(['x', innermost.name]);
+    if (x && innermost.isOrdered && innermost.name && random.chance(0.5)) nest.reorder(['x', innermost.name]);
     const shape = y ? random.pick(['rows', 'rows', 'strips', 'strips', x ? 'tiles' : 'rows']) : 'rows';
     if (shape === 'tiles') {
       const { inner, outer } = this.tile(x, y);

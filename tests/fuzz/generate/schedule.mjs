@@ -120,7 +120,8 @@ class ScheduleBuilder {
     const paths = [...new Set(uses.flatMap((use) => use.paths))];
     const isOutsideVectors = (loop) => paths.every((path) => !path[depthOf(path, loop)].isInVector);
     const loops = random.chance(0.85) ? commonLoops(paths).filter(isOutsideVectors) : [];
-    for (const loop of [...random.shuffled(loops).slice(0, 3), undefined]) {
+    const inUpdates = random.chance(0.5) ? random.shuffled(loops.filter(({ isRange }) => isRange)) : [];
+    for (const loop of [...inUpdates, ...random.shuffled(loops).slice(0, 3), undefined]) {
       const placement = this.placement(stage, paths, loop);
       if (placement.runs * estimator.costOf(stage, placement.box) <= MOST_WORK) return placement;
     }
@@ -172,12 +173,12 @@ class ScheduleBuilder {
       const path = [...outer];
       let runs = outer.at(-1)?.runs ?? 1;
       let isInVector = false;
-      for (const [depth, { name, kind, extent, bound }] of [...nest.loops.entries()].reverse()) {
+      for (const [depth, { name, kind, extent, bound, isRange }] of [...nest.loops.entries()].reverse()) {
         runs *= extent;
         isInVector ||= kind === 'vectorize';
         const unrolled = (path.at(-1)?.unrolled ?? 1) * (kind === 'unroll' ? bound : 1);
         const boxes = () => this.estimator.boxesWithin(definition, nest.spansInside(depth, spans));
-        path.push({ stage: stage.name, name, kind, runs, isInVector, unrolled, boxes });
+        path.push({ stage: stage.name, name, kind, isRange, runs, isInVector, unrolled, boxes });
       }
       return path;
     });
@@ -199,7 +200,7 @@ class ScheduleBuilder {
     const evaluations = placement.runs * estimator.pointsOf(stage, definition, placement.box);
 
     const mayFactor = definition.commutes && !stage.isPartial && definition.ranges.length > 0;
-    if (mayFactor && random.chance(0.5)) {
+    if (mayFactor && random.chance(0.65)) {
       this.rfactor(stage, index, nest);
       this.say(stage.name, index, nest.directives);
       this.addUses(stage.definitions[index], placement.paths, evaluations, outerCopies);

@@ -42,18 +42,21 @@ function binary(place, type, op, depth) {
   return typedAs(type, op, ...(place.random.chance(0.25) ? operands.reverse() : operands));
 }
 
+/** A formula for each channel, as colour conversions have. */
+function byChannel(place, type, depth) {
+  const { random, axes } = place;
+  const option = () =>
+    value(random.chance(0.5) ? { ...place, channel: random.between(0, 3) } : { ...place, mixing: 1 }, type, depth);
+  return typedAs(type, 'mux', axes[2].variable, ...random.several(2, 4, option));
+}
+
 function choice(place, type, depth) {
   const { random, axes } = place;
   const arms = (most) =>
     random.shuffled([value(place, type, depth), ...random.several(1, most, () => operand(place, type, 0))]);
-  const byChannel = () => {
-    const options = random.several(2, 4, () => value({ ...place, channel: random.between(0, 3) }, type, depth));
-    return typedAs(type, 'mux', axes[2].variable, ...options);
-  };
   return random.oneOf([
     [4, () => typedAs(type, '?', value(place, 'bool', depth + 1), ...arms(1))],
     [1, () => typedAs(type, 'mux', apply('-', apply('%', value(place, 'i32', 0), 5), 1), ...arms(3))],
-    [Boolean(axes[2]) && 15 * place.mixing, byChannel],
     [
       Boolean(axes[2]) && 1,
       () => typedAs(type, '?', typedAs('bool', '==', axes[2].variable, random.between(0, 3)), ...arms(1)),
@@ -237,6 +240,7 @@ export function value(place, type, depth) {
     [0.3, () => apply(random.pick(['min', 'max']), ...random.several(3, 4, () => value(place, type, 0)))],
     [1, () => clamped(place, type, below)],
     [3, () => choice(place, type, below)],
+    [Boolean(place.axes[2]) && place.mixing < 1 && 70 * place.mixing, () => byChannel(place, type, below)],
     [3, converted],
     [0.7, () => twice(value(place, type, below))],
     [
