@@ -51,7 +51,7 @@ describe('what the compiler knows of an argument changes no result', () => {
     for (const [low, high] of [[0, 1], [-200, 0], [1, 255]]) {
       const operands = ['a(i)', 'b(i)'].slice(0, spec.exact.length).map((read) => `clamp(${read}, ${low}, ${high})`);
       const known = await evaluate('f32', `${spec.name}(${operands.join(', ')})`, lists);
-      const clamped = lists.map((list) => list.map((value) => (value > high ? high : value > low ? value : low)));
+      const clamped = lists.map((list) => list.map((value) => (value >= high ? high : value > low ? value : low)));
       expect(differences(clamped, known, await spec.evaluate(clamped))).toEqual([]);
     }
   });
