@@ -13,7 +13,6 @@ add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
 find_program(NODE node REQUIRED)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB stdlib_modules CONFIGURE_DEPENDS src/stdlib/*.ambro)
-file(GLOB runtime_sources CONFIGURE_DEPENDS wasm-runtime/*.c)
 
 set(stdlib_header ${CMAKE_BINARY_DIR}/generated/stdlib_sources.h)
 add_custom_command(
@@ -37,9 +36,7 @@ if(EMSCRIPTEN)
     -sTOTAL_STACK=4MB -Wl,--stack-first
     -sEXPORTED_FUNCTIONS=_ambro_check,_ambro_generate,_ambro_free_result,_malloc,_free)
 
-  if(runtime_sources)
-    add_subdirectory(wasm-runtime)
-  endif()
+  add_subdirectory(wasm-runtime)
 else()
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options(-O1 -g -fno-omit-frame-pointer ${sanitizers})

@@ -1,0 +1,76 @@
+import { type Request, loadCompiler } from './compiler.js';
+import { AmbrotypeError, badArgument } from './errors.js';
+import { now } from './host.js';
+import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
+import type { Scalar } from './params.js';
+import { Pipeline } from './pipeline.js';
+import { Program } from './program.js';
+import { MOST_WORKERS, loadPool } from './runtime/pool.js';
+
+export interface CompileOptions {
+  /** Values for top-level `const`s. */
+  readonly constants?: Readonly<Record<string, Scalar | undefined>>;
+  /** `'auto'`, `'reference'` or the inside of a `schedule { }` block. By default the source's block, else `'auto'`. */
+  readonly schedule?: string;
+  /** The most threads to use. By default, all cores. */
+  readonly threads?: number;
+  /** With `'always'`, `run` gives even short work to the workers, and to all of them. */
+  readonly offload?: 'auto' | 'always';
+  readonly target?: 'wasm' | 'webgpu';
+}
+
+const RULES = {
+  constants: { wanted: 'an object of values by name', accepts: isObject },
+  schedule: { wanted: 'a string', accepts: (value: unknown) => typeof value === 'string' },
+  threads: { wanted: 'a whole number, at least 1', accepts: (value: unknown) => isIntegerIn(value, 1, Infinity) },
+  offload: oneOf('auto', 'always'),
+  target: oneOf('wasm', 'webgpu'),
+};
+
+const MOST_PROGRAMS = 128;
+const MOST_CACHED_CHARACTERS = 8 << 20;
+
+/** The most recently used is last. */
+const cache = new Map<string, Program>();
+let cachedCharacters = 0;
+
+function remember(key: string, program: Program): void {
+  if (!cache.delete(key)) cachedCharacters += key.length;
+  cache.set(key, program);
+  for (const oldest of cache.keys()) {
+    if (cache.size <= MOST_PROGRAMS && cachedCharacters <= MOST_CACHED_CHARACTERS) return;
+    cache.delete(oldest);
+    cachedCharacters -= oldest.length;
+  }
+}
+
+function constantsAsText(constants: NonNullable<CompileOptions['constants']>): Request['constants'] {
+  const names = Object.keys(constants).filter((name) => constants[name] !== undefined);
+  return names.sort().map((name) => {
+    const value = constants[name];
+    if (name.includes('\0')) throw badArgument("a constant's name", 'a name in the program', name);
+    if (typeof value !== 'boolean' && typeof value !== 'bigint' && !Number.isFinite(value)) {
+      throw badArgument(`the constant '${name}'`, 'a finite number, a bigint, true or false', value);
+    }
+    return [name, String(value)];
+  });
+}
+
+/** Checks a program. Its machine code is made at the first run for each memory layout. */
+export async function compile(source: string, options: CompileOptions = {}): Promise<Pipeline> {
+  if (typeof source !== 'string') throw badArgument('the source', 'a string', source);
+  checkOptions(options, RULES);
+  const { schedule, threads, offload = 'auto', target } = options;
+  const constants = constantsAsText(options.constants ?? {});
+  if (target === 'webgpu') throw new AmbrotypeError('unsupported', "this release has no 'webgpu' target; use 'wasm'");
+
+  const [compiler, pool] = await Promise.all([loadCompiler(), loadPool()]);
+  const { heap, host } = pool;
+  const start = now();
+  const key = JSON.stringify([schedule, constants]) + source;
+  const cached = cache.get(key);
+  const program = cached ?? new Program(compiler, heap, { source, schedule, constants, sharedMemory: heap.isShared });
+  remember(key, program);
+  const manner = { threads: heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1, offload };
+  return new Pipeline(program, pool, manner, cached ? 0 : now() - start);
+}

@@ -1,0 +1,190 @@
+// Calls the compiler, which is a wasm module with a memory of its own. See src/ambrotype.h.
+
+import type { ElementType } from './buffers/element-types.js';
+import { AmbrotypeError, type Diagnostic, causedBy, outOfMemory } from './errors.js';
+import { lazily, loadModule } from './host.js';
+
+export interface BufferDeclaration {
+  readonly name: string;
+  readonly type: ElementType;
+  /** Each extent as the program writes it. */
+  readonly extents: readonly string[];
+  /** Each extent's value if it is a constant. */
+  readonly fixed: readonly (number | null)[];
+}
+
+export interface ParamReport {
+  readonly name: string;
+  readonly type: ElementType | 'bool';
+  readonly default?: string;
+  readonly range?: { readonly min: string; readonly max: string; readonly inclusive: boolean };
+}
+
+export interface Knob {
+  readonly name: string;
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface CheckReport {
+  readonly inputs: readonly BufferDeclaration[];
+  readonly outputs: readonly BufferDeclaration[];
+  readonly params: readonly ParamReport[];
+  readonly checks: readonly (Diagnostic & { readonly detail?: string })[];
+  readonly knobs: readonly Knob[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+export interface GenerateReport {
+  readonly frameBytes: number;
+  readonly localBytes: number;
+  readonly steps: number;
+  readonly warnings: readonly Diagnostic[];
+  /** These two come only when asked for. */
+  readonly schedule: string;
+  readonly loops: string;
+}
+
+export interface Request {
+  readonly source: string;
+  readonly schedule: string | undefined;
+  readonly constants: readonly (readonly [name: string, value: string])[];
+  readonly sharedMemory: boolean;
+  readonly layouts?: Int32Array;
+  readonly knobs?: readonly number[];
+  readonly explain?: boolean;
+}
+
+export interface Result<Report> {
+  readonly report: Report;
+  readonly bytes: Uint8Array<ArrayBuffer>;
+}
+
+interface Exports {
+  readonly memory: WebAssembly.Memory;
+  _initialize(): void;
+  malloc(bytes: number): number;
+  free(address: number): void;
+  ambro_check(request: number): number;
+  ambro_generate(request: number): number;
+  ambro_free_result(result: number): void;
+}
+
+const SHARED_MEMORY = 1;
+const EXPLAIN = 2;
+const KNOB_COUNT = 8;
+/** A memory never shrinks, so an instance that has grown past this is dropped. */
+const MOST_IDLE_BYTES = 64 << 20;
+
+function instantiate(module: WebAssembly.Module): Exports {
+  let tempRet0 = 0;
+  const env = {
+    emscripten_notify_memory_growth: () => undefined,
+    getTempRet0: () => tempRet0,
+    setTempRet0: (value: number) => (tempRet0 = value),
+  };
+  // The compiler does no I/O: libc reaches for these only to report a failed assertion.
+  const giveUp = (): never => {
+    throw new Error('an assertion failed');
+  };
+  const wasi = { proc_exit: giveUp, fd_write: giveUp, fd_seek: giveUp, fd_close: giveUp };
+  const exports = new WebAssembly.Instance(module, { env, wasi_snapshot_preview1: wasi }).exports as unknown as Exports;
+  exports._initialize();
+  return exports;
+}
+
+/** Gives the address of an AmbroRequest, and adds all that it allocates to `blocks`. */
+function writeRequest(exports: Exports, request: Request, blocks: number[]): number {
+  const write = (bytes: Uint8Array): number => {
+    const address = exports.malloc(bytes.length + 1);
+    if (address === 0) throw outOfMemory(bytes.length, 'the source');
+    blocks.push(address);
+    const terminated = new Uint8Array(exports.memory.buffer, address, bytes.length + 1);
+    terminated.set(bytes);
+    terminated[bytes.length] = 0;
+    return address;
+  };
+  const writeWords = (words: ArrayLike<number>): number => write(new Uint8Array(Int32Array.from(words).buffer));
+  const writeText = (text: string): [address: number, length: number] => {
+    const bytes = new TextEncoder().encode(text);
+    return [write(bytes), bytes.length];
+  };
+  return writeWords([
+    ...writeText(request.source),
+    ...(request.schedule === undefined ? [0, 0] : writeText(request.schedule)),
+    writeWords(request.constants.flat().map((text) => writeText(text)[0])),
+    request.constants.length,
+    request.layouts ? writeWords(request.layouts) : 0,
+    (request.sharedMemory ? SHARED_MEMORY : 0) | (request.explain ? EXPLAIN : 0),
+    ...Array.from({ length: KNOB_COUNT }, (_, index) => request.knobs?.[index] ?? 0),
+  ]);
+}
+
+function call(exports: Exports, entry: 'ambro_check' | 'ambro_generate', request: Request): Result<unknown> {
+  const blocks: number[] = [];
+  const result = exports[entry](writeRequest(exports, request, blocks));
+  if (result === 0) throw new AmbrotypeError('memory', 'the compiler ran out of memory');
+  const { buffer } = exports.memory;
+  const [report, reportLength, module, moduleLength] = new Uint32Array(buffer, result, 4);
+  const text = new TextDecoder().decode(new Uint8Array(buffer, report, reportLength));
+  const bytes = new Uint8Array(buffer, module, moduleLength).slice();
+  exports.ambro_free_result(result);
+  for (const address of blocks) exports.free(address);
+  return { report: JSON.parse(text), bytes };
+}
+
+function explainCrash(error: unknown): AmbrotypeError {
+  if (error instanceof AmbrotypeError) return error;
+  // Firefox has a name of its own for a full stack.
+  const isTooDeep = ['RangeError', 'InternalError'].includes((error as Error).name);
+  if (isTooDeep) return causedBy('limit', 'the program nests too deeply to compile', error);
+  return causedBy('internal', 'the compiler crashed', error);
+}
+
+export class Compiler {
+  readonly #module: WebAssembly.Module;
+  #idle: Exports | undefined;
+
+  constructor(module: WebAssembly.Module) {
+    this.#module = module;
+    this.#idle = instantiate(module);
+  }
+
+  check(request: Request): Result<CheckReport> {
+    return this.#call('ambro_check', request) as Result<CheckReport>;
+  }
+
+  generate(request: Request): Result<GenerateReport> {
+    return this.#call('ambro_generate', request) as Result<GenerateReport>;
+  }
+
+  /** An instance that has crashed cannot be trusted, so only one that returns is kept. */
+  #call(entry: 'ambro_check' | 'ambro_generate', request: Request): Result<unknown> {
+    let result: Result<unknown>;
+    try {
+      const exports = this.#idle ?? instantiate(this.#module);
+      this.#idle = undefined;
+      result = call(exports, entry, request);
+      if (exports.memory.buffer.byteLength <= MOST_IDLE_BYTES) this.#idle = exports;
+    } catch (error) {
+      throw explainCrash(error);
+    }
+    const { error } = result.report as { error?: Diagnostic };
+    if (error) throw new AmbrotypeError(error.code, error.message, error);
+    return result;
+  }
+}
+
+export const loadCompiler = lazily(
+  async () => new Compiler(await loadModule(new URL('./compiler.wasm', import.meta.url))),
+);
+
+/** Hands a module that the compiler made to the engine. */
+export function compileModule(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
+  try {
+    return new WebAssembly.Module(bytes);
+  } catch (error) {
+    if ((error as Error).name === 'RangeError') throw causedBy('limit', 'the generated code is too large', error);
+    throw causedBy('internal', 'the engine refused the generated code', error);
+  }
+}

@@ -1,0 +1,74 @@
+export type ErrorCode =
+  | 'syntax'
+  | 'name'
+  | 'type'
+  | 'schedule'
+  | 'bounds'
+  | 'argument'
+  | 'require'
+  | 'limit'
+  | 'memory'
+  | 'unsupported'
+  | 'format'
+  | 'io'
+  | 'internal';
+
+/** An error or a warning. `line` and `column` count from 1. */
+export interface Diagnostic {
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+/** Every failure of the library. */
+export class AmbrotypeError extends Error implements Diagnostic {
+  readonly code: ErrorCode;
+  declare readonly line?: number;
+  declare readonly column?: number;
+
+  constructor(code: ErrorCode, message: string, details: { line?: number; column?: number; cause?: unknown } = {}) {
+    super(message, 'cause' in details ? { cause: details.cause } : undefined);
+    this.name = 'AmbrotypeError';
+    this.code = code;
+    if (details.line) {
+      this.line = details.line;
+      this.column = details.column;
+    }
+  }
+}
+
+/** Wraps what the engine or the host threw. */
+export function causedBy(code: ErrorCode, what: string, cause: unknown): AmbrotypeError {
+  return new AmbrotypeError(code, `${what} (${String(cause)})`, { cause });
+}
+
+export function outOfMemory(bytes: number, purpose: string): AmbrotypeError {
+  return new AmbrotypeError('memory', `out of memory: no room for the ${bytes} bytes of ${purpose}`);
+}
+
+const LONGEST_QUOTE = 40;
+const LONGEST_LIST = 8;
+
+function describe(value: unknown, isNested = false): string {
+  if (typeof value === 'string') {
+    return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value);
+  }
+  if (typeof value === 'bigint') return `${String(value)}n`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (Array.isArray(value) && value.length <= LONGEST_LIST && !isNested) {
+    return `[${value.map((item) => describe(item, true)).join(', ')}]`;
+  }
+  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  return `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
+}
+
+/** Says which argument is wrong, what was wanted and what came. */
+export function badArgument(name: string, wanted: string, got: unknown): AmbrotypeError {
+  return new AmbrotypeError('argument', `${name} must be ${wanted}, but is ${describe(got)}`);
+}
+
+export function unknownName(kind: string, name: string, known: Iterable<string>): AmbrotypeError {
+  return new AmbrotypeError('argument', `there is no ${kind} '${name}'; the ${kind}s are: ${[...known].join(', ')}`);
+}

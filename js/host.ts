@@ -1,0 +1,137 @@
+// All that differs between Node and browsers.
+
+import type * as NodeFiles from 'node:fs/promises';
+import type * as NodeOs from 'node:os';
+import type * as NodeThreads from 'node:worker_threads';
+import { causedBy } from './errors.js';
+
+/** A worker, as the thread that started it sees it. */
+export interface Thread {
+  post(message: unknown): void;
+  /** Whether the process must stay alive for this worker's next message. */
+  keepAlive(isAwaited: boolean): void;
+}
+
+export interface ThreadEvents {
+  readonly onMessage: () => void;
+  /** May come more than once. */
+  readonly onDeath: () => void;
+}
+
+export interface Host {
+  readonly cores: number;
+  readonly sharesMemory: boolean;
+  read(url: URL): Promise<Uint8Array<ArrayBuffer>>;
+  startWorker(events: ThreadEvents): Thread;
+}
+
+export const isNode = typeof process === 'object' && Object.prototype.toString.call(process) === '[object process]';
+
+/** The name is not a literal, so that bundlers leave Node's modules alone. */
+export async function importFromNode<Module>(name: string): Promise<Module> {
+  return (await import(/* webpackIgnore: true */ /* @vite-ignore */ `node:${name}`)) as Module;
+}
+
+async function nodeHost(): Promise<Host> {
+  const files = await importFromNode<typeof NodeFiles>('fs/promises');
+  const os = await importFromNode<typeof NodeOs>('os');
+  const threads = await importFromNode<typeof NodeThreads>('worker_threads');
+  return {
+    cores: os.availableParallelism(),
+    sharesMemory: typeof SharedArrayBuffer === 'function',
+    read: (url) => files.readFile(url),
+    startWorker({ onMessage, onDeath }) {
+      // Flags such as --input-type would stop the worker from loading.
+      const worker = new threads.Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+      worker.on('message', onMessage).on('error', onDeath).on('exit', onDeath).unref();
+      return {
+        post(message) {
+          worker.postMessage(message);
+        },
+        keepAlive(isAwaited) {
+          if (isAwaited) worker.ref();
+          else worker.unref();
+        },
+      };
+    },
+  };
+}
+
+function webHost(): Host {
+  const sharesMemory = globalThis.crossOriginIsolated && typeof Worker === 'function';
+  return {
+    cores: sharesMemory ? navigator.hardwareConcurrency : 1,
+    sharesMemory,
+    async read(url) {
+      const response = await fetch(url);
+      if (!response.ok) throw new Error(`status ${response.status}`);
+      return new Uint8Array(await response.arrayBuffer());
+    },
+    startWorker({ onMessage, onDeath }) {
+      // Bundlers look for exactly this form.
+      const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+      worker.onmessage = onMessage;
+      worker.onerror = (event) => {
+        event.preventDefault();
+        worker.terminate();
+        onDeath();
+      };
+      return {
+        post(message) {
+          worker.postMessage(message);
+        },
+        keepAlive: () => undefined,
+      };
+    },
+  };
+}
+
+/** Calls `load` at first need and shares its result. After a failure, the next call tries again. */
+export function lazily<Result>(load: () => Promise<Result>): () => Promise<Result> {
+  let loading: Promise<Result> | undefined;
+  return () =>
+    (loading ??= load().catch((error: unknown) => {
+      loading = undefined;
+      throw error;
+    }));
+}
+
+export const loadHost = lazily(async () => (isNode ? nodeHost() : webHost()));
+
+/** Loads one of the package's own modules. */
+export async function loadModule(url: URL, patch?: (bytes: Uint8Array) => void): Promise<WebAssembly.Module> {
+  const host = await loadHost();
+  const bytes = await host.read(url).catch((error: unknown) => {
+    throw causedBy('io', `cannot load ${url.href}`, error);
+  });
+  patch?.(bytes);
+  try {
+    return await WebAssembly.compile(bytes);
+  } catch (error) {
+    const needs = "it needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any Content Security Policy";
+    throw causedBy('unsupported', `this host will not compile ${url.href}: ${needs}`, error);
+  }
+}
+
+/** Lets the event loop go round once. A timer would do, but browsers hold those back by 4 ms or more. */
+export function breathe(): Promise<void> {
+  return new Promise((resolve) => {
+    if (isNode) {
+      setImmediate(resolve);
+      return;
+    }
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(undefined);
+  });
+}
+
+// Reading the global costs more in Node than reading the clock does.
+const clock = performance;
+
+export function now(): number {
+  return clock.now();
+}

@@ -1,0 +1,11 @@
+export { type AllocateOptions, allocate } from './buffers/allocate.js';
+export type { ElementType, TypedArray } from './buffers/element-types.js';
+export type { BufferArgument } from './buffers/forms.js';
+export { type Dimension, PixelBuffer, type Rectangle } from './buffers/pixel-buffer.js';
+export type { Arguments, Outputs } from './call.js';
+export { type CompileOptions, compile } from './compile.js';
+export type { BufferDeclaration } from './compiler.js';
+export { AmbrotypeError, type Diagnostic, type ErrorCode } from './errors.js';
+export type { ParamDeclaration, Scalar } from './params.js';
+export { type Explanation, Pipeline, type RunOptions, type Timings, type TuneOptions } from './pipeline.js';
+export type { Signature } from './program.js';

@@ -1,0 +1,173 @@
+import { areEqual } from './buffers/geometry.js';
+import { type Arguments, Call, type Outputs } from './call.js';
+import type { Diagnostic } from './errors.js';
+import { now } from './host.js';
+import type { Kernel } from './kernel.js';
+import { checkOptions, isObject } from './options.js';
+import type { Program, Signature } from './program.js';
+import { type Manner, runKernel } from './runtime/job.js';
+import type { Pool } from './runtime/pool.js';
+import { type Steps, finishInTurn, finishNow } from './runtime/turns.js';
+import { Tuner } from './tuner.js';
+
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+  /** Called now and then with a fraction that never falls, and with 1 at the end. */
+  readonly onProgress?: (fraction: number) => void;
+}
+
+export interface TuneOptions extends RunOptions {
+  /** About how long to search. The default is 2,000. */
+  readonly budgetMs?: number;
+}
+
+/** In milliseconds. */
+export interface Timings {
+  /** All compiling since the run before, the engine's included. */
+  readonly compile: number;
+  readonly copy: number;
+  readonly run: number;
+}
+
+export interface Explanation {
+  /** The schedule in force, as text that `compile` accepts. */
+  readonly schedule: string;
+  readonly loops: string;
+  readonly wasm: Uint8Array;
+}
+
+const RUN_RULES = {
+  signal: { wanted: 'an AbortSignal', accepts: (value: unknown) => isObject(value) && 'throwIfAborted' in value },
+  onProgress: { wanted: 'a function', accepts: (value: unknown) => typeof value === 'function' },
+};
+const TUNE_RULES = {
+  ...RUN_RULES,
+  budgetMs: {
+    wanted: 'a finite number, at least 0',
+    accepts: (value: unknown) => Number.isFinite(value) && (value as number) >= 0,
+  },
+};
+const DEFAULT_BUDGET_MS = 2000;
+
+/** A compiled program. It comes from `compile`. */
+export class Pipeline {
+  readonly #program: Program;
+  readonly #pool: Pool;
+  readonly #manner: Manner;
+  /** What `tune` chose. It belongs to this pipeline, not to the program that others share. */
+  #tuned: readonly Kernel[] = [];
+  #compileMs: number;
+  #timings: Timings = { compile: 0, copy: 0, run: 0 };
+
+  /** @internal */
+  constructor(program: Program, pool: Pool, manner: Manner, compileMs: number) {
+    this.#program = program;
+    this.#pool = pool;
+    this.#manner = manner;
+    this.#compileMs = compileMs;
+  }
+
+  get signature(): Signature {
+    return this.#program.signature;
+  }
+
+  /** Those that depend on the layout join the list when its code is made. */
+  get warnings(): readonly Diagnostic[] {
+    return this.#program.warnings;
+  }
+
+  /** Of the last run. */
+  get timings(): Timings {
+    return this.#timings;
+  }
+
+  /** Runs after those already queued, and leaves the calling thread free of long work. */
+  async run(args: Arguments = {}, options?: RunOptions): Promise<Outputs> {
+    const manner = this.#mannerFor(this.#manner.offload, options);
+    const call = new Call(this.#program, args);
+    try {
+      return await finishInTurn(this.#steps(call, manner), manner.signal);
+    } finally {
+      call.release();
+    }
+  }
+
+  /** Runs at once, with the calling thread taking a share of the work. */
+  runSync(args: Arguments = {}, options?: RunOptions): Outputs {
+    const manner = this.#mannerFor('never', options);
+    const call = new Call(this.#program, args);
+    try {
+      return finishNow(this.#steps(call, manner));
+    } finally {
+      call.release();
+    }
+  }
+
+  /** The code that a run with these arguments uses. Nothing is run. */
+  explain(args: Arguments = {}): Explanation {
+    const call = new Call(this.#program, args);
+    try {
+      return this.#explain(this.#kernelFor(call));
+    } finally {
+      call.release();
+    }
+  }
+
+  /**
+   * Times schedules on this device, and keeps the fastest for the layouts in `args`. Writes to none of `args`.
+   * Gives the schedule as text that `compile` accepts.
+   */
+  async tune(args: Arguments = {}, options: TuneOptions = {}): Promise<string> {
+    checkOptions(options, TUNE_RULES);
+    const { budgetMs = DEFAULT_BUDGET_MS, signal, onProgress } = options;
+    const deadline = now() + budgetMs;
+    const call = new Call(this.#program, args);
+    try {
+      const original = this.#kernelFor(call);
+      const tuner = new Tuner(this.#program, this.#pool, call, { ...this.#manner, signal, onProgress }, deadline);
+      const winner = await tuner.improveOn(original);
+      const others = this.#tuned.filter(({ request }) => !areEqual(request.layouts, winner.request.layouts));
+      this.#tuned = [winner, ...others];
+      return this.#explain(winner).schedule;
+    } finally {
+      call.release();
+    }
+  }
+
+  #mannerFor(offload: Manner['offload'], options: RunOptions | undefined): Manner {
+    if (options !== undefined) checkOptions(options, RUN_RULES);
+    options?.signal?.throwIfAborted();
+    return { threads: this.#manner.threads, offload, signal: options?.signal, onProgress: options?.onProgress };
+  }
+
+  #kernelFor({ placements }: Call): Kernel {
+    const found = this.#program.findKernel(placements, this.#tuned);
+    if (found) return found;
+    const start = now();
+    const kernel = this.#program.makeKernel(placements);
+    this.#compileMs += now() - start;
+    return kernel;
+  }
+
+  #explain({ request }: Kernel): Explanation {
+    const { report, bytes } = this.#program.compiler.generate({ ...request, explain: true });
+    return { schedule: report.schedule, loops: report.loops, wasm: bytes };
+  }
+
+  *#steps(call: Call, manner: Manner): Steps<Outputs> {
+    manner.signal?.throwIfAborted();
+    const kernel = this.#kernelFor(call);
+    const start = now();
+    call.place(kernel);
+    yield* call.copy('in', manner.signal);
+    const kernelStart = now();
+    yield* runKernel(this.#pool, kernel, call, manner);
+    const run = now() - kernelStart;
+    yield* call.copy('out', manner.signal);
+    const outputs = call.outputs();
+    this.#timings = { compile: this.#compileMs, copy: now() - start - run, run };
+    this.#compileMs = 0;
+    manner.onProgress?.(1);
+    return outputs;
+  }
+}

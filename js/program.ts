@@ -1,0 +1,117 @@
+// What is compiled from one text with one set of constants and one schedule. Pipelines share it.
+
+import { type Supplied, bufferReader } from './buffers/forms.js';
+import { areEqual } from './buffers/geometry.js';
+import { type Arranged, canStandIn, classifyAll, createLayouts } from './buffers/layout.js';
+import { type BufferDeclaration, type CheckReport, type Compiler, type Request, compileModule } from './compiler.js';
+import { AmbrotypeError, type Diagnostic, causedBy } from './errors.js';
+import { Kernel } from './kernel.js';
+import { type ParamDeclaration, declareParam } from './params.js';
+import type { Heap } from './runtime/heap.js';
+
+export interface Signature {
+  readonly inputs: readonly BufferDeclaration[];
+  readonly params: readonly ParamDeclaration[];
+  readonly outputs: readonly BufferDeclaration[];
+}
+
+interface GuardExports {
+  prepare(args: number, findings: number): number;
+}
+
+const MOST_KERNELS = 32;
+const FINDING_BYTES = 8;
+
+function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
+  return Object.freeze(value);
+}
+
+export class Program {
+  /** Callers get a frozen copy: V8 is slower over frozen arrays. */
+  readonly signature: Signature;
+  readonly report: CheckReport;
+  readonly params: readonly ParamDeclaration[];
+  readonly names: ReadonlySet<string>;
+  /** One for each input and then each output. */
+  readonly readers: readonly ((value: unknown) => Supplied)[];
+  warnings: readonly Diagnostic[] = Object.freeze([]);
+  readonly #guard: GuardExports;
+  readonly #findings: number;
+  /** The newest is first. */
+  readonly #kernels: Kernel[] = [];
+  /** Of the buffers that were last looked up. */
+  readonly #layouts: Int32Array;
+
+  constructor(
+    readonly compiler: Compiler,
+    readonly heap: Heap,
+    readonly request: Request,
+  ) {
+    const { report, bytes } = compiler.check(request);
+    const { inputs, outputs } = report;
+    const buffers = [...inputs, ...outputs];
+    this.report = report;
+    this.params = report.params.map(declareParam);
+    const copy = (buffer: BufferDeclaration): BufferDeclaration => ({
+      ...buffer,
+      extents: [...buffer.extents],
+      fixed: [...buffer.fixed],
+    });
+    this.signature = deepFreeze({
+      inputs: inputs.map(copy),
+      params: report.params.map(declareParam),
+      outputs: outputs.map(copy),
+    });
+    this.names = new Set([...buffers, ...this.params].map(({ name }) => name));
+    this.readers = buffers.map((declaration) => bufferReader(heap, declaration));
+    this.#guard = heap.runtime.link(compileModule(bytes)) as GuardExports;
+    this.#findings = heap.runtime.exports.arguments_findings();
+    this.#layouts = createLayouts(buffers.length);
+    this.#warn(report.warnings);
+  }
+
+  #warn(warnings: readonly Diagnostic[]): void {
+    const byMessage = new Map([...this.warnings, ...warnings].map((warning) => [warning.message, warning]));
+    this.warnings = deepFreeze([...byMessage.values()]);
+  }
+
+  #finding(index: number): number {
+    return this.heap.fields.getFloat64(this.#findings + index * FINDING_BYTES, true);
+  }
+
+  /** Runs the guard, which fills in the outputs' extents or refuses the run. Gives its estimate of the work. */
+  admit(args: number): number {
+    let verdict: number;
+    try {
+      verdict = this.#guard.prepare(args, this.#findings);
+    } catch (trap) {
+      throw causedBy('internal', 'the generated checks trapped', trap);
+    }
+    if (verdict === 0) return Math.min(Math.max(this.#finding(0) || 1, 1), Number.MAX_VALUE);
+    const check = this.report.checks[verdict - 1];
+    const lines = check.message.split('\n');
+    const detail = check.detail?.replace(/\{(\d+)\}/g, (_, index: string) => String(this.#finding(Number(index))));
+    if (detail) lines.splice(1, 0, detail);
+    throw new AmbrotypeError(check.code, lines.join('\n'), check);
+  }
+
+  /** The code that there is for these buffers, if any. Kernels in `preferred` come before the program's own. */
+  findKernel(buffers: readonly Arranged[], preferred: readonly Kernel[]): Kernel | undefined {
+    const layouts = this.#layouts;
+    classifyAll(buffers, layouts);
+    const fits = (kernel: Kernel): boolean => areEqual(kernel.request.layouts, layouts);
+    const willDo = (kernel: Kernel): boolean => canStandIn(kernel.request.layouts, layouts, buffers);
+    return preferred.find(fits) ?? this.#kernels.find(fits) ?? preferred.find(willDo) ?? this.#kernels.find(willDo);
+  }
+
+  makeKernel(buffers: readonly Arranged[]): Kernel {
+    const request = { ...this.request, layouts: createLayouts(buffers.length) };
+    classifyAll(buffers, request.layouts);
+    const result = this.compiler.generate(request);
+    const kernel = new Kernel(this.heap.runtime, request, result);
+    this.#warn(result.report.warnings);
+    if (this.#kernels.unshift(kernel) > MOST_KERNELS) this.#kernels.pop();
+    return kernel;
+  }
+}

@@ -1,0 +1,141 @@
+// Searches the automatic scheduler's knobs by measuring. A challenger is always timed in turns with the
+// champion, so that a busy machine slows both, and only least times count.
+
+import { areEqual } from './buffers/geometry.js';
+import type { Call } from './call.js';
+import type { Knob } from './compiler.js';
+import { AmbrotypeError } from './errors.js';
+import { now } from './host.js';
+import { Kernel, type KernelRequest } from './kernel.js';
+import type { Program } from './program.js';
+import { type Manner, runKernel } from './runtime/job.js';
+import type { Pool } from './runtime/pool.js';
+import { type Steps, finishInTurn } from './runtime/turns.js';
+
+/** A smaller gain may be noise. */
+const WINNING_RATIO = 0.97;
+/** New code is slow until the engine has optimized it, so a duel lasts this long after the last improvement. */
+const SETTLING_MS = 30;
+const LEAST_ROUNDS = 2;
+/** A run is cut off once it has taken this many times as long as its rival, and the allowance besides. */
+const HOPELESS_RATIO = 3;
+const WARM_UP_ALLOWANCE_MS = 50;
+/** Shorter runs are repeated, since some clocks are coarse. */
+const LEAST_SAMPLE_MS = 1;
+/** The rest of the budget is for the last duel. */
+const SEARCH_SHARE = 0.9;
+
+class OutOfTime extends Error {}
+
+export class Tuner {
+  readonly #start = now();
+  readonly #searchEnd: number;
+  readonly #modulesSeen: Uint8Array[] = [];
+
+  constructor(
+    readonly program: Program,
+    readonly pool: Pool,
+    readonly call: Call,
+    readonly manner: Manner,
+    readonly deadline: number,
+  ) {
+    this.#searchEnd = this.#start + (deadline - this.#start) * SEARCH_SHARE;
+  }
+
+  /** Gives the original, unless another kernel has beaten it. */
+  async improveOn(original: Kernel): Promise<Kernel> {
+    const { program, call, manner } = this;
+    call.divertOutputs();
+    call.place(original);
+    await finishInTurn(call.copy('in', manner.signal), manner.signal);
+    this.#modulesSeen.push(program.compiler.generate(original.request).bytes);
+
+    const automatic = { ...original.request, schedule: 'auto' };
+    const { knobs } = program.compiler.check(automatic).report;
+    const start = this.#build(automatic) ?? original;
+    const best = await this.#descend(start, automatic, knobs, original);
+    // By now both have been optimized, so this duel is the fairest.
+    const isBetter = best !== original && (await this.#beats(best, original, this.deadline));
+    manner.onProgress?.(1);
+    return isBetter ? best : original;
+  }
+
+  /** Steps each knob in turn for as long as that pays, until none does. */
+  async #descend(start: Kernel, automatic: KernelRequest, knobs: readonly Knob[], original: Kernel): Promise<Kernel> {
+    // The original runs now so that the engine can optimize it in the meantime.
+    if (start !== original) await this.#beats(start, original, this.#searchEnd);
+    let champion = start;
+    let settings = knobs.map((_, index) => automatic.knobs?.[index] ?? 0);
+    for (let hasImproved = true; hasImproved;) {
+      hasImproved = false;
+      for (const [index, { min, max }] of knobs.entries()) {
+        for (const step of [1, -1]) {
+          for (let value = settings[index] + step; value >= min && value <= max; value += step) {
+            if (now() >= this.#searchEnd) return champion;
+            const trial = settings.with(index, value);
+            const challenger = this.#build({ ...automatic, knobs: trial });
+            if (!challenger) continue;
+            if (!(await this.#beatsTwice(challenger, champion))) break;
+            [champion, settings, hasImproved] = [challenger, trial, true];
+          }
+        }
+      }
+    }
+    return champion;
+  }
+
+  /** Gives nothing if the code has been seen before, or is past a limit. */
+  #build(request: KernelRequest): Kernel | undefined {
+    try {
+      const result = this.program.compiler.generate(request);
+      if (this.#modulesSeen.some((bytes) => areEqual(bytes, result.bytes))) return undefined;
+      this.#modulesSeen.push(result.bytes);
+      return new Kernel(this.program.heap.runtime, request, result);
+    } catch (error) {
+      if (error instanceof AmbrotypeError && error.code === 'limit') return undefined;
+      throw error;
+    }
+  }
+
+  async #beatsTwice(challenger: Kernel, champion: Kernel): Promise<boolean> {
+    const duel = (): Promise<boolean> => this.#beats(challenger, champion, this.#searchEnd);
+    return (await duel()) && duel();
+  }
+
+  /** The challenger goes first, since the original schedule may be too slow to wait for. */
+  async #beats(challenger: Kernel, champion: Kernel, end: number): Promise<boolean> {
+    const kernels = [challenger, champion];
+    const least = [Infinity, Infinity];
+    let settledAt = now() + SETTLING_MS;
+    for (let round = 0; round === 0 || (now() < end && (round < LEAST_ROUNDS || now() < settledAt)); round++) {
+      for (const [side, kernel] of kernels.entries()) {
+        const hopeless = least[1 - side] * HOPELESS_RATIO + WARM_UP_ALLOWANCE_MS;
+        const limitMs = Number.isFinite(hopeless) ? hopeless : Math.max(this.deadline - now(), WARM_UP_ALLOWANCE_MS);
+        const ms = await finishInTurn(this.#time(kernel, limitMs), this.manner.signal);
+        if (ms < least[side] * WINNING_RATIO) settledAt = now() + SETTLING_MS;
+        least[side] = Math.min(least[side], ms);
+      }
+      this.manner.onProgress?.(Math.min((now() - this.#start) / Math.max(this.deadline - this.#start, 1), 0.99));
+    }
+    return least[0] < least[1] * WINNING_RATIO;
+  }
+
+  /** The time of one run, which is infinite if it takes over `limitMs` or does not fit in memory. */
+  *#time(kernel: Kernel, limitMs: number): Steps<number> {
+    const start = now();
+    const onProgress = (): void => {
+      if (now() - start > limitMs) throw new OutOfTime();
+    };
+    const workload = { address: this.call.address, operations: this.call.operations, freshResults: [] };
+    let runs = 0;
+    try {
+      for (; now() - start < LEAST_SAMPLE_MS || runs === 0; runs++) {
+        yield* runKernel(this.pool, kernel, workload, { ...this.manner, onProgress });
+      }
+    } catch (error) {
+      if (error instanceof OutOfTime || (error instanceof AmbrotypeError && error.code === 'memory')) return Infinity;
+      throw error;
+    }
+    return (now() - start) / runs;
+  }
+}

@@ -1,0 +1,61 @@
+// One run of a kernel. No thread leads it: whoever finishes a batch takes the turn, and carries the
+// kernel on to the next one. So nobody ever waits for a thread that has not claimed work.
+#ifndef AMBRO_RUNTIME_JOB_H
+#define AMBRO_RUNTIME_JOB_H
+
+#include "heap.h"
+#include "seat.h"
+
+enum { STATUS_RUNNING, STATUS_CANCELLED, STATUS_OUT_OF_MEMORY, STATUS_FAULT };
+
+// The start of a kernel's frame.
+typedef struct {
+  atomic_uint status;
+  void *arguments;
+  uint32_t is_parallel;
+  atomic_uint steps_finished;
+} Frame;
+
+typedef struct {
+  // The low half counts what is left to claim. The high half numbers the offer, so that a claim
+  // which succeeds proves that all its thread has read since loading this is still true.
+  _Atomic uint64_t offer;
+  atomic_uint helpers; // the workers that may take part are seats 1 to this
+  atomic_uint threads;
+  atomic_uint task_count;
+  atomic_uint tasks_finished;
+  atomic_uint is_finished;
+  _Atomic uint64_t busy_ns;
+
+  // Only a thread that holds a claim may touch the rest.
+  bool offers_turn;
+  bool is_offloaded; // the caller takes no part, and wants a message at the end
+  uint32_t kernel;
+  Frame *frame;
+  char *locals;
+  uint32_t local_bytes;
+  BlockList scratch;
+} Job;
+
+// The one job that workers serve. It is never freed, so a late worker can always look at it.
+extern Job pool_job;
+
+// A thread at work. With a deadline, it feels its way to ranges that take about a millisecond.
+typedef struct {
+  uint32_t seat;
+  double deadline;
+  uint32_t range_limit;
+  uint32_t offer_number;
+  bool owes_message; // it has ended an offloaded job
+} Hand;
+
+Hand hand_for(uint32_t seat, double deadline);
+
+// Tries to claim a part of `offer`, which was loaded from the job, and does it.
+// Gives false if there was nothing left to claim.
+bool job_take_part(Job *job, uint64_t offer, Hand *hand);
+
+// Stops the job after a fault, and writes off the work that the hand's seat holds.
+void job_abandon(Job *job, Hand *hand);
+
+#endif

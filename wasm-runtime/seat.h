@@ -1,0 +1,26 @@
+// A thread's place in the pool: how it sleeps, is woken, and what work it holds.
+#ifndef AMBRO_RUNTIME_SEAT_H
+#define AMBRO_RUNTIME_SEAT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { CALLER = 0, MOST_WORKERS = 64 };
+
+typedef struct {
+  _Alignas(64) atomic_uint bell; // goes up whenever there may be something new to do
+  atomic_bool is_asleep;
+  atomic_uint messages_posted;
+  atomic_uint held; // tasks claimed and not yet finished, for others to write off after a fault
+} Seat;
+
+// The calling thread's seat, and then the workers'.
+extern Seat seats[1 + MOST_WORKERS];
+
+void seat_ring(Seat *seat);
+
+// Returns when the bell has moved on from `heard`, or at `deadline`.
+void seat_await(Seat *seat, uint32_t heard, double deadline, bool may_sleep);
+
+#endif
