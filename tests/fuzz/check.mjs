@@ -92,7 +92,9 @@ export class Checker {
     const buffers = await this.makeBuffers(setup, expectation);
     const result = {};
     try {
-      const pipeline = await this.product.compile(this.source, { schedule: printSchedule(schedule), threads });
+      // Work this small would otherwise never reach a worker.
+      const options = { schedule: printSchedule(schedule), threads, offload: isSync ? 'auto' : 'always' };
+      const pipeline = await this.product.compile(this.source, options);
       const args = { ...expectation.params, ...mapValues(buffers, (buffer) => buffer.view) };
       const returned = isSync ? pipeline.runSync(args) : await pipeline.run(args);
       result.outputs = mapValues(expectation.outputs, ({ type }, name) => ({

@@ -108,7 +108,8 @@ describe('the shrinker', () => {
       /absd\(/.test(printProgram(testCase.program)) && (await checker.check(testCase)).outcome === 'passed';
     const large = await findCase((testCase) => printProgram(testCase.program).length > 800 && fails(testCase));
     const { program, schedule } = await shrink(large, fails);
-    expect(printProgram(program).split('\n').at(-1)).toMatch(/ = absd\([01], [01]\)$/);
+    expect(printProgram(program)).toMatch(/= absd\([01], [01]\)/);
+    expect(program.stages).toHaveLength(1);
     expect(schedule).toBe('reference');
   });
 });

@@ -72,14 +72,15 @@ export function generateCase(seed) {
     [62, () => generateSchedule(random, program, runs[0].sizes)],
   ]);
   const common = random.chance(0.55) ? generateLayout(random) : undefined;
+  const threads = random.pick([1, 1, 1, 2, 2, 3]);
   const buffers = [...program.inputs, ...program.stages.filter(({ output }) => output)];
   return {
     program,
     runs,
     schedule,
     layouts: Object.fromEntries(buffers.map(({ name }) => [name, common ?? generateLayout(random)])),
-    threads: random.pick([1, 1, 2, 2, 3]),
-    isSync: random.chance(0.9),
+    threads,
+    isSync: random.chance(threads === 1 ? 0.95 : 0.5),
     isInPlace: random.chance(0.08),
   };
 }
