@@ -1,6 +1,6 @@
 # Under Emscripten this makes compiler.wasm and runtime.wasm. Natively it makes the C unit tests,
 # with sanitizers. scripts/build.mjs drives both.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(ambrotype C)
 
 set(CMAKE_C_STANDARD 11)

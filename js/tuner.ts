@@ -17,7 +17,7 @@ const WINNING_RATIO = 0.97;
 /** New code is slow until the engine has optimized it, so a duel lasts this long after the last improvement. */
 const SETTLING_MS = 30;
 const LEAST_ROUNDS = 2;
-/** A run is cut off once it has taken this many times as long as its rival, and the allowance besides. */
+/** A run is cut off once it has taken this many times as long as the best in its duel, and the allowance besides. */
 const HOPELESS_RATIO = 3;
 const WARM_UP_ALLOWANCE_MS = 50;
 /** Shorter runs are repeated, since some clocks are coarse. */
@@ -31,6 +31,8 @@ export class Tuner {
   readonly #start = now();
   readonly #searchEnd: number;
   readonly #modulesSeen: Uint8Array[] = [];
+  /** Over all duels. It only sets the cut-offs. */
+  readonly #leastMs = new Map<Kernel, number>();
 
   constructor(
     readonly program: Program,
@@ -109,15 +111,19 @@ export class Tuner {
     let settledAt = now() + SETTLING_MS;
     for (let round = 0; round === 0 || (now() < end && (round < LEAST_ROUNDS || now() < settledAt)); round++) {
       for (const [side, kernel] of kernels.entries()) {
-        const hopeless = least[1 - side] * HOPELESS_RATIO + WARM_UP_ALLOWANCE_MS;
-        const limitMs = Number.isFinite(hopeless) ? hopeless : Math.max(this.deadline - now(), WARM_UP_ALLOWANCE_MS);
-        const ms = await finishInTurn(this.#time(kernel, limitMs), this.manner.signal);
+        const ms = await finishInTurn(this.#time(kernel, this.#limitFor(kernels)), this.manner.signal);
+        this.#leastMs.set(kernel, Math.min(this.#leastMs.get(kernel) ?? Infinity, ms));
         if (ms < least[side] * WINNING_RATIO) settledAt = now() + SETTLING_MS;
         least[side] = Math.min(least[side], ms);
       }
       this.manner.onProgress?.(Math.min((now() - this.#start) / Math.max(this.deadline - this.#start, 1), 0.99));
     }
     return least[0] < least[1] * WINNING_RATIO;
+  }
+
+  #limitFor(rivals: readonly Kernel[]): number {
+    const best = Math.min(...rivals.map((kernel) => this.#leastMs.get(kernel) ?? Infinity));
+    return WARM_UP_ALLOWANCE_MS + (Number.isFinite(best) ? best * HOPELESS_RATIO : Math.max(this.deadline - now(), 0));
   }
 
   /** The time of one run, which is infinite if it takes over `limitMs` or does not fit in memory. */

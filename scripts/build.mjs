@@ -2,10 +2,11 @@
 // usage: node build.mjs [--quick] [compiler] [runtime] [wrapper] [native]
 // With no target it builds the first three. --quick skips Binaryen, and keeps function names.
 
-import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { filesUnder, isStale } from './lib/files.mjs';
 import { withLock } from './lib/lock.mjs';
 import { Failure, attempt, npmProgram, root, run } from './lib/shell.mjs';
 
@@ -23,23 +24,6 @@ const FEATURES = [
 
 const { values: flags, positionals } = parseArgs({ options: { quick: { type: 'boolean' } }, allowPositionals: true });
 const quiet = { quiet: true };
-
-/**
- * @param {string} output
- * @param {string[]} inputs
- * @returns {boolean}
- */
-function isStale(output, inputs) {
-  return !existsSync(output) || inputs.some((input) => statSync(input).mtimeMs > statSync(output).mtimeMs);
-}
-
-/**
- * @param {string} folder
- * @returns {string[]} the files under it, relative to it
- */
-function filesUnder(folder) {
-  return readdirSync(folder, { recursive: true }).filter((name) => statSync(path.join(folder, name)).isFile());
-}
 
 /**
  * Replaces a file of dist/ in one step, so that a running test never reads half of it.
@@ -86,14 +70,14 @@ async function buildWrapper() {
   const folder = path.join(root, 'build/wrapper');
   const emitted = path.join(folder, 'js');
   const stamp = path.join(folder, 'stamp');
-  const sources = filesUnder(path.join(root, 'js')).map((name) => path.join(root, 'js', name));
+  const sources = filesUnder(path.join(root, 'js'));
   await withLock(folder, async () => {
     if (isStale(stamp, [...sources, path.join(root, 'tsconfig.json')])) {
-      writeFileSync(`${stamp}.new`, '');
+      writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
       await run([npmProgram('tsc'), '--outDir', emitted]);
       renameSync(`${stamp}.new`, stamp);
     }
-    for (const name of filesUnder(emitted)) publish(path.join(emitted, name), name);
+    for (const file of filesUnder(emitted)) publish(file, path.relative(emitted, file));
   });
 }
 

@@ -8,7 +8,7 @@ import { ELEMENTS, type Store, type TypedArray, elementTypeOf } from './element-
 import { CHANNEL, type Numbers, areEqual, show } from './geometry.js';
 import { type Mat, MatStore, isMat } from './opencv.js';
 import { PixelBuffer } from './pixel-buffer.js';
-import { View, checkShape, describeLength, disposed } from './view.js';
+import { View, checkShape, describeLength } from './view.js';
 
 interface ImageSize {
   readonly width: number;
@@ -57,7 +57,9 @@ class Reader {
       return this.#view(store, shape, shape.length > 0 ? [1] : [], 0);
     }
     if (isObject(value)) {
-      if (value instanceof PixelBuffer && value.isDisposed) throw disposed(this.name);
+      if (value instanceof PixelBuffer && value.isDisposed) {
+        throw new AmbrotypeError('argument', `${this.name} has been disposed`);
+      }
       if (value.shape !== undefined) return this.#strided(value);
       if (isObject(value.info)) return this.#image(value.data, value.info);
       if (value.width !== undefined) return this.#image(value.data, value);

@@ -47,7 +47,9 @@ export class View {
     const isResident = this.span > 0 && heap.owns(buffer);
     this.memory = isResident ? heap : buffer;
     this.block = isResident ? blockUnder(data, this.firstByte, this.endByte) : undefined;
-    if (isResident && !this.block) throw disposed(name);
+    if (isResident && !this.block) {
+      throw new AmbrotypeError('argument', `${name} has been disposed, or reaches outside its allocation`);
+    }
   }
 
   get firstByte(): number {
@@ -68,8 +70,4 @@ export class View {
 export function describeLength({ data }: Store): string {
   if (data.length > 0) return `its data has ${data.length} elements`;
   return 'its data is empty or detached (read the .data of an allocated buffer afresh after each call)';
-}
-
-export function disposed(name: string): AmbrotypeError {
-  return new AmbrotypeError('argument', `${name} has been disposed`);
 }

@@ -70,3 +70,23 @@ export async function attempt(step) {
     return false;
   }
 }
+
+/**
+ * Runs every step, even after one has failed, and then lists the verdicts.
+ * @param {Record<string, () => Promise<unknown>>} steps
+ * @param {string[]} names those to run, or none for all
+ */
+export async function runSteps(steps, names) {
+  const verdicts = [];
+  for (const name of names.length > 0 ? names : Object.keys(steps)) {
+    console.log(`\n== ${name}`);
+    const start = performance.now();
+    const hasPassed = await attempt(async () => {
+      if (!Object.hasOwn(steps, name)) throw new Failure(`no such step: use ${Object.keys(steps).join(', ')}`);
+      await steps[name]();
+    });
+    const seconds = Math.round((performance.now() - start) / 1000);
+    verdicts.push(`${hasPassed ? 'passed' : 'FAILED'}  ${name} (${seconds} s)`);
+  }
+  console.log(`\n${verdicts.join('\n')}`);
+}

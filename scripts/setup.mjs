@@ -1,0 +1,86 @@
+// Installs whatever is missing for building, and with `test` or `lint` for that too.
+// It runs before anything is installed, so it uses only what Node has.
+
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { isStale } from './lib/files.mjs';
+import { Failure, attempt, root, run, toolsPrefix, which } from './lib/shell.mjs';
+
+/** @typedef {{ program: string, apt: string, brew?: string, conda?: string }} Tool */
+
+/** @type {Tool[]} */
+const BUILD_TOOLS = [
+  { program: 'emcc', apt: 'emscripten', brew: 'emscripten', conda: 'emscripten' },
+  { program: 'cmake', apt: 'cmake', brew: 'cmake', conda: 'cmake' },
+  { program: 'make', apt: 'make', brew: 'make', conda: 'make' },
+];
+
+/** @type {Tool} */
+const NATIVE_COMPILER = { program: 'cc', apt: 'build-essential', conda: 'c-compiler' };
+
+/** @type {Record<string, Tool[]>} */
+const EXTRA_TOOLS = {
+  test: [NATIVE_COMPILER, ...(process.env.CHROMIUM ? [] : [{ program: 'chromium', apt: 'chromium' }])],
+  lint: [
+    NATIVE_COMPILER,
+    { program: 'clang-format', apt: 'clang-format', brew: 'clang-format', conda: 'clang-format' },
+    { program: 'clang-tidy', apt: 'clang-tidy', conda: 'clang-tools' },
+    { program: 'flake8', apt: 'flake8', brew: 'flake8', conda: 'flake8' },
+  ],
+};
+
+/** @param {string[]} packages */
+async function installWithApt(packages) {
+  const sudo = process.getuid?.() === 0 ? [] : ['sudo', ...(process.stdin.isTTY ? [] : ['--non-interactive'])];
+  const apt = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];
+  await run([...apt, 'update'], { quiet: true });
+  await run([...apt, 'install', '--yes', '--no-install-recommends', ...packages], { quiet: true });
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} packages
+ */
+async function installWithConda(program, packages) {
+  const verb = existsSync(path.join(toolsPrefix, 'conda-meta')) ? 'install' : 'create';
+  const options = ['--yes', '--prefix', toolsPrefix, '--override-channels', '--channel', 'conda-forge'];
+  await run([program, verb, ...options, ...packages], { quiet: true });
+}
+
+const MANAGERS = [
+  { program: 'apt-get', names: 'apt', install: installWithApt },
+  { program: 'brew', names: 'brew', install: (packages) => run(['brew', 'install', ...packages]) },
+  ...['micromamba', 'conda'].map((program) => ({
+    program,
+    names: 'conda',
+    install: (packages) => installWithConda(program, packages),
+  })),
+];
+
+/** @param {Tool[]} tools */
+async function installTools(tools) {
+  const missing = () => tools.filter(({ program }) => !which(program));
+  for (const { program, names, install } of MANAGERS) {
+    const packages = missing().flatMap((tool) => tool[names] ?? []);
+    if (packages.length === 0 || !which(program)) continue;
+    console.log(`Installing ${packages.join(', ')} with ${program}`);
+    try {
+      await install(packages);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      console.error(error.message);
+    }
+  }
+  if (missing().length === 0) return;
+  const [command, names] = process.platform === 'darwin' ? ['brew install', 'brew'] : ['sudo apt-get install', 'apt'];
+  const programs = missing().map(({ program }) => program);
+  const packages = missing().map((tool) => tool[names] ?? tool.program);
+  throw new Failure(`Could not install ${programs.join(', ')}. This would:\n  ${command} ${packages.join(' ')}`);
+}
+
+await attempt(async () => {
+  if (isStale(path.join(root, 'node_modules/.package-lock.json'), [path.join(root, 'package-lock.json')])) {
+    await run(['npm', 'install', '--include=dev', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund']);
+  }
+  await installTools([...BUILD_TOOLS, ...(EXTRA_TOOLS[process.argv[2]] ?? [])]);
+});
