@@ -1,0 +1,87 @@
+import { seededRandom } from '../wrapper/helpers.js';
+import { instantiate } from './instantiate.js';
+
+const MEGABYTE = 1 << 20;
+const SLACK = 64;
+
+function createHeap(mostPages) {
+  const { exports, memory } = instantiate(mostPages);
+  return { allocate: (bytes) => exports.heap_allocate(bytes) >>> 0, free: exports.heap_free, memory };
+}
+
+test('random blocks are aligned, apart and clear of the ends, and all merge again', () => {
+  const { allocate, free, memory } = createHeap();
+  const random = seededRandom(3);
+  const start = allocate(0);
+  free(start);
+  const live = [];
+  const release = (index) => {
+    const [{ address, bytes, mark }] = live.splice(index, 1);
+    expect(Buffer.from(memory.buffer, address, bytes).equals(Buffer.alloc(bytes, mark))).toBe(true);
+    free(address);
+  };
+  for (let step = 0; step < 6000; step++) {
+    if (random(400) < live.length) {
+      release(random(live.length));
+      continue;
+    }
+    const bytes = random(2 ** random(20));
+    const address = allocate(bytes);
+    expect([address % 64, address >= SLACK, address + bytes + SLACK <= memory.buffer.byteLength]).toEqual([
+      0,
+      true,
+      true,
+    ]);
+    live.push({ address, bytes, mark: step & 255 });
+    new Uint8Array(memory.buffer, address, bytes).fill(step & 255);
+  }
+  while (live.length > 0) release(random(live.length));
+  const size = memory.buffer.byteLength;
+  expect(allocate(size - start - SLACK)).toBe(start);
+  expect(memory.buffer.byteLength).toBe(size);
+});
+
+test('a growing series of blocks extends the same place', () => {
+  const { allocate, free, memory } = createHeap();
+  for (let megabytes = 1; megabytes <= 100; megabytes++) free(allocate(megabytes * MEGABYTE));
+  expect(memory.buffer.byteLength).toBeLessThan(102 * MEGABYTE);
+});
+
+test('a full memory gives 0, and then goes on working to its last page', () => {
+  const { allocate, free } = createHeap(40);
+  const first = allocate(2 * MEGABYTE);
+  expect([allocate(MEGABYTE), allocate(2 ** 32 - 1), allocate(2 ** 32 - 65536)]).toEqual([0, 0, 0]);
+  expect(allocate(6.9 * 65536)).toBeGreaterThan(first);
+  free(first);
+  expect(allocate(MEGABYTE)).toBe(first);
+});
+
+test('the heap reaches almost 4 GB', () => {
+  const { allocate, free } = createHeap();
+  const blocks = [allocate(3000 * MEGABYTE), allocate(1095 * MEGABYTE)];
+  expect(blocks[1]).toBeGreaterThan(2 ** 31);
+  expect(allocate(MEGABYTE)).toBe(0);
+  blocks.forEach((address) => free(address));
+  expect(allocate(4095 * MEGABYTE)).toBe(blocks[0]);
+});
+
+test('a descriptor has the layout of halide_buffer_t', () => {
+  const { exports, memory } = instantiate();
+  const slots = exports.arguments_create(2, 1);
+  const dimensions = exports.arguments_describe(slots, 1, 2, 32, 3);
+  exports.arguments_place(slots, 1, 0xfff00000);
+  const [descriptor] = new Uint32Array(memory.buffer, slots + 8);
+  const float32 = 2 | (32 << 8) | (1 << 16);
+  expect([...new Uint32Array(memory.buffer, descriptor, 10)]).toEqual([
+    0,
+    0,
+    0,
+    0xfff00000,
+    0,
+    0,
+    float32,
+    3,
+    dimensions,
+    0,
+  ]);
+});
