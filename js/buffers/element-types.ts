@@ -1,4 +1,5 @@
 import { outOfMemory } from '../errors.js';
+import { isNode } from '../host.js';
 
 export interface ArrayOf {
   u8: Uint8Array | Uint8ClampedArray;
@@ -68,10 +69,14 @@ export function elementTypeOf(value: unknown): ElementType | undefined {
   return ArrayBuffer.isView(value) ? TYPE_BY_CLASS.get((value as TypedArray)[Symbol.toStringTag]) : undefined;
 }
 
-/** An array in ordinary memory. */
+/** Clearing this much takes longer than asking Node not to. */
+const LARGE_ARRAY_BYTES = 1 << 16;
+
+/** An array in ordinary memory. It holds anything at all, so every element must be written before it is given out. */
 export function createArray(type: ElementType, length: number, purpose: string): TypedArray {
   const { array, bytes } = ELEMENTS[type];
   try {
+    if (isNode && length * bytes >= LARGE_ARRAY_BYTES) return new array(Buffer.allocUnsafeSlow(length * bytes).buffer);
     return new array(length);
   } catch {
     throw outOfMemory(length * bytes, purpose);
