@@ -92,7 +92,11 @@ export function burstOf({ data, width, height, channels }, count, amount) {
   for (let start = 0; start < frames.length; start += data.length) {
     for (let index = 0; index < data.length; index++) frames[start + index] = data[index] + amount * next();
   }
-  return { data: frames, shape: [width, height, channels, count], stride: [channels, channels * width, 1, data.length] };
+  return {
+    data: frames,
+    shape: [width, height, channels, count],
+    stride: [channels, channels * width, 1, data.length],
+  };
 }
 
 function tealAndOrange(r, g, b) {

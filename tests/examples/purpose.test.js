@@ -63,13 +63,16 @@ test('median is the fifth of nine sorted values', async () => {
   expect(largestGap(await run('median', { src }), { get: fifth }, pointsOf([SIDE - 2, SIDE - 2, 3], [1, 1]))).toBe(0);
 });
 
-test.each(['bilateral', 'bilateral_grid', 'nl_means', 'kuwahara'])('%s removes noise and keeps an edge', async (name) => {
-  const clean = readable(step(60, 200));
-  const src = withNoise(step(60, 200), 10);
-  const out = await run(name, { src });
-  expect(meanGap(out, clean)).toBeLessThan(meanGap(readable(src), clean) / 3);
-  expect(largestGap(out, clean)).toBeLessThan(10);
-});
+test.each(['bilateral', 'bilateral_grid', 'nl_means', 'kuwahara'])(
+  '%s removes noise and keeps an edge',
+  async (name) => {
+    const clean = readable(step(60, 200));
+    const src = withNoise(step(60, 200), 10);
+    const out = await run(name, { src });
+    expect(meanGap(out, clean)).toBeLessThan(meanGap(readable(src), clean) / 3);
+    expect(largestGap(out, clean)).toBeLessThan(10);
+  },
+);
 
 test('local_laplacian strengthens texture, with no halo at a strong edge', async () => {
   const src = grey((x, y) => (x < HALF ? 55 : 200) + (y % 4 < 2 ? 4 : -4));
@@ -154,8 +157,20 @@ test('mandelbrot is black at points of the set, and coloured elsewhere', async (
     const out = await run('mandelbrot', { width: 1, height: 1, centre_x: re, centre_y: im });
     return out.data.every((value) => value === 0);
   };
-  for (const inside of [[0, 0], [-1, 0], [0.25, 0], [-0.12, 0.75]]) expect(await isBlack(inside)).toBe(true);
-  for (const outside of [[0.3, 0], [1, 1], [-0.75, 0.2], [-1, -0.5]]) expect(await isBlack(outside)).toBe(false);
+  for (const inside of [
+    [0, 0],
+    [-1, 0],
+    [0.25, 0],
+    [-0.12, 0.75],
+  ])
+    expect(await isBlack(inside)).toBe(true);
+  for (const outside of [
+    [0.3, 0],
+    [1, 1],
+    [-0.75, 0.2],
+    [-1, -0.5],
+  ])
+    expect(await isBlack(outside)).toBe(false);
 });
 
 test.each(PHOTO_EXAMPLES)('%s keeps an even alpha', async (name) => {

@@ -9,8 +9,16 @@ const { get } = readable(src);
 
 /** Small patches at two corners and at three places inside; or the first `count` of those. */
 function samples([width, height, channels], count = 5) {
-  const places = [[1, 1], [0.503, 0.512], [0, 0], [0.97, 0.26], [0.13, 0.88]].slice(0, count);
-  return places.flatMap(([u, v]) => pointsOf([9, 5, channels], [Math.round(u * (width - 9)), Math.round(v * (height - 5))]));
+  const places = [
+    [1, 1],
+    [0.503, 0.512],
+    [0, 0],
+    [0.97, 0.26],
+    [0.13, 0.88],
+  ].slice(0, count);
+  return places.flatMap(([u, v]) =>
+    pointsOf([9, 5, channels], [Math.round(u * (width - 9)), Math.round(v * (height - 5))]),
+  );
 }
 
 // Each pixel of the first two depends on the whole image, too much for the interpreter. The others take no photo.

@@ -48,7 +48,11 @@ describe('what the compiler knows of an argument changes no result', () => {
 
   test.each(FUNCTIONS.filter(({ type }) => type === 'f32'))('a narrow range, for $name', async (spec) => {
     const lists = values.map((value, index) => [value, values.at(index - 4)]);
-    for (const [low, high] of [[0, 1], [-200, 0], [1, 255]]) {
+    for (const [low, high] of [
+      [0, 1],
+      [-200, 0],
+      [1, 255],
+    ]) {
       const operands = ['a(i)', 'b(i)'].slice(0, spec.exact.length).map((read) => `clamp(${read}, ${low}, ${high})`);
       const known = await evaluate('f32', `${spec.name}(${operands.join(', ')})`, lists);
       const clamped = lists.map((list) => list.map((value) => (value >= high ? high : value > low ? value : low)));
