@@ -1,0 +1,139 @@
+// A program as typed stages, with its defs, loops and consts expanded.
+#ifndef GRAPH_GRAPH_H
+#define GRAPH_GRAPH_H
+
+#include "ambrotype.h"
+#include "ir/expr.h"
+#include "support/limits.h"
+#include "support/map.h"
+#include "syntax/tree.h"
+
+typedef struct Stage Stage;
+typedef ARRAY(Stage *) Stages;
+
+// A read or a reduction, and the condition under which the reductions around it have any points.
+typedef struct {
+  Expr *expr;
+  Expr *live;
+} Use;
+
+// A stage's first definition, or one of its updates.
+typedef struct {
+  Expr **site;   // where it stores; a pure dimension holds the stage's own variable
+  Expr **values; // for each component
+  Expr *filter;
+  Exprs ranges; // its range variables, innermost first
+  Span span;
+  ARRAY(Use) reads, folds;
+  struct LoopPlan *plan;
+} Definition;
+
+// An input or an output.
+typedef struct {
+  const Node *declaration;
+  const char *name;
+  Type type;
+  int dimensions;
+  Expr *extents[AMBRO_MAX_DIMENSIONS];
+  Expr *given_extents[AMBRO_MAX_DIMENSIONS]; // of an input: those in its descriptor
+  int32_t strides[AMBRO_MAX_DIMENSIONS];
+  Stage *stage;
+} Port;
+
+typedef struct {
+  const char *name;
+  Type type;
+  Expr *variable;
+  Expr *fallback, *min, *max; // constants, or NULL
+  bool includes_max;
+} Param;
+
+struct Stage {
+  Table table; // first, so that a read's table is its stage
+  int index;   // in Program.stages, or -1 if no output needs it
+  int dimensions;
+  Expr *variables[MAX_STAGE_DIMENSIONS];
+  Type declared;                   // or TYPE_NONE
+  ARRAY(Definition *) definitions; // none for an input
+  Port *port;                      // the buffer it is read from or written straight into
+  Span span;
+  bool is_boundary;      // it may be read at any i32 coordinates
+  bool stays_at_root;    // it defines an output
+  bool is_lifted;        // the compiler made it, to compute something once
+  bool is_copy;          // the compiler made it, to fill an output from a stage's own storage
+  double variable_reach; // see variable_reach()
+  Stages readers;
+  struct StageOrigin *origin;
+  struct Placement *placement;
+};
+
+// A run is refused unless the condition holds.
+typedef struct {
+  Expr *condition;
+  Diagnostic *refusal;
+  Exprs findings; // the values that the refusal's detail names
+} Requirement;
+
+// A sum whose length depends on extents.
+typedef struct {
+  Expr *length; // f64
+  Exprs terms;
+  Span span;
+} LongSum;
+
+typedef struct Program {
+  ARRAY(Port *) inputs, outputs;
+  ARRAY(Param *) params;
+  ARRAY(Requirement) requirements;
+  Stages stages;     // those that outputs need, inputs too, each after all that it reads
+  Stages all_stages; // in the order made
+  Map long_sums;     // from the innermost Fold
+  Map read_spans;
+  const Node *schedule;
+  struct Elaborator *elaborator; // a schedule can use the program's consts and names
+} Program;
+
+// `layouts` is NULL to assume nothing of the buffers.
+Program *build_graph(Compiler *c, const Node *tree, const AmbroRequest *request,
+                     const AmbroLayout *layouts);
+
+// Makes a stage with no definitions yet.
+Stage *new_stage(Compiler *c, Program *program, int dimensions, const char *const *variable_names,
+                 bool is_boundary);
+// Gives the stage its first definition, which fixes its types.
+void define_stage(Compiler *c, Stage *stage, Expr **values, int count);
+Definition *add_definition(Compiler *c, Stage *stage, Expr **site, Expr **values);
+// A stage that holds what `source` holds.
+Stage *new_copy_of(Compiler *c, Program *program, Stage *source);
+// Call after changing any definition: finds reads, readers and the order of stages again.
+void link_stages(Compiler *c, Program *program);
+// The stage's site, values and filter.
+Exprs expressions_of(Compiler *c, const Stage *stage, const Definition *definition);
+// True when none of the definition's ranges is empty.
+Expr *has_points(Compiler *c, const Definition *definition);
+// The largest magnitude of any variable that affects the value other than through an input's
+// indices, or -1 if none does.
+double variable_reach(Compiler *c, Expr *e);
+Type storage_type(const Stage *stage, int component);
+
+static inline Stage *stage_read_by(const Expr *read) {
+  return (Stage *)read->table;
+}
+
+static inline const char *stage_name(const Stage *stage) {
+  return stage->table.name;
+}
+
+static inline bool is_input(const Stage *stage) {
+  return stage->definitions.count == 0;
+}
+
+static inline bool has_updates(const Stage *stage) {
+  return stage->definitions.count > 1;
+}
+
+static inline bool is_pure_dimension(const Stage *stage, const Definition *definition, int d) {
+  return definition->site[d] == stage->variables[d];
+}
+
+#endif

@@ -1,0 +1,73 @@
+// Names and where they can be seen.
+#include "graph/elaborate.h"
+
+typedef struct Binding {
+  const char *name;
+  Value value;
+  struct Binding *same_hash;
+} Binding;
+
+static int hash_name(const char *name) {
+  uint32_t hash = 0;
+  while (*name) hash = hash * 31 + (unsigned char)*name++;
+  return (int)(hash % 4093);
+}
+
+Scope *new_scope(Elaborator *e, Scope *parent) {
+  Scope *scope = NEW(e->c, Scope);
+  scope->parent = parent;
+  return scope;
+}
+
+Scope *home_of(Scope *scope) {
+  while (scope->is_loop) scope = scope->parent;
+  return scope;
+}
+
+const Value *find_here(const Elaborator *e, const Scope *scope, const char *name) {
+  const Binding *binding = map_get_tagged(&e->bindings, scope, hash_name(name));
+  while (binding && !same_text(binding->name, name)) binding = binding->same_hash;
+  return binding ? &binding->value : NULL;
+}
+
+const Value *find_name(const Elaborator *e, const Scope *scope, const char *name) {
+  for (; scope; scope = scope->parent) {
+    const Value *value = find_here(e, scope, name);
+    if (value) return value;
+  }
+  return NULL;
+}
+
+void bind_here(Elaborator *e, Scope *scope, const char *name, Span span, Value value) {
+  if (find_here(e, scope, name))
+    fail(e->c, "name", span, "'%s' is already defined here\nchoose another name", name);
+  Binding *binding = NEW(e->c, Binding);
+  *binding = (Binding){name, value, map_get_tagged(&e->bindings, scope, hash_name(name))};
+  map_put_tagged(e->c, &e->bindings, scope, hash_name(name), binding);
+}
+
+static bool is_visible(const Scope *from, const void *scope) {
+  while (from && from != scope) from = from->parent;
+  return from != NULL;
+}
+
+void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span span) {
+  Suggestion suggestion = {.wanted = name};
+  for (uint32_t i = 0; i < e->bindings.capacity; i++) {
+    const MapEntry *entry = &e->bindings.entries[i];
+    if (!entry->key || !is_visible(scope, entry->key)) continue;
+    for (const Binding *binding = entry->value; binding; binding = binding->same_hash)
+      consider_name(&suggestion, binding->name);
+  }
+  suggest_builtins(&suggestion);
+  fail(e->c, "name", span, "'%s' is not defined\n%s", name,
+       suggestion_text(e->c, &suggestion, "define it above this line"));
+}
+
+const char *name_of(Elaborator *e, Scope *scope, const Node *node) {
+  if (node->kind == NODE_NAME) return node->name;
+  const char *family = node->kind == NODE_INDEX ? name_of(e, scope, node->left) : NULL;
+  if (!family) return NULL;
+  int64_t position = constant_integer(e, evaluate(e, scope, node->right), "an index in [ ]");
+  return format(e->c, "%s[%lld]", family, (long long)position);
+}

@@ -1,0 +1,144 @@
+// Making stages, and finding how they read one another.
+#include <math.h>
+
+#include "graph/graph.h"
+#include "ir/rewrite.h"
+
+Stage *new_stage(Compiler *c, Program *program, int dimensions, const char *const *variable_names,
+                 bool is_boundary) {
+  static const char *const usual_names[] = {"x", "y", "c", "d3", "d4", "d5", "d6", "d7"};
+  if (program->all_stages.count >= MAX_STAGES)
+    fail(c, "limit", NO_SPAN, "the program has over %d stages", MAX_STAGES);
+  Stage *stage = NEW(c, Stage);
+  stage->index = -1;
+  stage->dimensions = dimensions;
+  stage->declared = TYPE_NONE;
+  stage->is_boundary = is_boundary;
+  stage->variable_reach = -1;
+  // The guard refuses a run that would take any other stage further than this.
+  Range reach = is_boundary ? type_range(TYPE_I32) : range_between(-MAX_COORDINATE, MAX_COORDINATE);
+  for (int d = 0; d < dimensions; d++) {
+    const char *name = variable_names ? variable_names[d] : usual_names[d];
+    stage->variables[d] = ir_variable(c, name, TYPE_I32, reach);
+  }
+  PUSH(c, program->all_stages, stage);
+  return stage;
+}
+
+Definition *add_definition(Compiler *c, Stage *stage, Expr **site, Expr **values) {
+  Definition *definition = NEW(c, Definition);
+  *definition = (Definition){site, values, ir_bool(c, true), .span = stage->span};
+  PUSH(c, stage->definitions, definition);
+  return definition;
+}
+
+void define_stage(Compiler *c, Stage *stage, Expr **values, int count) {
+  stage->table.component_count = count;
+  stage->table.types = NEW_ARRAY(c, Type, count);
+  stage->table.ranges = NEW_ARRAY(c, Range, count);
+  for (int k = 0; k < count; k++) {
+    stage->table.types[k] = values[k]->type;
+    stage->table.ranges[k] = values[k]->range;
+    stage->variable_reach = fmax(stage->variable_reach, variable_reach(c, values[k]));
+  }
+  add_definition(c, stage, stage->variables, values);
+}
+
+Stage *new_copy_of(Compiler *c, Program *program, Stage *source) {
+  const char *names[MAX_STAGE_DIMENSIONS];
+  for (int d = 0; d < source->dimensions; d++) names[d] = source->variables[d]->variable->name;
+  Stage *copy = new_stage(c, program, source->dimensions, names, source->is_boundary);
+  int count = source->table.component_count;
+  Expr **values = NEW_ARRAY(c, Expr *, count);
+  for (int k = 0; k < count; k++)
+    values[k] = ir_read(c, &source->table, k, copy->variables, copy->dimensions);
+  copy->span = source->span;
+  define_stage(c, copy, values, count);
+  return copy;
+}
+
+static double reach_of(Compiler *c, Map *seen, Expr *e) {
+  if (e->op == OP_VAR) return MAX(-e->range.lo, e->range.hi);
+  if (e->op == OP_READ) return stage_read_by(e)->variable_reach;
+  double reach = -1;
+  if (!e->count || !set_add(c, seen, e)) return reach;
+  for (int i = 0; i < e->count; i++) reach = fmax(reach, reach_of(c, seen, e->args[i]));
+  return reach;
+}
+
+double variable_reach(Compiler *c, Expr *e) {
+  return reach_of(c, &(Map){0}, e);
+}
+
+Exprs expressions_of(Compiler *c, const Stage *stage, const Definition *definition) {
+  Exprs all = {0};
+  for (int d = 0; d < stage->dimensions; d++) PUSH(c, all, definition->site[d]);
+  for (int k = 0; k < stage->table.component_count; k++) PUSH(c, all, definition->values[k]);
+  PUSH(c, all, definition->filter);
+  return all;
+}
+
+Expr *has_points(Compiler *c, const Definition *definition) {
+  Expr *any = ir_bool(c, true);
+  for (int i = 0; i < definition->ranges.count; i++) {
+    const Variable *range = definition->ranges.items[i]->variable;
+    any = ir_and(c, any, ir_lt(c, range->begin, range->end));
+  }
+  return any;
+}
+
+static void find_uses(Compiler *c, Definition *definition, Map *seen, Expr *e, Expr *live) {
+  if (!(e->has_read || e->has_fold) || map_get_tagged(seen, e, (int)live->id)) return;
+  map_put_tagged(c, seen, e, (int)live->id, e);
+  if (e->op == OP_READ) PUSH(c, definition->reads, (Use){e, live});
+  for (int i = 0; i < e->count; i++) {
+    if (e->op == OP_FOLD && i == 2 + e->fold->count) {
+      live = ir_and(c, live, ir_lt(c, e->args[0], e->args[1]));
+      PUSH(c, definition->folds, (Use){e, live});
+    }
+    if (!is_int_const(live, false)) find_uses(c, definition, seen, e->args[i], live);
+  }
+}
+
+static void add_reader(Compiler *c, Stage *stage, Stage *reader) {
+  for (int i = 0; i < stage->readers.count; i++) {
+    if (stage->readers.items[i] == reader) return;
+  }
+  if (stage != reader) PUSH(c, stage->readers, reader);
+}
+
+static void place_after_producers(Compiler *c, Program *program, Map *seen, Stage *stage) {
+  if (!set_add(c, seen, stage)) return;
+  for (int i = 0; i < stage->definitions.count; i++) {
+    Definition *definition = stage->definitions.items[i];
+    Exprs roots = expressions_of(c, stage, definition);
+    Map walked = {0};
+    definition->reads.count = 0;
+    definition->folds.count = 0;
+    for (int k = 0; k < roots.count; k++)
+      find_uses(c, definition, &walked, roots.items[k], ir_bool(c, true));
+    for (int k = 0; k < definition->reads.count; k++) {
+      Stage *producer = stage_read_by(definition->reads.items[k].expr);
+      place_after_producers(c, program, seen, producer);
+      add_reader(c, producer, stage);
+    }
+  }
+  stage->index = program->stages.count;
+  PUSH(c, program->stages, stage);
+}
+
+void link_stages(Compiler *c, Program *program) {
+  for (int i = 0; i < program->all_stages.count; i++) {
+    program->all_stages.items[i]->index = -1;
+    program->all_stages.items[i]->readers.count = 0;
+  }
+  Map seen = {0};
+  program->stages.count = 0;
+  for (int i = 0; i < program->outputs.count; i++)
+    place_after_producers(c, program, &seen, program->outputs.items[i]->stage);
+}
+
+Type storage_type(const Stage *stage, int component) {
+  if (stage->port) return stage->port->type;
+  return narrowest_type(stage->table.types[component], stage->table.ranges[component]);
+}

@@ -1,0 +1,60 @@
+#include "ir/rewrite.h"
+
+enum { FEW_ARGS = 4 };
+
+void rewriter_bind(Rewriter *rewriter, Expr *from, Expr *to) {
+  if (from == to) return;
+  map_put(rewriter->c, &rewriter->done, from, to);
+}
+
+static bool has_bound_variable(const Rewriter *rewriter, const Expr *e) {
+  for (int i = 0; i < e->free->count; i++) {
+    if (map_get(&rewriter->done, e->free->items[i])) return true;
+  }
+  return false;
+}
+
+Expr *rewrite_args(Rewriter *rewriter, Expr *e) {
+  if (e->op == OP_CONST || e->op == OP_VAR) return e;
+  Expr *few[FEW_ARGS];
+  Expr **args = e->count <= FEW_ARGS ? few : NEW_ARRAY(rewriter->c, Expr *, e->count);
+  for (int i = 0; i < e->count; i++) args[i] = rewrite(rewriter, e->args[i]);
+  return ir_with_args(rewriter->c, e, args);
+}
+
+Expr *rewrite(Rewriter *rewriter, Expr *e) {
+  if (is_const(e) || (!rewriter->replace && !has_bound_variable(rewriter, e))) return e;
+  Expr *result = map_get(&rewriter->done, e);
+  if (result) return result;
+  if (rewriter->replace) result = rewriter->replace(rewriter, e);
+  if (!result) result = rewrite_args(rewriter, e);
+  map_put(rewriter->c, &rewriter->done, e, result);
+  return result;
+}
+
+Expr **rewrite_all(Rewriter *rewriter, Expr *const *exprs, int count) {
+  Expr **results = NEW_ARRAY(rewriter->c, Expr *, count);
+  for (int i = 0; i < count; i++) results[i] = rewrite(rewriter, exprs[i]);
+  return results;
+}
+
+Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value) {
+  if (e == variable) return value;
+  if (!ir_depends_on(e, variable)) return e;
+  Rewriter rewriter = {.c = c};
+  rewriter_bind(&rewriter, variable, value);
+  return rewrite(&rewriter, e);
+}
+
+void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e) {
+  if (is_const(e) || !set_add(c, seen, e)) return;
+  for (int i = 0; i < e->count; i++) collect_nodes(c, seen, nodes, e->args[i]);
+  PUSH(c, *nodes, e);
+}
+
+Exprs nodes_of(Compiler *c, Expr *const *roots, int count) {
+  Map seen = {0};
+  Exprs nodes = {0};
+  for (int i = 0; i < count; i++) collect_nodes(c, &seen, &nodes, roots[i]);
+  return nodes;
+}

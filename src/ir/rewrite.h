@@ -1,0 +1,30 @@
+// Memoized walks over expressions.
+#ifndef IR_REWRITE_H
+#define IR_REWRITE_H
+
+#include "ir/expr.h"
+#include "support/map.h"
+
+typedef struct Rewriter Rewriter;
+
+// With no `replace`, this is a substitution: it skips whatever has none of the bound variables.
+struct Rewriter {
+  Compiler *c;
+  // Gives a node's replacement, or NULL to rebuild it from its rewritten args.
+  Expr *(*replace)(Rewriter *rewriter, Expr *e);
+  void *context;
+  Map done;
+};
+
+// Replaces `from` wherever it stands. Call it before the first rewrite.
+void rewriter_bind(Rewriter *rewriter, Expr *from, Expr *to);
+Expr *rewrite(Rewriter *rewriter, Expr *e);
+Expr **rewrite_all(Rewriter *rewriter, Expr *const *exprs, int count);
+Expr *rewrite_args(Rewriter *rewriter, Expr *e);
+Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value);
+
+// Adds the nodes under `e` that are not yet in `seen` to `nodes`, each after its args.
+void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e);
+Exprs nodes_of(Compiler *c, Expr *const *roots, int count);
+
+#endif

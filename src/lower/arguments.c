@@ -1,0 +1,21 @@
+// Reads a run's arguments, as docs/abi.md lays them out.
+#include "lower/lowering.h"
+
+enum { ARGUMENT_BYTES = 8 };
+
+Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmts *out) {
+  int buffers = program->inputs.count + program->outputs.count;
+  Expr **descriptors = NEW_ARRAY(c, Expr *, buffers);
+  for (int i = 0; i < buffers; i++)
+    descriptors[i] = add_peek(c, out, "descriptor", TYPE_I32, arguments, i * ARGUMENT_BYTES);
+  for (int i = 0; i < program->params.count; i++)
+    add_peek_into(c, out, program->params.items[i]->variable, arguments,
+                  (buffers + i) * ARGUMENT_BYTES);
+  for (int i = 0; i < program->inputs.count; i++) {
+    const Port *port = program->inputs.items[i];
+    Expr *shape = add_peek(c, out, "shape", TYPE_I32, descriptors[i], DESCRIPTOR_DIMENSIONS);
+    for (int d = 0; d < port->dimensions; d++)
+      add_peek_into(c, out, port->given_extents[d], shape, d * DIMENSION_BYTES + DIMENSION_EXTENT);
+  }
+  return descriptors;
+}

@@ -1,0 +1,254 @@
+// The guard: every check that comes before a run writes anything.
+#include "ir/rewrite.h"
+#include "lower/lowering.h"
+
+typedef struct {
+  Compiler *c;
+  const Program *program;
+  Refusals *refusals;
+  Expr *findings;
+  Expr *work; // f64
+  Stmts body;
+} Guard;
+
+static void refuse_unless(Guard *g, Expr *condition, const Diagnostic *refusal, Exprs findings) {
+  Compiler *c = g->c;
+  if (is_int_const(condition, true)) return;
+  Stmts *refuse = add_if(c, &g->body, ir_not(c, condition));
+  for (int i = 0; i < findings.count; i++)
+    add_poke(c, refuse, g->findings, 8 * i, ir_convert(c, TYPE_F64, findings.items[i]));
+  PUSH(c, *g->refusals, refusal);
+  add_return(c, refuse, ir_i32(c, g->refusals->count));
+}
+
+static void check_input_extents(Guard *g, const Port *port) {
+  for (int d = 0; d < port->dimensions; d++) {
+    // Its range claims what is yet to be checked, so the check must not be simplified.
+    Expr *args[] = {port->given_extents[d], ir_i32(g->c, MAX_COORDINATE)};
+    Expr *fits = ir_make_unsimplified(g->c, (Shape){OP_LE, TYPE_BOOL, .count = 2, .args = args});
+    refuse_unless(g, fits,
+                  diagnose(g->c, "limit", NO_SPAN, "an extent of '%s' is over %d", port->name,
+                           MAX_COORDINATE),
+                  (Exprs){0});
+  }
+}
+
+static Span first_read_of(const Guard *g, const Stage *stage) {
+  for (int r = 0; r < stage->readers.count; r++) {
+    const Stage *reader = stage->readers.items[r];
+    for (int k = 0; k < reader->definitions.count; k++) {
+      const Definition *definition = reader->definitions.items[k];
+      for (int i = 0; i < definition->reads.count; i++) {
+        const Expr *read = definition->reads.items[i].expr;
+        if (stage_read_by(read) == stage) return *(Span *)map_get(&g->program->read_spans, read);
+      }
+    }
+  }
+  return stage->span;
+}
+
+// Refuses the run unless the box lies between `least` and each of `most`.
+static void check_box(Guard *g, const Stage *stage, const Box *box, Expr *least, Expr *const *most,
+                      Diagnostic *refusal) {
+  Compiler *c = g->c;
+  Expr *fits = ir_bool(c, true);
+  Exprs findings = {0};
+  Text needed = {0};
+  Text supplied = {0};
+  for (int d = 0; d < stage->dimensions; d++) {
+    fits = ir_and(c, fits, ir_and(c, ir_le(c, least, box->lo[d]), ir_le(c, box->hi[d], most[d])));
+    append(c, &needed, "%s{%d}..={%d}", d ? ", " : "", 3 * d, 3 * d + 1);
+    append(c, &supplied, "%s0..={%d}", d ? ", " : "", 3 * d + 2);
+    PUSH(c, findings, box->lo[d]);
+    PUSH(c, findings, box->hi[d]);
+    PUSH(c, findings, most[d]);
+  }
+  refusal->detail = format(c, "the region needed is [%s]", text_of(&needed));
+  if (is_input(stage))
+    refusal->detail =
+        format(c, "%s, but the region supplied is [%s]", refusal->detail, text_of(&supplied));
+  refuse_unless(g, ir_or(c, ir_not(c, box->live), fits), refusal, findings);
+}
+
+static void check_input_region(Guard *g, const Stage *stage, const Box *box) {
+  Compiler *c = g->c;
+  Expr *last[MAX_STAGE_DIMENSIONS];
+  for (int d = 0; d < stage->dimensions; d++)
+    last[d] = ir_plus(c, ir_widen(c, stage->port->extents[d]), -1);
+  check_box(g, stage, box, ir_i64(c, 0), last,
+            diagnose(c, "bounds", stage->readers.count == 1 ? first_read_of(g, stage) : stage->span,
+                     "'%s' is read outside its extents\nclamp the index, or read it through a "
+                     "boundary condition such as repeat_edge(%s)",
+                     stage_name(stage), stage_name(stage)));
+}
+
+static void check_coordinates(Guard *g, const Stage *stage, const Box *box) {
+  Compiler *c = g->c;
+  Expr *most[MAX_STAGE_DIMENSIONS];
+  for (int d = 0; d < stage->dimensions; d++) most[d] = ir_i64(c, MAX_COORDINATE);
+  // One message serves all stages, because finding a line takes time in a long program.
+  check_box(g, stage, box, ir_i64(c, -MAX_COORDINATE), most,
+            diagnose(c, "bounds", NO_SPAN,
+                     "'%s' is needed at coordinates of 2^30 or more\nclamp its indices",
+                     stage_name(stage)));
+}
+
+static void check_bounded(Guard *g, Intervals *intervals, const Stage *stage, Expr *const *site,
+                          Span span) {
+  for (int d = 0; d < stage->dimensions && !stage->is_boundary; d++) {
+    Interval index = interval_of(intervals, site[d]);
+    if (ir_is_uniform(site[d]) || !site[d]->has_read) continue;
+    if (index.lo->range.hi <= INT32_MIN || index.hi->range.lo >= INT32_MAX)
+      fail(g->c, "bounds", span,
+           "index %d of '%s' could be any i32\nbound it with clamp, %% or &, or use a boundary "
+           "condition",
+           d, stage_name(stage));
+  }
+}
+
+static Expr *outgrows(Compiler *c, Intervals *intervals, Expr *term, Expr *length) {
+  if (term->type == TYPE_F32) return ir_lt(c, ir_float(c, TYPE_F64, 0x1p20), length);
+  if (term->type != TYPE_I32 && term->type != TYPE_U32) return ir_bool(c, false);
+  Interval range = interval_of(intervals, term);
+  Expr *lo = ir_convert(c, TYPE_F64, range.lo);
+  Expr *hi = ir_convert(c, TYPE_F64, range.hi);
+  Expr *least = ir_float(c, TYPE_F64, type_range(term->type).lo);
+  Expr *most = ir_float(c, TYPE_F64, type_range(term->type).hi);
+  Expr *is_narrower = ir_or(c, ir_lt(c, least, lo), ir_lt(c, hi, most));
+  Expr *overflows =
+      ir_or(c, ir_lt(c, ir_mul(c, lo, length), least), ir_lt(c, most, ir_mul(c, hi, length)));
+  return ir_and(c, is_narrower, overflows);
+}
+
+static void check_long_sum(Guard *g, Intervals *intervals, const LongSum *sum, Expr *live) {
+  Compiler *c = g->c;
+  for (int k = 0; k < sum->terms.count; k++) {
+    Expr *term = sum->terms.items[k];
+    Diagnostic *refusal = diagnose(c, "limit", sum->span,
+                                   "this sum could outgrow %s at these sizes\nsum %s(...) instead",
+                                   type_name(term->type), is_float(term->type) ? "f64" : "i64");
+    Exprs findings = {0};
+    PUSH(c, findings, sum->length);
+    refusal->detail = "it has {0} terms";
+    refuse_unless(g, ir_not(c, ir_and(c, live, outgrows(c, intervals, term, sum->length))), refusal,
+                  findings);
+  }
+}
+
+static Expr *length_between(Compiler *c, Expr *begin, Expr *end) {
+  return ir_convert(c, TYPE_F64, ir_with_int(c, OP_MAX, ir_sub(c, end, begin), 0));
+}
+
+// Each operation counts once for each value of the ranges that it depends on.
+static Expr *cost_per_point(Compiler *c, const Stage *stage, const Definition *definition) {
+  Exprs roots = expressions_of(c, stage, definition);
+  Exprs nodes = nodes_of(c, roots.items, roots.count);
+  Expr *cost = ir_float(c, TYPE_F64, nodes.count);
+  for (int f = 0; f < definition->folds.count; f++) {
+    const Expr *loop = definition->folds.items[f].expr;
+    double inside = 1;
+    for (int i = 0; i < nodes.count; i++)
+      inside += ir_depends_on(nodes.items[i], loop->fold->counter);
+    Expr *steps =
+        ir_mul(c, length_between(c, loop->args[0], loop->args[1]), ir_float(c, TYPE_F64, inside));
+    for (int i = 0; i < loop->free->count; i++) {
+      const Variable *outer = loop->free->items[i]->variable;
+      if (outer->begin) steps = ir_mul(c, steps, length_between(c, outer->begin, outer->end));
+    }
+    cost = ir_add(c, cost, steps);
+  }
+  return cost;
+}
+
+static void count_work(Guard *g, const Stage *stage, const Definition *definition, const Box *box) {
+  enum { MAX_FOLDS_COUNTED = 64 };
+  Compiler *c = g->c;
+  if (stage->is_boundary) return;
+  Expr *work = definition->folds.count > MAX_FOLDS_COUNTED ? ir_float(c, TYPE_F64, 1e6)
+                                                           : cost_per_point(c, stage, definition);
+  for (int d = 0; d < stage->dimensions; d++) {
+    if (is_pure_dimension(stage, definition, d))
+      work = ir_mul(c, work, ir_convert(c, TYPE_F64, extent_of(c, box, d)));
+  }
+  for (int i = 0; i < definition->ranges.count; i++) {
+    const Variable *range = definition->ranges.items[i]->variable;
+    work = ir_mul(c, work, length_between(c, range->begin, range->end));
+  }
+  work = ir_add(c, g->work, ir_select(c, box->live, work, ir_float(c, TYPE_F64, 0)));
+  Stmt *let = add_stmt(c, &g->body, STMT_LET);
+  let->variable = g->work = ir_variable(c, "work", TYPE_F64, type_range(TYPE_F64));
+  let->value = work;
+}
+
+static void check_definition(Regions *regions, Intervals *intervals, const Stage *stage,
+                             const Definition *definition, const Box *box) {
+  Guard *g = regions->context;
+  check_bounded(g, intervals, stage, definition->site, definition->span);
+  for (int i = 0; i < definition->reads.count; i++) {
+    const Expr *read = definition->reads.items[i].expr;
+    const Span *span = map_get(&g->program->read_spans, read);
+    check_bounded(g, intervals, stage_read_by(read), read->args, span ? *span : definition->span);
+  }
+  for (int i = 0; i < definition->folds.count; i++) {
+    Use loop = definition->folds.items[i];
+    const LongSum *sum = map_get(&g->program->long_sums, loop.expr->fold);
+    if (sum) check_long_sum(g, intervals, sum, ir_and(g->c, box->live, loop.live));
+  }
+  count_work(g, stage, definition, box);
+}
+
+static void name_ends(Guard *g, const Stage *stage, Box *box) {
+  Range any = type_range(TYPE_I32);
+  for (int d = 0; d < stage->dimensions; d++) {
+    box->lo[d] = add_let_if_deep(g->c, &g->body, "lo", box->lo[d], any);
+    box->hi[d] = add_let_if_deep(g->c, &g->body, "hi", box->hi[d], any);
+  }
+  box->live = add_let_if_deep(g->c, &g->body, "live", box->live, any);
+}
+
+static void check_regions(Guard *g) {
+  Regions regions = {.c = g->c, .on_definition = check_definition, .context = g};
+  need_outputs(&regions, g->program);
+  for (int i = g->program->stages.count - 1; i >= 0; i--) {
+    const Stage *stage = g->program->stages.items[i];
+    Box *need = need_of(&regions, stage);
+    if (!need) continue;
+    name_ends(g, stage, need);
+    if (is_input(stage)) {
+      check_input_region(g, stage, need);
+      continue;
+    }
+    Box *boxes = definition_boxes(&regions, stage, need);
+    if (!stage->is_boundary) check_coordinates(g, stage, &boxes[stage->definitions.count]);
+    need_producers(&regions, stage, boxes);
+  }
+}
+
+Module *lower_guard(Compiler *c, const Program *program, Refusals *refusals) {
+  Expr *arguments = ir_variable(c, "arguments", TYPE_I32, type_range(TYPE_I32));
+  Expr *findings = ir_variable(c, "findings", TYPE_I32, type_range(TYPE_I32));
+  Guard g = {c, program, refusals, findings, ir_float(c, TYPE_F64, 0), {0}};
+  Expr **descriptors = read_arguments(c, program, arguments, &g.body);
+  for (int i = 0; i < program->inputs.count; i++) check_input_extents(&g, program->inputs.items[i]);
+  for (int i = 0; i < program->requirements.count; i++) {
+    Requirement requirement = program->requirements.items[i];
+    refuse_unless(&g, requirement.condition, requirement.refusal, requirement.findings);
+  }
+  for (int i = 0; i < program->outputs.count; i++) {
+    const Port *port = program->outputs.items[i];
+    Expr *shape = add_peek(c, &g.body, "shape", TYPE_I32, descriptors[program->inputs.count + i],
+                           DESCRIPTOR_DIMENSIONS);
+    for (int d = 0; d < port->dimensions; d++)
+      add_poke(c, &g.body, shape, d * DIMENSION_BYTES + DIMENSION_EXTENT, port->extents[d]);
+  }
+  check_regions(&g);
+  add_poke(c, &g.body, findings, 0, g.work);
+  add_return(c, &g.body, ir_i32(c, 0));
+
+  Module *module = NEW(c, Module);
+  Export prepare = {"prepare", {0}, true, g.body};
+  PUSH(c, prepare.parameters, arguments);
+  PUSH(c, prepare.parameters, findings);
+  PUSH(c, module->exports, prepare);
+  return module;
+}

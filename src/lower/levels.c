@@ -1,0 +1,100 @@
+// The stages that are computed at one place: the root, or the top of some loop's body.
+#include "ir/affine.h"
+#include "lower/lowering.h"
+
+typedef struct {
+  Stage *stage;
+  Box *boxes; // for each definition
+  Storage storage;
+  Expr *has_work;
+} Production;
+
+Expr *extent_of(Compiler *c, const Box *box, int d) {
+  return ir_plus(c, ir_sub(c, box->hi[d], box->lo[d]), 1);
+}
+
+// Regions that are made from one another would grow without end, so deep ends get names. Naming the
+// extent rather than the far end keeps what is known of the distance between them.
+static void name_box(Lowering *l, const Stage *stage, Box *box, Stmts *out) {
+  Compiler *c = l->c;
+  for (int d = 0; d < stage->dimensions; d++) {
+    const char *name = stage->variables[d]->variable->name;
+    Expr *extent = extent_of(c, box, d);
+    if (box->lo[d]->depth > SHALLOW_DEPTH)
+      box->lo[d] = add_let(c, out, format(c, "%s.%s.min", stage_name(stage), name), box->lo[d],
+                           stage->variables[d]->range);
+    if (extent->depth > SHALLOW_DEPTH) {
+      Range range = range_between(1, MAX(1, MIN(tight_upper_bound(extent), 0x1p32)));
+      extent = add_let(c, out, format(c, "%s.%s.extent", stage_name(stage), name),
+                       ir_with_int(c, OP_MAX, extent, 1), range);
+    }
+    box->hi[d] = ir_plus(c, ir_add(c, box->lo[d], extent), -1);
+  }
+  box->live = add_let_if_deep(c, out, "needed", box->live, type_range(TYPE_BOOL));
+}
+
+static bool is_very_deep(const Stage *stage, const Box *box) {
+  int depth = box->live->depth;
+  for (int d = 0; d < stage->dimensions; d++)
+    depth = MAX(depth, MAX(box->lo[d]->depth, box->hi[d]->depth));
+  return depth > 8 * SHALLOW_DEPTH;
+}
+
+static Production plan_production(Lowering *l, Regions *regions, Stage *stage, Box *need,
+                                  Stmts *out) {
+  int count = stage->definitions.count;
+  name_box(l, stage, need, out);
+  Production production = {stage, NULL, {.ring_dimension = NO_LOOP}, need->live};
+  production.boxes = definition_boxes(regions, stage, need);
+  for (int k = 0; k <= count && has_updates(stage); k++)
+    name_box(l, stage, &production.boxes[k], out);
+  production.storage.box = production.boxes[count];
+
+  Box part = production.boxes[count];
+  int sliding = slide_window(l, stage, &part, &production.has_work, &production.storage, out);
+  for (int k = 0; k < count && sliding != NO_LOOP; k++) {
+    production.boxes[k].lo[sliding] = part.lo[sliding];
+    production.boxes[k].hi[sliding] = part.hi[sliding];
+  }
+  return production;
+}
+
+void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition, Stmts *out) {
+  Compiler *c = l->c;
+  const char *outer_subject = c->subject;
+  c->subject = format(c, "'%s'", stage_name(stage));
+  Stmt *group = add_stmt(c, out, STMT_GROUP);
+  group->ends_step = l->loop_depth == 0;
+  group->subject = c->subject;
+  Stmts *body = add_if(c, &group->body, condition);
+  for (int k = 0; k < stage->definitions.count; k++) {
+    const Definition *definition = stage->definitions.items[k];
+    lower_definition(l, stage, definition, &boxes[k], add_if(c, body, has_points(c, definition)));
+  }
+  c->subject = outer_subject;
+}
+
+// `stages` are listed readers first, and all come before `end_index`.
+void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index, Stmts *out) {
+  ARRAY(Production) productions = {0};
+  for (int i = end_index - 1, next = 0; next < stages.count; i--) {
+    Stage *stage = l->program->stages.items[i];
+    bool is_here = stage == stages.items[next];
+    Box *need = need_of(regions, stage);
+    next += is_here;
+    if (!need || is_input(stage)) continue;
+    if (is_here) {
+      Production production = plan_production(l, regions, stage, need, out);
+      PUSH(l->c, productions, production);
+      need_producers(regions, stage, production.boxes);
+    } else if (!state_of(l, stage)->buffers) {
+      if (is_very_deep(stage, need)) name_box(l, stage, need, out);
+      need_producers(regions, stage, definition_boxes(regions, stage, need));
+    }
+  }
+  for (int i = productions.count - 1; i >= 0; i--) {
+    Production *production = &productions.items[i];
+    if (!production->stage->port) allocate_stage(l, production->stage, &production->storage, out);
+    produce_stage(l, production->stage, production->boxes, production->has_work, out);
+  }
+}

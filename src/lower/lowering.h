@@ -1,0 +1,93 @@
+// What the files of lowering share.
+#ifndef LOWER_LOWERING_H
+#define LOWER_LOWERING_H
+
+#include "graph/regions.h"
+#include "lower/lower.h"
+
+// A definition with the stages that it inlines put in.
+typedef struct {
+  Expr **site, **values;
+} Inlined;
+
+// Where a stage's values are, while the code that reads it is made.
+typedef struct {
+  Buffer *buffers;    // for each component; NULL until it has been produced
+  int ring_dimension; // or NO_LOOP
+  Expr *ring_mask;
+  int store_depth; // the loop depth of its store level
+  int last_use;    // of a stage at root: the index of the last root stage that needs it
+  Expr **body;     // of an inlined stage
+} StageState;
+
+typedef struct {
+  int offset;   // in the frame
+  int last_use; // it is free once this stage has been produced
+} RootSlot;
+
+typedef struct {
+  Stage *stage;
+  Box box;
+} LookupTable;
+
+typedef struct {
+  Compiler *c;
+  Program *program;
+  LowerOptions options;
+  Module *module;
+  Expr *frame, *local;
+  Map states, inlined, rings;
+  ARRAY(RootSlot) root_slots;
+  ARRAY(LookupTable) tables;
+  int loop_depth;
+  bool is_in_parallel;
+  double copies; // how many times unrolled loops around here repeat the code
+} Lowering;
+
+StageState *state_of(Lowering *l, const Stage *stage);
+
+// arguments.c: reads params and inputs' extents into their variables, and gives the descriptors.
+Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmts *out);
+enum { DESCRIPTOR_HOST = 12, DESCRIPTOR_DIMENSIONS = 32 };
+enum { DIMENSION_BYTES = 16, DIMENSION_EXTENT = 4, DIMENSION_STRIDE = 8 };
+
+// inline.c, tables.c
+void inline_stages(Lowering *l);
+void make_tables(Lowering *l);
+
+// levels.c: produces the stages that are computed at one level, from what `regions` needs.
+void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index, Stmts *out);
+void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition, Stmts *out);
+Expr *extent_of(Compiler *c, const Box *box, int d);
+
+// storage.c, sliding.c
+typedef struct {
+  Box box;            // what the memory holds
+  int ring_dimension; // or NO_LOOP
+  bool is_kept;       // it outlives one production
+  int slot;           // if kept: its offset in the frame or in local memory
+  int sliding_dimension;
+} Storage;
+
+void bind_port(Lowering *l, const Port *port, Expr *descriptor, Stmts *out);
+void allocate_stage(Lowering *l, Stage *stage, const Storage *storage, Stmts *out);
+// Claims zeroed bytes that each task at this point has to itself.
+int claim_bytes(Lowering *l, int bytes, int alignment);
+Expr *claimed_base(const Lowering *l);
+enum { SLOT_BYTES = 16 };
+// Cuts `need` down to what earlier iterations have not left behind. Gives the dimension that
+// slides, or NO_LOOP.
+int slide_window(Lowering *l, Stage *stage, Box *need, Expr **has_work, Storage *storage,
+                 Stmts *out);
+
+// nest.c
+void lower_definition(Lowering *l, Stage *stage, const Definition *definition, const Box *box,
+                      Stmts *out);
+
+// functions.c, batches.c, print.c
+Stmt *add_function(Compiler *c, Stmts *out, const char *subject);
+void outline_functions(Compiler *c, Stmts *stmts, const char *subject);
+void make_coroutine(Lowering *l, Stmts body);
+void print_loops(Compiler *c, Text *text, Stmts stmts, int indent);
+
+#endif

@@ -1,0 +1,84 @@
+// One definition's loops, as they are opened from the outside in.
+#ifndef LOWER_NEST_H
+#define LOWER_NEST_H
+
+#include "lower/lowering.h"
+
+// How a split copes with a factor that does not divide the extent.
+typedef enum {
+  TAIL_SHORTEN, // the last inner loop is shorter
+  TAIL_SHIFT,   // the last inner loop starts early, and redoes some points
+  TAIL_GUARD,   // points past the end are skipped
+} Tail;
+
+typedef uint32_t LoopSet; // by index in the plan
+
+typedef struct {
+  Lowering *l;
+  Stage *stage;
+  const Definition *definition;
+  const LoopPlan *plan;
+  const Box *box;
+  Inlined code;
+
+  // Outermost first. Vectorized loops sink to the end, and the loops from `block_start` on become
+  // one statement.
+  int order[MAX_LOOPS];
+  int depth, block_start;
+  LoopSet block, vectors, unrolled;
+  LoopSet in_registers; // range loops that have become part of `code`
+  LoopSet leaves[MAX_LOOPS];
+  Tail tails[MAX_LOOPS];
+
+  LoopSet bound;
+  Expr *values[MAX_LOOPS]; // i64, counted from 0; of loops that are open, or set for a whole row
+} Nest;
+
+// splits.c
+void find_leaves(Nest *n);
+void plan_tails(Nest *n);
+Expr *loop_extent(const Nest *n, int loop);
+Expr *loop_value(const Nest *n, int loop);
+Expr *loop_begin(const Nest *n, int loop);
+// The coordinates that the loop covers while the open loops stay as they are.
+Interval loop_interval(const Nest *n, int loop);
+// Whether all the points left to visit lie inside the guarded splits that `leaves` are part of.
+Expr *all_inside_guards(const Nest *n, LoopSet leaves, LoopSet wait_for);
+// The variable of the definition that the loop runs over, or NULL.
+Expr *loop_variable(const Nest *n, int loop);
+void bind_loop(Nest *n, int loop, Expr *value);
+
+// nest.c
+Stmt *open_loop(Nest *n, int loop, Expr *count, Stmts *out);
+void close_loop(Nest *n, int loop);
+int fixed_extent(const Nest *n, int loop);
+const char *loop_label(const Nest *n, int loop);
+int deepest_guest_level(const Nest *n);
+void check_copies(const Nest *n, int loop, double copies);
+
+// registers.c
+void keep_in_registers(Nest *n);
+
+// block.c: the block with the loop around it, if they have the form of a row; the block alone.
+bool lower_row(Nest *n, Stmts *out);
+void lower_block(Nest *n, Stmts *out);
+
+// partition.c
+typedef struct {
+  Expr *row;   // the variable that moves along a row, or NULL
+  Exprs lanes; // the variables that vary within a vector
+  Exprs accumulators;
+  Exprs margins; // i64 values that must not be negative for the simpler code to be right
+} Interior;
+
+// Drops the clamps that need no work away from the borders.
+void simplify_interior(Compiler *c, Interior *interior, Stmt *stores);
+// The step that `variable` must be a multiple of, for its divisions to be the same in every vector.
+int alignment_needed(Compiler *c, const Inlined *code, const Stage *stage, Expr *variable,
+                     int width);
+
+static inline bool has_loop(LoopSet set, int loop) {
+  return set >> loop & 1;
+}
+
+#endif

@@ -1,0 +1,59 @@
+#include "lower/stmt.h"
+
+Stmt *add_stmt(Compiler *c, Stmts *out, StmtKind kind) {
+  Stmt *stmt = NEW(c, Stmt);
+  stmt->kind = kind;
+  PUSH(c, *out, stmt);
+  return stmt;
+}
+
+int loop_depth_of(const Expr *e) {
+  int depth = 0;
+  for (int i = 0; i < e->free->count; i++)
+    depth = MAX(depth, e->free->items[i]->variable->loop_depth);
+  return depth;
+}
+
+Expr *add_let(Compiler *c, Stmts *out, const char *name, Expr *value, Range range) {
+  Range both = range_between(MAX(range.lo, value->range.lo), MIN(range.hi, value->range.hi));
+  Stmt *let = add_stmt(c, out, STMT_LET);
+  let->variable = ir_variable(c, name, value->type, both.lo <= both.hi ? both : value->range);
+  let->variable->variable->loop_depth = loop_depth_of(value);
+  let->value = value;
+  return let->variable;
+}
+
+Expr *add_let_if_deep(Compiler *c, Stmts *out, const char *name, Expr *value, Range range) {
+  return value->depth <= SHALLOW_DEPTH ? value : add_let(c, out, name, value, range);
+}
+
+void add_peek_into(Compiler *c, Stmts *out, Expr *variable, Expr *address, int offset) {
+  Stmt *peek = add_stmt(c, out, STMT_PEEK);
+  peek->variable = variable;
+  peek->address = address;
+  peek->offset = offset;
+}
+
+Expr *add_peek(Compiler *c, Stmts *out, const char *name, Type type, Expr *address, int offset) {
+  Expr *variable = ir_variable(c, name, type, type_range(type));
+  add_peek_into(c, out, variable, address, offset);
+  return variable;
+}
+
+void add_poke(Compiler *c, Stmts *out, Expr *address, int offset, Expr *value) {
+  Stmt *poke = add_stmt(c, out, STMT_POKE);
+  poke->address = address;
+  poke->offset = offset;
+  poke->value = value;
+}
+
+Stmts *add_if(Compiler *c, Stmts *out, Expr *condition) {
+  if (is_const(condition)) return condition->bits ? out : NEW(c, Stmts);
+  Stmt *branch = add_stmt(c, out, STMT_IF);
+  branch->value = condition;
+  return &branch->body;
+}
+
+void add_return(Compiler *c, Stmts *out, Expr *value) {
+  add_stmt(c, out, STMT_RETURN)->value = value;
+}

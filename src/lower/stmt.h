@@ -1,0 +1,101 @@
+// Statements: what lowering makes, and the back end takes.
+#ifndef LOWER_STMT_H
+#define LOWER_STMT_H
+
+#include "schedule/schedule.h"
+
+// The memory that holds one component of a stage. After lowering, every read is of one of these.
+typedef struct {
+  Table table; // first, so that a read's table is its buffer
+  Type element;
+  int dimensions;
+  Expr *origin;                        // a variable: the address that (0, 0, ...) would have
+  Expr *strides[MAX_STAGE_DIMENSIONS]; // i32, in bytes
+  int pixel_bytes;                     // of a few channels that lie side by side; else 0
+} Buffer;
+
+typedef struct {
+  Buffer *buffer;
+  Expr **site;
+  Expr *value;
+} Store;
+
+// Each comment lists the fields that the kind uses. Addresses are i32, and wrap.
+typedef enum {
+  STMT_LET,      // variable = value
+  STMT_PEEK,     // variable = memory[address + offset]
+  STMT_POKE,     // memory[address + offset] = value
+  STMT_RESERVE,  // variable = env.reserve(address, value)
+  STMT_STORE,    // stores, for every value of the lanes; all are computed before any is written
+  STMT_IF,       // value, body, otherwise
+  STMT_LOOP,     // variable (i64) takes `count` values from `value` by `step`; count > 0; body
+  STMT_GROUP,    // body
+  STMT_FUNCTION, // body, as a function of its own
+  STMT_REPEAT,   // body, which STMT_AGAIN restarts
+  STMT_AGAIN,
+  STMT_RETURN, // value, if the function is exported and has a result
+} StmtKind;
+
+typedef struct Stmt Stmt;
+typedef ARRAY(Stmt *) Stmts;
+
+struct Stmt {
+  StmtKind kind;
+  const char *label;   // what the loop nest's text shows, if anything
+  const char *subject; // the stage that a group or function produces, for errors and profiles
+  Expr *variable, *value, *address, *count;
+  int offset, step;
+  bool is_parallel;
+  bool ends_step; // a STMT_GROUP that counts towards progress
+  bool reads_own; // a STMT_STORE that reads what it writes
+  double max_count;
+  Stmts body, otherwise;
+  Exprs lanes; // innermost first; each ranges from 0
+  ARRAY(Store) stores;
+};
+
+typedef struct {
+  const char *name;
+  Exprs parameters;
+  bool has_result;
+  Stmts body;
+} Export;
+
+// The header of a kernel's frame; docs/abi.md describes the first four.
+enum {
+  FRAME_STATUS = 0,
+  FRAME_ARGUMENTS = 4,
+  FRAME_IS_PARALLEL = 8,
+  FRAME_STEPS_DONE = 12,
+  FRAME_STATE = 16,
+  FRAME_HEADER_BYTES = 64,
+  STATUS_OUT_OF_MEMORY = 2,
+};
+
+typedef struct {
+  ARRAY(Export) exports;
+  Expr *frame; // NULL in a guard
+  // Variables that outlive a call, with their offsets in the frame.
+  Map frame_offsets;
+  int frame_bytes, local_bytes, steps;
+} Module;
+
+Stmt *add_stmt(Compiler *c, Stmts *out, StmtKind kind);
+// Each of these three gives the variable that it makes.
+Expr *add_let(Compiler *c, Stmts *out, const char *name, Expr *value, Range range);
+Expr *add_peek(Compiler *c, Stmts *out, const char *name, Type type, Expr *address, int offset);
+// Names the value only if it is too deep to repeat.
+enum { SHALLOW_DEPTH = 8 };
+Expr *add_let_if_deep(Compiler *c, Stmts *out, const char *name, Expr *value, Range range);
+void add_peek_into(Compiler *c, Stmts *out, Expr *variable, Expr *address, int offset);
+void add_poke(Compiler *c, Stmts *out, Expr *address, int offset, Expr *value);
+// Gives the list to put the body in, which is `out` itself if the condition always holds.
+Stmts *add_if(Compiler *c, Stmts *out, Expr *condition);
+void add_return(Compiler *c, Stmts *out, Expr *value);
+int loop_depth_of(const Expr *e);
+
+static inline Buffer *buffer_read_by(const Expr *read) {
+  return (Buffer *)read->table;
+}
+
+#endif

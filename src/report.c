@@ -1,0 +1,110 @@
+#include "report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+Text report_error(Compiler *c, const Diagnostic *error) {
+  Text json = {0};
+  append(c, &json, "{\"error\":");
+  append_diagnostic_json(c, &json, error);
+  append(c, &json, "}");
+  return json;
+}
+
+static void append_diagnostics(Compiler *c, Text *json, const char *key,
+                               const Diagnostic *const *items, int count) {
+  append(c, json, "\"%s\":[", key);
+  for (int i = 0; i < count; i++) {
+    if (i) append(c, json, ",");
+    append_diagnostic_json(c, json, items[i]);
+  }
+  append(c, json, "]");
+}
+
+static void append_port(Compiler *c, Text *json, const Port *port) {
+  append(c, json, "{\"name\":\"%s\",\"type\":\"%s\",\"extents\":[", port->name,
+         type_name(port->type));
+  for (int d = 0; d < port->dimensions; d++) {
+    if (d) append(c, json, ",");
+    append_json_string(c, json, span_text(c, port->declaration->items.items[d]->span));
+  }
+  append(c, json, "],\"fixed\":[");
+  for (int d = 0; d < port->dimensions; d++) {
+    const Expr *extent = port->extents[d];
+    append(c, json, "%s%s", d ? "," : "", is_const(extent) ? ir_text(c, extent) : "null");
+  }
+  append(c, json, "]}");
+}
+
+static void append_ports(Compiler *c, Text *json, const char *key, Port *const *ports, int count) {
+  append(c, json, "\"%s\":[", key);
+  for (int i = 0; i < count; i++) {
+    if (i) append(c, json, ",");
+    append_port(c, json, ports[i]);
+  }
+  append(c, json, "],");
+}
+
+// A float has the fewest digits that give it back, so that 0.1 is not 0.10000000149.
+static const char *exact_text(Compiler *c, const Expr *number) {
+  enum { MAX_DIGITS = 17 };
+  if (number->type == TYPE_U64) return format(c, "%llu", (unsigned long long)number->bits);
+  if (!is_float(number->type)) return ir_text(c, number);
+  double value = ir_number_of(number);
+  if (isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
+  for (int digits = 1;; digits++) {
+    const char *text = format(c, "%.*g", digits, value);
+    if (digits == MAX_DIGITS || ir_float(c, number->type, strtod(text, NULL)) == number)
+      return text;
+  }
+}
+
+static void append_param(Compiler *c, Text *json, const Param *param) {
+  append(c, json, "{\"name\":\"%s\",\"type\":\"%s\"", param->name, type_name(param->type));
+  if (param->fallback) append(c, json, ",\"default\":\"%s\"", exact_text(c, param->fallback));
+  if (param->min)
+    append(c, json, ",\"range\":{\"min\":\"%s\",\"max\":\"%s\",\"inclusive\":%s}",
+           exact_text(c, param->min), exact_text(c, param->max),
+           param->includes_max ? "true" : "false");
+  append(c, json, "}");
+}
+
+Text report_check(Compiler *c, const Program *program, Refusals refusals) {
+  Text json = {0};
+  append(c, &json, "{");
+  append_ports(c, &json, "inputs", program->inputs.items, program->inputs.count);
+  append_ports(c, &json, "outputs", program->outputs.items, program->outputs.count);
+  append(c, &json, "\"params\":[");
+  for (int i = 0; i < program->params.count; i++) {
+    if (i) append(c, &json, ",");
+    append_param(c, &json, program->params.items[i]);
+  }
+  append(c, &json, "],\"knobs\":[");
+  for (int i = 0; i < AMBRO_KNOB_COUNT && automatic_knobs[i].name; i++) {
+    const Knob *knob = &automatic_knobs[i];
+    append(c, &json, "%s{\"name\":\"%s\",\"min\":%d,\"max\":%d}", i ? "," : "", knob->name,
+           knob->min, knob->max);
+  }
+  append(c, &json, "],");
+  append_diagnostics(c, &json, "checks", refusals.items, refusals.count);
+  append(c, &json, ",");
+  append_diagnostics(c, &json, "warnings", c->warnings.items, c->warnings.count);
+  append(c, &json, "}");
+  return json;
+}
+
+Text report_kernel(Compiler *c, const Module *kernel, const char *schedule, const char *loops) {
+  Text json = {0};
+  append(c, &json, "{\"frameBytes\":%d,\"localBytes\":%d,\"steps\":%d,", kernel->frame_bytes,
+         kernel->local_bytes, kernel->steps);
+  if (schedule) {
+    append(c, &json, "\"schedule\":");
+    append_json_string(c, &json, schedule);
+    append(c, &json, ",\"loops\":");
+    append_json_string(c, &json, loops);
+    append(c, &json, ",");
+  }
+  append_diagnostics(c, &json, "warnings", c->warnings.items, c->warnings.count);
+  append(c, &json, "}");
+  return json;
+}

@@ -1,0 +1,129 @@
+// A function's code as a graph of values. Equal values are one value, and each is placed in the
+// outermost block that has its args, which shares and hoists them with no further pass.
+#ifndef WASM_CODE_H
+#define WASM_CODE_H
+
+#include "support/map.h"
+#include "support/text.h"
+#include "wasm/opcodes.h"
+
+enum { VECTOR_BYTES = 16, VECTOR_BITS = 128 };
+
+typedef struct Value Value;
+typedef struct Block Block;
+typedef ARRAY(Value *) Values;
+
+// A parameter, or a local that changes.
+typedef struct {
+  WasmType type;
+  int local;
+} Cell;
+
+// What makes two values equal.
+typedef struct {
+  int opcode; // W_LOCAL_GET reads the Cell `tag`
+  WasmType type;
+  int lane, version;
+  Value *args[3];
+  const void *tag; // of a load: the memory that it reads
+  union {
+    int64_t immediate; // a constant's bits, a memory offset or a function's index
+    uint8_t bytes[VECTOR_BYTES];
+  };
+} Operation;
+
+struct Value {
+  Operation operation;
+  Block *home;
+  int id;
+  uint32_t hash;
+  Value *same_bucket;
+  // For the encoder:
+  int uses, local;
+  bool is_emitted, is_used_inside;
+};
+
+typedef enum {
+  INSTR_EFFECT, // values: one store
+  INSTR_PIN,    // values: to be computed here at the latest
+  INSTR_ASSIGN, // cells = values, all at once
+  INSTR_CALL,   // function(values); the result, if any, goes to cells
+  INSTR_IF,     // values: the condition; body, otherwise
+  INSTR_LOOP,   // body
+  INSTR_AGAIN,  // restarts the loop whose body is `body`, if values has no false condition
+  INSTR_RETURN, // values
+} InstrKind;
+
+typedef struct {
+  InstrKind kind;
+  Values values;
+  ARRAY(Cell *) cells;
+  Block *body, *otherwise;
+  int function;
+  int values_before; // how many of its block's values had been made by its end
+} Instr;
+
+struct Block {
+  Block *parent;
+  int depth;
+  bool is_open;
+  bool is_conditional; // loads stay inside, since they may be out of bounds when it is skipped
+  ARRAY(Instr *) instrs;
+  Values values;
+  ARRAY(int) expired; // for the encoder: locals to free once the current instruction ends
+};
+
+typedef struct {
+  Compiler *c;
+  const char *name;
+  ARRAY(Cell *) parameters, cells;
+  WasmType result;
+  Block *root, *current;
+  Value **buckets;
+  int bucket_count, value_count;
+} Code;
+
+Code *new_code(Compiler *c, const char *name, WasmType result);
+Value *add_parameter(Code *code, WasmType type);
+Cell *new_cell(Code *code, WasmType type);
+// The cell's content at this point of the current block.
+Value *read_cell(Code *code, Cell *cell);
+
+// `at_least` is a block that the value must not leave, or NULL.
+Value *make_value(Code *code, Operation operation, Block *at_least);
+Value *op1(Code *code, int opcode, WasmType type, Value *a);
+Value *op2(Code *code, int opcode, WasmType type, Value *a, Value *b);
+Value *op3(Code *code, int opcode, Value *a, Value *b, Value *c); // of a's type
+Value *lane_op(Code *code, int opcode, WasmType type, int lane, Value *a, Value *b);
+Value *constant(Code *code, WasmType type, int64_t bits);
+Value *vector_constant(Code *code, const uint8_t bytes[VECTOR_BYTES]);
+Value *repeated_constant(Code *code, int bits, int64_t value);
+
+Instr *add_instr(Code *code, InstrKind kind, Value *value);
+void add_effect(Code *code, Operation operation);
+void assign(Code *code, Cell *cell, Value *value);
+Block *open_block(Code *code, bool is_conditional);
+Block *close_block(Code *code);
+// Each ends the current block and adds it to its parent.
+void end_if(Code *code, Value *condition);
+void end_loop(Code *code, Value *repeats);
+Block *innermost_conditional(const Code *code);
+
+static inline Block *deeper(Block *a, Block *b) {
+  return !b || (a && a->depth >= b->depth) ? a : b;
+}
+
+static inline Value *vector_op1(Code *code, int opcode, Value *a) {
+  return op1(code, opcode, WASM_V128, a);
+}
+
+static inline Value *vector_op2(Code *code, int opcode, Value *a, Value *b) {
+  return op2(code, opcode, WASM_V128, a, b);
+}
+
+// encode.c
+void append_unsigned(Compiler *c, Text *out, uint64_t value);
+void append_byte(Compiler *c, Text *out, int byte);
+void encode_code(Code *code, Text *out);
+
+#endif

@@ -1,0 +1,216 @@
+// A function's values and instructions -> its bytes.
+//
+// A value is computed where it is first used, and stays on the stack unless it is used again.
+#include "support/diagnostics.h"
+#include "wasm/code.h"
+
+enum { TYPE_COUNT = WASM_I32 - WASM_V128 + 1, MAX_LOCALS = 50000 };
+
+typedef struct {
+  Compiler *c;
+  Text bytes;
+  int first_local;
+  ARRAY(WasmType) locals;
+  ARRAY(int) spare[TYPE_COUNT];
+  const Block *block;
+} Encoder;
+
+void append_byte(Compiler *c, Text *out, int byte) {
+  if (out->count + 1 >= out->capacity) out->items = grow_array(c, out->items, &out->capacity, 1);
+  out->items[out->count++] = (char)byte;
+}
+
+void append_unsigned(Compiler *c, Text *out, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) append_byte(c, out, (int)(value & 0x7F) | 0x80);
+  append_byte(c, out, (int)value);
+}
+
+static void append_signed(Compiler *c, Text *out, int64_t value) {
+  for (; value < -0x40 || value >= 0x40; value >>= 7)
+    append_byte(c, out, (int)(value & 0x7F) | 0x80);
+  append_byte(c, out, (int)(value & 0x7F));
+}
+
+static void put(Encoder *e, int opcode, int immediate) {
+  append_byte(e->c, &e->bytes, opcode);
+  append_unsigned(e->c, &e->bytes, (uint64_t)immediate);
+}
+
+static bool is_between(int opcode, int first, int last) {
+  return opcode >= first && opcode <= last;
+}
+
+static void put_operation(Encoder *e, const Operation *operation) {
+  Compiler *c = e->c;
+  Text *out = &e->bytes;
+  int opcode = operation->opcode;
+  if (opcode > 0xFF) {
+    put(e, opcode >> 8, opcode & 0xFF);
+  } else {
+    append_byte(c, out, opcode);
+  }
+  if (is_between(opcode, I32_LOAD, I32_STORE16) || is_between(opcode, V128_LOAD, V128_STORE) ||
+      is_between(opcode, V128_LOAD8_LANE, V128_LOAD64_ZERO)) {
+    append_byte(c, out, 0); // no alignment is promised
+    append_unsigned(c, out, (uint64_t)operation->immediate);
+  }
+  if (is_between(opcode, V128_LOAD8_LANE, V128_LOAD32_ZERO - 1) ||
+      is_between(opcode, I32X4_EXTRACT_LANE, F64X2_REPLACE_LANE))
+    append_byte(c, out, operation->lane);
+  if (opcode == V128_CONST || opcode == I8X16_SHUFFLE)
+    append_bytes(c, out, operation->bytes, VECTOR_BYTES);
+  if (opcode == I32_CONST || opcode == I32_CONST + 1) append_signed(c, out, operation->immediate);
+  if (opcode == I32_CONST + 2 || opcode == F64_CONST)
+    append_bytes(c, out, operation->bytes, opcode == F64_CONST ? 8 : 4);
+}
+
+static void count_use(Value *value, const Block *user) {
+  value->is_used_inside |= user != value->home;
+  if (value->uses++) return;
+  for (int i = 0; i < 3 && value->operation.args[i]; i++)
+    count_use(value->operation.args[i], value->home);
+}
+
+static void count_uses(const Block *block) {
+  for (int i = 0; block && i < block->instrs.count; i++) {
+    const Instr *instr = block->instrs.items[i];
+    for (int k = 0; k < instr->values.count; k++) count_use(instr->values.items[k], block);
+    if (instr->kind == INSTR_AGAIN) continue;
+    count_uses(instr->body);
+    count_uses(instr->otherwise);
+  }
+}
+
+static int take_local(Encoder *e, WasmType type) {
+  if (e->spare[type - WASM_V128].count)
+    return e->spare[type - WASM_V128].items[--e->spare[type - WASM_V128].count];
+  PUSH(e->c, e->locals, type);
+  return e->first_local + e->locals.count - 1;
+}
+
+static void free_local(Encoder *e, int local) {
+  PUSH(e->c, e->spare[e->locals.items[local - e->first_local] - WASM_V128], local);
+}
+
+static void release(Encoder *e, Value *value) {
+  if (--value->uses) return;
+  // Inside a loop, the next iteration still needs it.
+  if (e->block == value->home) {
+    free_local(e, value->local);
+  } else {
+    PUSH(e->c, value->home->expired, value->local);
+  }
+}
+
+static bool needs_no_local(const Value *value) {
+  int opcode = value->operation.opcode;
+  return opcode == W_LOCAL_GET || is_between(opcode, I32_CONST, F64_CONST);
+}
+
+static void push_value(Encoder *e, Value *value);
+
+static void compute(Encoder *e, Value *value) {
+  for (int i = 0; i < 3 && value->operation.args[i]; i++) push_value(e, value->operation.args[i]);
+  put_operation(e, &value->operation);
+}
+
+static void compute_into_local(Encoder *e, Value *value, int opcode) {
+  compute(e, value);
+  value->is_emitted = true;
+  value->local = take_local(e, value->operation.type);
+  put(e, opcode, value->local);
+}
+
+static void push_value(Encoder *e, Value *value) {
+  if (value->operation.opcode == W_LOCAL_GET) {
+    put(e, W_LOCAL_GET, ((const Cell *)value->operation.tag)->local);
+  } else if (value->is_emitted) {
+    put(e, W_LOCAL_GET, value->local);
+    release(e, value);
+  } else if (needs_no_local(value) || value->uses == 1) {
+    compute(e, value);
+  } else {
+    compute_into_local(e, value, W_LOCAL_TEE);
+    release(e, value);
+  }
+}
+
+static void compute_now(Encoder *e, Value *value) {
+  if (!value->is_emitted && !needs_no_local(value)) compute_into_local(e, value, W_LOCAL_SET);
+}
+
+static void encode_block(Encoder *e, Block *block);
+
+static void encode_instr(Encoder *e, const Instr *instr) {
+  for (int i = 0; i < instr->values.count; i++) {
+    Value *value = instr->values.items[i];
+    if (instr->kind != INSTR_PIN) {
+      push_value(e, value);
+      continue;
+    }
+    compute_now(e, value);
+    if (value->is_emitted) release(e, value);
+  }
+  if (instr->kind == INSTR_CALL) put(e, W_CALL, instr->function);
+  for (int i = instr->cells.count - 1; i >= 0; i--)
+    put(e, W_LOCAL_SET, instr->cells.items[i]->local);
+  if (instr->kind == INSTR_RETURN) append_byte(e->c, &e->bytes, W_RETURN);
+  if (instr->kind == INSTR_AGAIN)
+    put(e, instr->values.count ? W_BR_IF : W_BR, e->block->depth - instr->body->depth);
+  if (instr->kind != INSTR_IF && instr->kind != INSTR_LOOP) return;
+  put(e, instr->kind == INSTR_IF ? W_IF : W_LOOP, WASM_VOID);
+  encode_block(e, instr->body);
+  if (instr->otherwise) {
+    append_byte(e->c, &e->bytes, W_ELSE);
+    encode_block(e, instr->otherwise);
+  }
+  append_byte(e->c, &e->bytes, W_END);
+}
+
+static void encode_block(Encoder *e, Block *block) {
+  const Block *outer = e->block;
+  int next_value = 0;
+  e->block = block;
+  for (int i = 0; i < block->instrs.count; i++) {
+    const Instr *instr = block->instrs.items[i];
+    bool has_body = instr->kind == INSTR_IF || instr->kind == INSTR_LOOP;
+    for (; has_body && next_value < instr->values_before; next_value++) {
+      Value *value = block->values.items[next_value];
+      if (value->is_used_inside) compute_now(e, value);
+    }
+    encode_instr(e, instr);
+    while (block->expired.count) free_local(e, block->expired.items[--block->expired.count]);
+  }
+  e->block = outer;
+}
+
+static void append_locals(const Encoder *e, Text *out) {
+  Text runs = {0};
+  int run_count = 0;
+  for (int first = 0, end = 0; first < e->locals.count; first = end, run_count++) {
+    while (end < e->locals.count && e->locals.items[end] == e->locals.items[first]) end++;
+    append_unsigned(e->c, &runs, (uint64_t)(end - first));
+    append_byte(e->c, &runs, (int)e->locals.items[first]);
+  }
+  append_unsigned(e->c, out, (uint64_t)run_count);
+  append_bytes(e->c, out, runs.items, runs.count);
+}
+
+void encode_code(Code *code, Text *out) {
+  Compiler *c = code->c;
+  Encoder e = {c, .first_local = code->parameters.count};
+  for (int i = 0; i < code->cells.count; i++)
+    code->cells.items[i]->local = take_local(&e, code->cells.items[i]->type);
+  count_uses(code->root);
+  encode_block(&e, code->root);
+  append_byte(c, &e.bytes, W_END);
+  if (e.first_local + e.locals.count > MAX_LOCALS)
+    fail(c, "limit", NO_SPAN, "%s holds too many values at once\nunroll or vectorize less",
+         code->name);
+
+  Text locals = {0};
+  append_locals(&e, &locals);
+  append_unsigned(c, out, (uint64_t)locals.count + (uint64_t)e.bytes.count);
+  append_bytes(c, out, locals.items, locals.count);
+  append_bytes(c, out, e.bytes.items, e.bytes.count);
+}

@@ -1,0 +1,166 @@
+// Vector instructions on integers, in lanes as narrow as ranges and users allow.
+//
+// The low bits of a sum, product or mask depend only on the operands' low bits, so those run in the
+// width that their user needs. The others need their operands whole.
+#include "wasm/select.h"
+
+typedef struct {
+  int bits;
+  int is_unsigned;
+  Vec a, b;
+} Operands;
+
+static Operands whole_operands(Selector *s, const Expr *e, LaneSet shape, int wanted, int count) {
+  Range both = range_union(e->args[0]->range, e->args[count - 1]->range);
+  Operands operands = {.bits = working_bits(s, shape, e->args[0]->type, both, wanted)};
+  operands.is_unsigned = both.lo >= 0;
+  operands.a = vector(s, e->args[0], shape, operands.bits);
+  operands.b = vector(s, e->args[count - 1], shape, operands.bits);
+  return operands;
+}
+
+static Vec shift_by(Selector *s, int opcode, Vec v, int count) {
+  Value *amount = constant(s->code, WASM_I32, count);
+  if (v.bits > 8) return map_with(s, for_lanes(opcode, v.bits), v, amount);
+  // Engines build a byte shift's mask each time; ours is made once.
+  int kept = opcode == LANES_SHL ? UINT8_MAX << count : UINT8_MAX >> count;
+  return map_with(s, V128_AND, map_with(s, for_lanes(opcode, 16), v, amount),
+                  repeated_constant(s->code, 8, kept));
+}
+
+static bool both_fit(const Expr *e, Type type) {
+  return range_fits(e->args[0]->range, type) && range_fits(e->args[1]->range, type);
+}
+
+static Vec widening_product(Selector *s, const Expr *e, LaneSet shape) {
+  Vec a = vector(s, e->args[0], shape, 32);
+  Vec b = vector(s, e->args[1], shape, 32);
+  Vec wide = new_vec(s, shape, 64);
+  int first = for_lanes(LANES_EXTMUL_LOW_S, 64) + (both_fit(e, TYPE_I32) ? 0 : 2);
+  for (int part = 0; part < wide.count; part++)
+    wide.parts[part] = vector_op2(s->code, first + part % 2, a.parts[part / 2], b.parts[part / 2]);
+  return wide;
+}
+
+static Vec product(Selector *s, const Expr *e, LaneSet shape, int bits) {
+  const Expr *factor = e->args[1];
+  if (is_const(factor) && is_power_of_two(factor->bits)) {
+    int count = log2_floor((uint64_t)factor->bits);
+    if (count >= bits) return splat(s, ir_int(s->c, e->type, 0), shape, bits);
+    Vec a = vector(s, e->args[0], shape, bits);
+    return count == 1 ? map2(s, for_lanes(LANES_ADD, bits), a, a)
+                      : shift_by(s, LANES_SHL, a, count);
+  }
+  if (bits == 64 && (both_fit(e, TYPE_I32) || both_fit(e, TYPE_U32)))
+    return widening_product(s, e, shape);
+  bits = MAX(bits, 16);
+  Vec a = vector(s, e->args[0], shape, bits);
+  return map2(s, for_lanes(LANES_MUL, bits), a, vector(s, e->args[1], shape, bits));
+}
+
+static Vec low_bits_operation(Selector *s, const Expr *e, LaneSet shape, int wanted) {
+  static const int bitwise[] = {V128_AND, V128_OR, V128_XOR};
+  int bits = MIN(wanted, working_bits(s, shape, e->type, e->range, wanted));
+  if (e->op == OP_MUL) return product(s, e, shape, bits);
+  Vec b = vector(s, e->args[1], shape, bits);
+  if (e->op == OP_SUB && is_int_const(e->args[0], 0)) return map1(s, for_lanes(LANES_NEG, bits), b);
+  int opcode = e->op >= OP_AND ? bitwise[e->op - OP_AND]
+                               : for_lanes(e->op == OP_ADD ? LANES_ADD : LANES_SUB, bits);
+  return map2(s, opcode, vector(s, e->args[0], shape, bits), b);
+}
+
+// A float quotient is never close enough to the next integer to round up to it.
+static Expr *divide_as_floats(Compiler *c, const Expr *e) {
+  Expr *a = e->args[0];
+  Expr *b = e->args[1];
+  Expr *zero = ir_int(c, e->type, 0);
+  bool is_small = range_within(range_union(a->range, b->range), -0x1p22, 0x1p22);
+  Type real = is_small ? TYPE_F32 : TYPE_F64;
+  Expr *size = ir_max(c, ir_unary(c, OP_ABS, ir_convert(c, real, b)), ir_float(c, real, 1));
+  Expr *ratio = ir_binary(c, OP_DIV, ir_convert(c, real, a), size);
+  Expr *quotient = ir_convert(c, e->type, ir_unary(c, OP_FLOOR, ratio));
+  quotient = ir_select(c, ir_lt(c, b, zero), ir_sub(c, zero, quotient), quotient);
+  Expr *result = e->op == OP_DIV ? quotient : ir_sub(c, a, ir_mul(c, quotient, b));
+  return ir_select(c, ir_binary(c, OP_EQ, b, zero), zero, result);
+}
+
+static Vec division(Selector *s, Expr *e, LaneSet shape, int wanted) {
+  Expr *a = e->args[0];
+  const Expr *b = e->args[1];
+  if (!is_const(b) || !is_power_of_two(b->bits)) {
+    if (!both_fit(e, TYPE_I32) && !both_fit(e, TYPE_U32)) return lane_by_lane(s, e, shape);
+    return vector(s, divide_as_floats(s->c, e), shape, wanted);
+  }
+  int count = log2_floor((uint64_t)b->bits);
+  if (e->op == OP_MOD) {
+    int bits = MIN(wanted, working_bits(s, shape, e->type, e->range, wanted));
+    // Masking in the operand's own width spares it a truncation, and maybe a widening after.
+    if (a->op == OP_DIV || a->op == OP_READ)
+      bits = MAX(bits, working_bits(s, shape, a->type, a->range, 8));
+    Vec v = vector(s, a, shape, bits);
+    return count >= bits ? v
+                         : map_with(s, V128_AND, v, repeated_constant(s->code, bits, b->bits - 1));
+  }
+  int bits = working_bits(s, shape, a->type, a->range, wanted);
+  bool is_unsigned = a->range.lo >= 0;
+  if (!is_unsigned) bits = MAX(bits, 16);
+  if (is_unsigned && count >= bits) return splat(s, ir_int(s->c, e->type, 0), shape, bits);
+  return shift_by(s, LANES_SHR_S + is_unsigned, vector(s, a, shape, bits), MIN(count, bits - 1));
+}
+
+static Vec shift(Selector *s, Expr *e, LaneSet shape) {
+  if (shape_of(e->args[1])) return lane_by_lane(s, e, shape);
+  int bits = type_bits(e->type);
+  int opcode = e->op == OP_SHL ? LANES_SHL : LANES_SHR_S + !is_signed(e->type);
+  Value *count = convert_scalar(s->code, TYPE_I32, e->type, scalar(s, e->args[1]));
+  return map_with(s, for_lanes(opcode, bits), vector(s, e->args[0], shape, bits), count);
+}
+
+static Vec ordered_operation(Selector *s, Expr *e, LaneSet shape, int wanted) {
+  Operands o = whole_operands(s, e, shape, wanted, e->count);
+  if (e->op == OP_ABS) return o.is_unsigned ? o.a : map1(s, for_lanes(LANES_ABS, o.bits), o.a);
+  if (o.bits == 64) return lane_by_lane(s, e, shape);
+  int least = for_lanes(LANES_MIN_S, o.bits) + o.is_unsigned;
+  int greatest = for_lanes(LANES_MAX_S, o.bits) + o.is_unsigned;
+  if (e->op != OP_ABSD) return map2(s, e->op == OP_MIN ? least : greatest, o.a, o.b);
+  return map2(s, for_lanes(LANES_SUB, o.bits), map2(s, greatest, o.a, o.b),
+              map2(s, least, o.a, o.b));
+}
+
+static Vec population_count(Selector *s, Expr *e, LaneSet shape, int wanted) {
+  const Expr *a = e->args[0];
+  int bits =
+      a->range.lo < 0 ? type_bits(a->type) : working_bits(s, shape, a->type, a->range, wanted);
+  if (bits == 64) return lane_by_lane(s, e, shape);
+  Vec counts = map1(s, I8X16_POPCNT, vector(s, e->args[0], shape, bits));
+  if (bits >= 16) counts = map1(s, I16X8_EXTADD_PAIRWISE_S + 1, counts);
+  return bits == 32 ? map1(s, I32X4_EXTADD_PAIRWISE_S + 1, counts) : counts;
+}
+
+static Vec conversion(Selector *s, Expr *e, LaneSet shape, int wanted) {
+  Expr *from = e->args[0];
+  if (is_float(from->type)) return float_to_integer(s, e, shape);
+  if (from->type == TYPE_BOOL)
+    return map1(s, for_lanes(LANES_NEG, wanted), vector(s, from, shape, wanted));
+  return vector(s, from, shape, MIN(wanted, type_bits(e->type)));
+}
+
+Vec integer_vector(Selector *s, Expr *e, LaneSet shape, int bits) {
+  Vec idiom;
+  if (match_idiom(s, e, shape, bits, &idiom)) return idiom;
+  switch (e->op) {
+  case OP_DIV:
+  case OP_MOD: return division(s, e, shape, bits);
+  case OP_SHL:
+  case OP_SHR: return shift(s, e, shape);
+  case OP_MIN:
+  case OP_MAX:
+  case OP_ABS:
+  case OP_ABSD: return ordered_operation(s, e, shape, bits);
+  case OP_POPCOUNT: return population_count(s, e, shape, bits);
+  case OP_CLZ:
+  case OP_CTZ: return lane_by_lane(s, e, shape);
+  case OP_CONVERT: return conversion(s, e, shape, bits);
+  default: return low_bits_operation(s, e, shape, bits);
+  }
+}

@@ -1,0 +1,136 @@
+// What the files of instruction selection share.
+#ifndef WASM_SELECT_H
+#define WASM_SELECT_H
+
+#include "ir/rewrite.h"
+#include "lower/stmt.h"
+#include "wasm/code.h"
+
+// Bit i stands for lane variable i. A value has lanes only for the variables that it depends on.
+typedef unsigned LaneSet;
+
+// A vector of any length, in as many v128s as it takes. An integer is held modulo 2^bits, and a
+// bool as all ones or all zeros. Lanes past the end hold anything.
+typedef struct {
+  LaneSet shape;
+  int lanes, bits, count;
+  Value **parts;
+} Vec;
+
+typedef struct {
+  Value *scalar;
+  Vec vector;
+  Block *block; // where it was made
+} Binding;
+
+typedef struct {
+  Compiler *c;
+  const Module *module;
+  ARRAY(Code *) functions;
+  int first_function_index, value_count;
+} Backend;
+
+// One function in the making.
+typedef struct Selector {
+  Compiler *c;
+  Backend *backend;
+  Code *code;
+  struct Selector *caller;
+  Values arguments; // the caller's values for the parameters
+  Map variables;    // to Bindings
+  Block *repeat;
+  int next_version;
+
+  // Of the statement in hand:
+  Map scalars, vectors, fold_results, fold_ranks;
+  Exprs lanes, folds;
+  const Stmt *stmt;
+  Block *stmt_block;
+  int stmt_version; // tells its reads of its own buffer from those of other statements
+} Selector;
+
+enum { RESERVE_FUNCTION = 0 };
+
+// statements.c
+void select_export(Backend *backend, const Export *function);
+Binding *bind_variable(Selector *s, Expr *variable);
+const Binding *find_variable(Selector *s, Expr *variable);
+void return_if_stopped(Selector *s);
+
+// scalars.c
+WasmType wasm_type(Type type);
+Value *scalar(Selector *s, Expr *e);
+Value *scalar_operation(Selector *s, const Expr *e, Value *const *args);
+Value *convert_scalar(Code *code, Type to, Type from, Value *value);
+
+// lanes.c
+LaneSet shape_of(const Expr *e);
+bool is_lane_constant(const Expr *e);
+int lane_count(const Selector *s, LaneSet shape);
+// The lane of `part`, a subset of `whole`, that has the same values of its variables.
+int lane_within(const Selector *s, LaneSet whole, int lane, LaneSet part);
+// The bits of a lane constant, in each lane of the shape.
+int64_t *lane_values(Selector *s, Expr *e, LaneSet shape);
+Vec new_vec(Selector *s, LaneSet shape, int bits);
+Vec constant_vec(Selector *s, Expr *e, LaneSet shape, int bits);
+Vec splat(Selector *s, Expr *e, LaneSet shape, int bits);
+Vec broadcast(Selector *s, Vec v, LaneSet shape);
+// `range` says whether the lanes hold their values exactly, and with what sign.
+Vec resize(Selector *s, Vec v, int bits, Range range);
+Vec narrow_saturating(Selector *s, Vec v, bool is_unsigned);
+Vec map1(Selector *s, int opcode, Vec a);
+Vec map2(Selector *s, int opcode, Vec a, Vec b);
+Vec map_with(Selector *s, int opcode, Vec a, Value *b);
+// The narrowest lanes for these values that still fill a v128, or that are no wider than `wanted`.
+int working_bits(const Selector *s, LaneSet shape, Type type, Range range, int wanted);
+
+// vectors.c, floats.c, integers.c, idioms.c
+Vec vector(Selector *s, Expr *e, LaneSet shape, int bits);
+Vec lane_by_lane(Selector *s, Expr *e, LaneSet shape);
+Range lane_range(const Expr *e);
+Vec float_vector(Selector *s, Expr *e, LaneSet shape);
+// Rounds or truncates, as `e` says, a float of `range` that is small enough to do so by adding.
+Vec float_to_integer(Selector *s, Expr *e, LaneSet shape);
+Vec round_small_float(Selector *s, Vec v);
+// These may give lanes of any width that holds the value, or is at least `bits`.
+Vec integer_vector(Selector *s, Expr *e, LaneSet shape, int bits);
+bool match_idiom(Selector *s, Expr *e, LaneSet shape, int bits, Vec *result);
+// If e is a clamp to the range of `type`, gives 32-bit lanes that `narrow` will saturate rightly.
+bool match_unsaturated(Selector *s, Expr *e, LaneSet shape, Type type, Vec *result);
+
+// shuffles.c
+typedef struct {
+  Value *source; // NULL for a byte that is zero, or that does not matter
+  int index;     // in the source; ZERO_BYTE or ANY_BYTE if there is none
+} BytePick;
+
+enum { ZERO_BYTE = -1, ANY_BYTE = -2 };
+
+Value *shuffle_bytes(Code *code, const BytePick picks[VECTOR_BYTES]);
+BytePick byte_of(Vec v, int lane, int byte);
+
+// addresses.c
+typedef struct {
+  Value *base;
+  int offset; // not negative
+} Address;
+
+Address *lane_addresses(Selector *s, const Buffer *buffer, Expr *const *site, LaneSet shape);
+// The part of the address, in bytes, that differs between lanes. NULL if any of that is a constant.
+Expr *varying_offset(Selector *s, const Buffer *buffer, Expr *const *site);
+Address address_without_varying(Selector *s, const Buffer *buffer, Expr *const *site, int extra);
+
+// loads.c, stores.c
+Block *earliest_load_block(Selector *s, const Buffer *buffer);
+Value *load(Selector *s, const Buffer *buffer, Operation operation, Address address);
+Value *scalar_load(Selector *s, Expr *read);
+Vec vector_load(Selector *s, Expr *read, LaneSet shape, int bits);
+// Lanes of two reads of one buffer in turn, each of `bits`. False if that is no cheaper than apart.
+bool load_zipped(Selector *s, Expr *first, Expr *second, LaneSet shape, int bits, Vec *result);
+void select_stores(Selector *s, const Stmt *stmt);
+
+// folds.c
+void find_folds(Selector *s, Expr *const *roots, int count);
+const Binding *fold_result(Selector *s, Expr *pick);
+
+#endif

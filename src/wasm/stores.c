@@ -1,0 +1,160 @@
+// Stores. All that a statement writes is sorted by address, so that neighbours go out as one
+// vector.
+#include <stdlib.h>
+
+#include "wasm/select.h"
+
+typedef struct {
+  Address address;
+  BytePick first; // the element's other bytes follow it
+  int bytes;
+} Element;
+
+static int compare_addresses(const void *left, const void *right) {
+  const Address *a = &((const Element *)left)->address;
+  const Address *b = &((const Element *)right)->address;
+  return a->base != b->base ? a->base->id - b->base->id : a->offset - b->offset;
+}
+
+typedef ARRAY(Operation) Operations;
+
+static Operation store_at(int opcode, Address address, Value *value, int lane) {
+  Operation operation = {opcode, WASM_VOID, lane, .args = {address.base, value}, .bytes = {0}};
+  operation.immediate = address.offset;
+  return operation;
+}
+
+static Operation scalar_store(Selector *s, const Store *store) {
+  Type element = store->buffer->element;
+  Value *value =
+      convert_scalar(s->code, value_type(element), store->value->type, scalar(s, store->value));
+  int opcode = I32_STORE + (WASM_I32 - (int)wasm_type(element));
+  if (type_bytes(element) < 4) opcode = type_bytes(element) == 1 ? I32_STORE8 : I32_STORE16;
+  return store_at(opcode, address_without_varying(s, store->buffer, store->site, 0), value, 0);
+}
+
+// Gathers up to 16 bytes of a run of elements, starting at this one.
+static void pick_run(const Element *elements, int bytes, BytePick *picks) {
+  int size = elements->bytes;
+  for (int i = 0; i < VECTOR_BYTES; i++) {
+    picks[i] = i < bytes ? elements[i / size].first : (BytePick){NULL, ANY_BYTE};
+    if (i < bytes) picks[i].index += i % size;
+  }
+}
+
+static bool is_whole_lane(const BytePick *picks, int bytes) {
+  for (int i = 0; i < bytes; i++) {
+    if (picks[i].source != picks[0].source || picks[i].index != picks[0].index + i) return false;
+  }
+  return picks[0].index % bytes == 0;
+}
+
+static void store_run(Selector *s, const Element *elements, int count, Operations *stores) {
+  int size = elements->bytes;
+  BytePick picks[VECTOR_BYTES];
+  for (; count * size >= VECTOR_BYTES;
+       count -= VECTOR_BYTES / size, elements += VECTOR_BYTES / size) {
+    pick_run(elements, VECTOR_BYTES, picks);
+    Operation store = store_at(V128_STORE, elements->address, shuffle_bytes(s->code, picks), 0);
+    PUSH(s->c, *stores, store);
+  }
+  if (count == 0) return;
+  pick_run(elements, count * size, picks);
+  for (int done = 0, bytes = 8; done < count * size; bytes /= 2) {
+    if (done + bytes > count * size) continue;
+    BytePick from = is_whole_lane(&picks[done], bytes)
+                        ? picks[done]
+                        : (BytePick){shuffle_bytes(s->code, picks), done};
+    int opcode = V128_STORE8_LANE + doublings(8 * bytes);
+    PUSH(s->c, *stores,
+         store_at(opcode, elements[done / size].address, from.source, from.index / bytes));
+    done += bytes;
+  }
+}
+
+// Channels that each fill only part of a vector of bytes are narrowed together.
+static bool narrow_together(Selector *s, const Store *stores, int count, LaneSet shape,
+                            Vec *values) {
+  int lanes = lane_count(s, shape);
+  if (count < 2 || lanes % 4 != 0 || lanes >= VECTOR_BYTES) return false;
+  Vec all = {shape, count * lanes, 32, count * lanes / 4,
+             NEW_ARRAY(s->c, Value *, count * lanes / 4)};
+  for (int i = 0; i < count; i++) {
+    Vec wide;
+    if (stores[i].buffer->element != TYPE_U8 || stores[i].value->type != TYPE_I32) return false;
+    if (!match_unsaturated(s, stores[i].value, shape, TYPE_U8, &wide)) return false;
+    // Four lanes of every store, then the next four: the order that interleaving wants.
+    for (int part = 0; part < wide.count; part++) all.parts[part * count + i] = wide.parts[part];
+  }
+  *values = narrow_saturating(s, narrow_saturating(s, all, false), true);
+  return true;
+}
+
+static bool starts_wide(const Stmt *stmt) {
+  Expr *value = stmt->stores.items[0].value;
+  while (value->op == OP_MIN || value->op == OP_MAX) value = value->args[0];
+  return value->op == OP_CONVERT ||
+         (!range_fits(value->range, TYPE_I16) && !range_fits(value->range, TYPE_U16));
+}
+
+static void vector_stores(Selector *s, const Stmt *stmt, Operations *stores) {
+  LaneSet shape = (1U << stmt->lanes.count) - 1;
+  int lanes = lane_count(s, shape);
+  int count = stmt->stores.count;
+  Element *elements = NEW_ARRAY(s->c, Element, count * lanes);
+  Vec joint;
+  bool is_joint = starts_wide(stmt) && narrow_together(s, stmt->stores.items, count, shape, &joint);
+  for (int i = 0; i < count; i++) {
+    const Store *store = &stmt->stores.items[i];
+    Type element = store->buffer->element;
+    Expr *value =
+        store->value->type == TYPE_BOOL ? ir_convert(s->c, TYPE_I32, store->value) : store->value;
+    Vec v = is_joint ? joint : vector(s, value, shape, type_bits(element));
+    const Address *addresses = lane_addresses(s, store->buffer, store->site, shape);
+    for (int lane = 0; lane < lanes; lane++) {
+      int place = is_joint ? (lane / 4 * count + i) * 4 + lane % 4 : lane;
+      elements[i * lanes + lane] =
+          (Element){addresses[lane], byte_of(v, place, 0), type_bytes(element)};
+    }
+  }
+  count *= lanes;
+  qsort(elements, (size_t)count, sizeof(Element), compare_addresses);
+  for (int first = 0, end = 1; first < count; first = end++) {
+    while (end < count && elements[end].bytes == elements[first].bytes &&
+           compare_addresses(&elements[end], &elements[end - 1]) == elements[first].bytes &&
+           elements[end].address.base == elements[first].address.base)
+      end++;
+    store_run(s, &elements[first], end - first, stores);
+  }
+}
+
+static void begin_statement(Selector *s, const Stmt *stmt) {
+  s->stmt = stmt;
+  s->stmt_block = s->code->current;
+  s->stmt_version = ++s->next_version;
+  s->lanes = stmt->lanes;
+  s->scalars = s->vectors = s->fold_results = (Map){0};
+  s->folds = (Exprs){0};
+  for (int i = 0; i < stmt->lanes.count; i++) {
+    stmt->lanes.items[i]->variable->lanes = 1U << i;
+    stmt->lanes.items[i]->variable->is_lane = true;
+  }
+  Expr **values = NEW_ARRAY(s->c, Expr *, stmt->stores.count);
+  for (int i = 0; i < stmt->stores.count; i++) values[i] = stmt->stores.items[i].value;
+  find_folds(s, values, stmt->stores.count);
+}
+
+void select_stores(Selector *s, const Stmt *stmt) {
+  Operations stores = {0};
+  begin_statement(s, stmt);
+  if (stmt->lanes.count) vector_stores(s, stmt, &stores);
+  for (int i = 0; i < stmt->stores.count && !stmt->lanes.count; i++) {
+    Operation store = scalar_store(s, &stmt->stores.items[i]);
+    PUSH(s->c, stores, store);
+  }
+  for (int i = 0; i < 2 * stores.count && stmt->reads_own && stores.count > 1; i++)
+    add_instr(s->code, INSTR_PIN, stores.items[i / 2].args[i % 2]);
+  for (int i = 0; i < stores.count; i++) add_effect(s->code, stores.items[i]);
+  s->stmt = NULL;
+  s->folds = (Exprs){0};
+}

@@ -1,0 +1,123 @@
+// Instructions for values that differ between lanes. A user says how many bits of each lane it
+// needs.
+#include "wasm/select.h"
+
+Range lane_range(const Expr *e) {
+  return e->type == TYPE_BOOL ? range_between(-1, 0) : e->range;
+}
+
+// For the operations that SIMD lacks.
+Vec lane_by_lane(Selector *s, Expr *e, LaneSet shape) {
+  Code *code = s->code;
+  WasmType type = wasm_type(e->type);
+  int bits = type == WASM_I32 ? 32 : type_bits(e->type);
+  Vec result = new_vec(s, shape, bits);
+  for (int lane = 0; lane < result.lanes; lane++) {
+    Value *args[3] = {0};
+    for (int i = 0; i < e->count; i++) {
+      Expr *arg = e->args[i];
+      LaneSet own = shape_of(arg);
+      if (!own) {
+        args[i] = scalar(s, arg);
+        continue;
+      }
+      Vec v = vector(s, arg, own, type_bits(arg->type));
+      BytePick at = byte_of(v, lane_within(s, shape, lane, own), 0);
+      int opcode = I32X4_EXTRACT_LANE + 2 * (WASM_I32 - (int)wasm_type(arg->type));
+      args[i] = lane_op(code, opcode, wasm_type(arg->type), at.index * 8 / v.bits, at.source, NULL);
+    }
+    Value *value = scalar_operation(s, e, args);
+    if (e->type == TYPE_BOOL)
+      value = op2(code, I32_SUB, WASM_I32, constant(code, WASM_I32, 0), value);
+    Value **part = &result.parts[lane * bits / VECTOR_BITS];
+    int opcode = I32X4_REPLACE_LANE + 2 * (WASM_I32 - (int)type);
+    *part = lane_op(code, opcode, WASM_V128, lane % (VECTOR_BITS / bits),
+                    *part ? *part : repeated_constant(code, 8, 0), value);
+  }
+  return result;
+}
+
+static bool is_zero_bits(const Expr *e) {
+  return is_const(e) && e->bits == 0;
+}
+
+static Vec choice(Selector *s, Expr *e, LaneSet shape, int bits) {
+  if (is_integer(e->type)) bits = MIN(bits, working_bits(s, shape, e->type, e->range, bits));
+  Vec mask = vector(s, e->args[0], shape, bits);
+  Vec then = vector(s, e->args[1], shape, bits);
+  Vec otherwise = vector(s, e->args[2], shape, bits);
+  if (is_zero_bits(e->args[2])) return map2(s, V128_AND, then, mask);
+  if (is_zero_bits(e->args[1])) return map2(s, V128_ANDNOT, otherwise, mask);
+  Vec result = new_vec(s, shape, bits);
+  for (int part = 0; part < result.count; part++)
+    result.parts[part] =
+        op3(s->code, V128_BITSELECT, then.parts[part], otherwise.parts[part], mask.parts[part]);
+  return result;
+}
+
+static Vec integer_comparison(Selector *s, Expr *e, LaneSet shape, int wanted) {
+  static const int narrow[] = {I8X16_EQ, I8X16_NE, I8X16_LT_S, I8X16_LE_S};
+  static const int wide[] = {I64X2_EQ, I64X2_NE, I64X2_LT_S, I64X2_LE_S};
+  Range both = range_union(e->args[0]->range, e->args[1]->range);
+  int bits = working_bits(s, shape, e->args[0]->type, both, wanted);
+  bool is_unsigned =
+      e->op >= OP_LT && both.lo >= 0 && both.hi >= (double)(UINT64_C(1) << (bits - 1));
+  if (bits == 64 && is_unsigned && e->args[0]->type == TYPE_U64) return lane_by_lane(s, e, shape);
+  int opcode =
+      bits == 64 ? wide[e->op - OP_EQ] : narrow[e->op - OP_EQ] + 10 * doublings(bits) + is_unsigned;
+  Vec a = vector(s, e->args[0], shape, bits);
+  return map2(s, opcode, a, vector(s, e->args[1], shape, bits));
+}
+
+static Vec mask_vector(Selector *s, Expr *e, LaneSet shape, int bits) {
+  Type operands = e->args[0]->type;
+  if (is_float(operands)) return float_vector(s, e, shape);
+  if (operands != TYPE_BOOL) return integer_comparison(s, e, shape, bits);
+  Vec a = vector(s, e->args[0], shape, bits);
+  if (e->op == OP_NOT) return map1(s, V128_NOT, a);
+  Vec b = vector(s, e->args[1], shape, bits);
+  if (e->op == OP_AND || e->op == OP_OR) return map2(s, e->op == OP_AND ? V128_AND : V128_OR, a, b);
+  Vec differs = map2(s, V128_XOR, a, b);
+  return e->op == OP_EQ ? map1(s, V128_NOT, differs) : differs;
+}
+
+static Vec compute_vector(Selector *s, Expr *e, LaneSet shape, int bits) {
+  switch (e->op) {
+  case OP_VAR: return find_variable(s, e)->vector;
+  case OP_PICK: return fold_result(s, e)->vector;
+  case OP_SELECT: return choice(s, e, shape, bits);
+  case OP_KNOWN: return vector(s, e->args[0], shape, bits);
+  case OP_BITS: return vector(s, e->args[0], shape, type_bits(e->type));
+  case OP_EDGE:
+  case OP_INSIDE: return vector(s, ir_spell_out(s->c, e), shape, bits);
+  default: break;
+  }
+  if (e->type == TYPE_BOOL) return mask_vector(s, e, shape, bits);
+  return is_float(e->type) ? float_vector(s, e, shape) : integer_vector(s, e, shape, bits);
+}
+
+static Vec make_vector(Selector *s, Expr *e, LaneSet shape, int bits) {
+  LaneSet own = shape_of(e);
+  if (own && is_lane_constant(e)) return constant_vec(s, e, shape, bits);
+  if (e->op == OP_READ) return vector_load(s, e, shape, bits);
+  if (!own) return splat(s, e, shape, bits);
+  if (own != shape) return broadcast(s, vector(s, e, own, bits), shape);
+  return resize(s, compute_vector(s, e, shape, bits), bits, lane_range(e));
+}
+
+static bool is_available(const Vec *v) {
+  for (int part = 0; part < v->count; part++) {
+    if (!v->parts[part]->home->is_open) return false;
+  }
+  return true;
+}
+
+Vec vector(Selector *s, Expr *e, LaneSet shape, int bits) {
+  int tag = (int)(shape << 2) | doublings(bits);
+  Vec *known = map_get_tagged(&s->vectors, e, tag);
+  if (known && is_available(known)) return *known;
+  known = NEW(s->c, Vec);
+  *known = make_vector(s, e, shape, bits);
+  map_put_tagged(s->c, &s->vectors, e, tag, known);
+  return *known;
+}
