@@ -39,6 +39,7 @@ function interpretRun(program, source, run) {
     for (const [name, output] of Object.entries(outputs)) expectation.outputs[name].data = output.toArray();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    if (error.code === 'unsupported') return { ...expectation, judge: "'reference'" };
     if (error.code !== 'bounds')
       throw new Failure('invalid program', `the interpreter says: line ${error.line}: ${error.message}`);
     expectation.isRefused = true;

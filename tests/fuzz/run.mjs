@@ -129,11 +129,12 @@ class Campaign {
   }
 }
 
+let options;
 try {
-  const options = readOptions();
-  if (options.help) console.log(USAGE);
-  else process.exitCode = await new Campaign(options).run();
+  options = readOptions();
 } catch (error) {
   console.error(`${error.message}\n\n${USAGE}`);
-  process.exitCode = 2;
+  process.exit(2);
 }
+if (options.help) console.log(USAGE);
+else process.exitCode = await new Campaign(options).run();

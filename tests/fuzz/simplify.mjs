@@ -5,6 +5,8 @@ import { DENSE } from './buffers.mjs';
 import { cast, integer, typedAs } from './expressions.mjs';
 import { prune } from './prune.mjs';
 
+const FEWEST_ARGUMENTS = { reduce: 1, tuple: 2, min: 2, max: 2, mux: 3, random: 1 };
+
 const without = (items, index) => items.toSpliced(index, 1);
 const isSame = (a, b) => String(a) === String(b);
 
@@ -40,9 +42,7 @@ function* simplerExpressions(node) {
   if (type !== 'bool' && op !== 'tuple') yield integer(1);
   if (!['bool', 'i32', 'tuple'].includes(type) && !isConstant) yield cast(type, integer(1));
   if (op === 'read') yield args.find((arg) => arg.op !== 'literal') ?? integer(0);
-  if (op === 'reduce' || args.length > 2) {
-    if (op !== 'read' && op !== '?') yield { ...node, args: args.slice(0, -1) };
-  }
+  if (args.length > FEWEST_ARGUMENTS[op]) yield { ...node, args: args.slice(0, -1) };
   if (node.ranges) yield* withField(node, 'ranges', simplerRanges(node.ranges));
   yield* withField(node, 'args', eachReplaced(args, simplerExpressions));
 }

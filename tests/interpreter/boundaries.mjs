@@ -36,7 +36,8 @@ function folded(fold, source, ...given) {
   const { at, dimensions, types } = source;
   const inside = new Int32Array(dimensions);
   return new Stage(dimensions, types, (point) => {
-    if (isEmpty) throw new Refusal('bounds', 'a boundary condition is read over an empty source');
+    if (isEmpty && given.length === 0) throw new Refusal('bounds', 'a boundary condition is read over an empty input');
+    if (isEmpty) throw new Refusal('unsupported', 'the language does not say what lies round an empty part of a stage');
     for (let k = 0; k < dimensions; k++) inside[k] = k < extents.length ? fold(point[k], extents[k]) : point[k];
     return at(inside);
   });

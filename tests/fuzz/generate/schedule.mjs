@@ -119,7 +119,11 @@ class ScheduleBuilder {
 
     const paths = [...new Set(uses.flatMap((use) => use.paths))];
     const isOutsideVectors = (loop) => paths.every((path) => !path[depthOf(path, loop)].isInVector);
-    const loops = random.chance(0.85) ? commonLoops(paths).filter(isOutsideVectors) : [];
+    const loops = random.oneOf([
+      [15, () => commonLoops(paths).filter(isOutsideVectors)],
+      [2, () => commonLoops(paths)],
+      [3, () => []],
+    ]);
     const inUpdates = random.chance(0.5) ? random.shuffled(loops.filter(({ isRange }) => isRange)) : [];
     for (const loop of [...inUpdates, ...random.shuffled(loops).slice(0, 3), undefined]) {
       const placement = this.placement(stage, paths, loop);
