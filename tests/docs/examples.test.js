@@ -37,6 +37,8 @@ test.each(blocks('js', /^import /m))('%s runs, and prints what it says', async (
   expect(printed.split('\n')).toEqual(expect.arrayContaining(promised));
 });
 
-test.each(blocks('ambro', /^output /m))('%s compiles', async (_, code) => {
-  expect((await compile(code)).signature.outputs).not.toHaveLength(0);
-});
+for (const [place, code] of blocks('ambro', /^output /m)) {
+  test(`${place} compiles`, async () => {
+    expect((await compile(code)).signature.outputs).not.toHaveLength(0);
+  });
+}
