@@ -35,6 +35,15 @@ function freshView(type, shape) {
   return { data: new ARRAYS[type](length), ...geometry };
 }
 
+/** Where the language gives a read no meaning, the stand-in refuses it. */
+function elementsOrRefusal(output) {
+  try {
+    return output.toArray();
+  } catch (error) {
+    return fail(error.code === 'unsupported' ? 'bounds' : error.code, error.message);
+  }
+}
+
 function run(source, schedule, args, fault) {
   const outputNames = [...source.matchAll(/^output (\w+)/gm)].map(([, name]) => name);
   const given = Object.entries(args).filter(([name]) => !outputNames.includes(name));
@@ -43,7 +52,11 @@ function run(source, schedule, args, fault) {
     `def random(k) = f32(k)\n${source.replaceAll('random(', 'random(0) * min(')}`,
     Object.fromEntries(given),
   );
-  const computed = Object.entries(outputs).map(([name, output]) => ({ ...output, name, elements: output.toArray() }));
+  const computed = Object.entries(outputs).map(([name, output]) => ({
+    ...output,
+    name,
+    elements: elementsOrRefusal(output),
+  }));
   if (fault.startsWith('refused')) FAULTS[fault]({ schedule });
   const results = computed.map(({ name, type, shape, elements }) => {
     const view = args[name] ?? freshView(type, shape);
