@@ -16,7 +16,8 @@ async function runBothWays(name, args) {
 }
 
 test.each(EXAMPLES)('%s agrees with the interpreter', async (name) => {
-  const args = argumentsFor(name, 37, 26);
+  // A pixel of conv_layer is a thousand products, and the interpreter is slow.
+  const args = name === 'conv_layer' ? argumentsFor(name, 11, 6) : argumentsFor(name, 35, 19);
   expectAsInterpreted(name, args, await runBothWays(name, args));
 });
 

@@ -178,3 +178,13 @@ test.each(PHOTO_EXAMPLES)('%s keeps an even alpha', async (name) => {
   const out = await run(name, { src: paint(20, 20, 4, (x, y, c) => (c === 3 ? 170 : get(x, y, c))) });
   expect([...new Set(out.data.filter((_, index) => index % 4 === 3))]).toEqual([170]);
 });
+
+test.each(PHOTO_EXAMPLES)('%s never takes the alpha of a grey image for a colour', async (name) => {
+  const { get } = readable(photo(20, 20, 1));
+  const src = paint(20, 20, 2, (x, y, c) => (c === 1 ? 170 : get(x, y, 0)));
+  const outcome = await run(name, { src }).then(
+    ({ data }) => [...new Set(data.filter((_, index) => index % 2 === 1))].join(),
+    (error) => error.code,
+  );
+  expect(['170', 'require']).toContain(outcome);
+});
