@@ -16,7 +16,6 @@ static const double SHORT_RANGE_MS = 0.5;
 enum {
   SHARES_PER_THREAD = 4,        // a range is this part of a thread's fair share of what is left
   MOST_RANGES_PER_THREAD = 256, // which bounds how small the last ranges get
-  PROGRESS_RANGES = 64,         // for work in order that the caller watches from outside
 };
 
 Job pool_job;
@@ -37,8 +36,13 @@ static char *local_of(const Job *job, const Hand *hand) {
   return job->locals + hand->seat * job->local_bytes;
 }
 
+// Only a caller with no deadline has nobody watching its progress.
+static bool is_paced(const Hand *hand) {
+  return hand->seat != CALLER || hand->deadline != NEVER;
+}
+
 static void start_ranges_small(Hand *hand) {
-  hand->range_limit = hand->deadline == NEVER ? UINT32_MAX : 1;
+  hand->range_limit = is_paced(hand) ? 1 : UINT32_MAX;
 }
 
 Hand hand_for(uint32_t seat, double deadline) {
@@ -74,7 +78,6 @@ static void run_in_order(Job *job, Hand *hand) {
   uint32_t count = atomic_load(&job->task_count);
   uint32_t first = atomic_load(&job->tasks_finished);
   uint32_t size = least(count - first, hand->range_limit);
-  if (hand->seat != CALLER) size = least(size, divide_up(count, PROGRESS_RANGES));
   kernel_tasks(job, job->kernel, job->frame, local_of(job, hand), first, first + size);
   atomic_store(&job->tasks_finished, first + size);
 }
@@ -96,7 +99,7 @@ static void take_turn(Job *job, Hand *hand) {
       start_ranges_small(hand);
       if (count > 1 && job->frame->is_parallel && atomic_load(&job->threads) > 1) to_share = count;
     }
-    if (to_share == 0 && hand->deadline == NEVER) continue;
+    if (to_share == 0 && !is_paced(hand)) continue;
     time = clock_out(job, hand, time);
     if (to_share > 0 || time >= hand->deadline) {
       atomic_store(held, 0);

@@ -40,7 +40,7 @@ typedef struct {
 // The one job that workers serve. It is never freed, so a late worker can always look at it.
 extern Job pool_job;
 
-// A thread at work. With a deadline, it feels its way to ranges that take about a millisecond.
+// A thread at work. In each batch it feels its way to ranges that take about a millisecond.
 typedef struct {
   uint32_t seat;
   double deadline;
