@@ -12,6 +12,12 @@ static Expr *given_extent(Elaborator *e, Value value) {
   return ir_with_int(c, OP_MIN, ir_with_int(c, OP_MAX, extent, 0), MAX_COORDINATE);
 }
 
+static Expr *has_elements(Compiler *c, Expr *const *extents, int count) {
+  Expr *has_any = ir_bool(c, true);
+  for (int d = 0; d < count; d++) has_any = ir_and(c, has_any, ir_lt(c, ir_i32(c, 0), extents[d]));
+  return has_any;
+}
+
 // A loop of one step or none, because an empty source must not be read at all.
 static Expr *fill_outside(Elaborator *e, const Stage *stage, Expr *const *extents, int count,
                           Value inner, Value fill) {
@@ -22,11 +28,9 @@ static Expr *fill_outside(Elaborator *e, const Stage *stage, Expr *const *extent
       fail(c, "type", fill.span, "the exterior value cannot depend on coordinates");
   }
   Expr *is_inside = ir_bool(c, true);
-  Expr *has_any = is_inside;
-  for (int d = 0; d < count; d++) {
+  Expr *has_any = has_elements(c, extents, count);
+  for (int d = 0; d < count; d++)
     is_inside = ir_and(c, is_inside, ir_binary(c, OP_INSIDE, stage->variables[d], extents[d]));
-    has_any = ir_and(c, has_any, ir_lt(c, ir_i32(c, 0), extents[d]));
-  }
   Expr *value = ir_select(c, is_inside, pair[0], pair[1]);
   if (is_int_const(has_any, true)) return value;
 
@@ -83,5 +87,6 @@ Value make_boundary(Elaborator *e, const char *name, int kind, const Value *argu
                     : parts[k].expr;
   }
   define_stage(c, stage, values, components);
+  if (kind != CONSTANT_EXTERIOR) stage->has_source = has_elements(c, extents, bounded);
   return (Value){VALUE_STAGE, span, .stage = stage};
 }

@@ -17,6 +17,11 @@ typedef struct {
   Expr *live;
 } Use;
 
+// A definition with the stages that it inlines put in, and its filter made part of its values.
+typedef struct {
+  Expr **site, **values;
+} Inlined;
+
 // A stage's first definition, or one of its updates.
 typedef struct {
   Expr **site;   // where it stores; a pure dimension holds the stage's own variable
@@ -26,6 +31,7 @@ typedef struct {
   Span span;
   ARRAY(Use) reads, folds;
   struct LoopPlan *plan;
+  Inlined inlined;
 } Definition;
 
 // An input or an output.
@@ -57,10 +63,12 @@ struct Stage {
   ARRAY(Definition *) definitions; // none for an input
   Port *port;                      // the buffer it is read from or written straight into
   Span span;
+  Expr *has_source;      // of a boundary condition that cannot be read unless this holds
   bool is_boundary;      // it may be read at any i32 coordinates
   bool stays_at_root;    // it defines an output
   bool is_lifted;        // the compiler made it, to compute something once
   bool is_copy;          // the compiler made it, to fill an output from a stage's own storage
+  bool is_constant;      // its values can be worked out while compiling
   double variable_reach; // see variable_reach()
   Stages readers;
   struct StageOrigin *origin;

@@ -24,7 +24,7 @@ static void include_box(Compiler *c, Box *box, const Box *other, int dimensions)
 
 static Box box_of_site(const Regions *regions, Intervals *intervals, const Stage *stage,
                        Expr *const *site, Expr *live) {
-  Box box = {.live = live};
+  Box box = {.live = regions->ignores_emptiness ? ir_bool(regions->c, true) : live};
   bool is_checked = regions->is_guarded && !stage->is_boundary;
   for (int d = 0; d < stage->dimensions; d++) {
     Interval index = (is_checked ? checked_interval_of : interval_of)(intervals, site[d]);

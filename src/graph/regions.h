@@ -12,9 +12,10 @@ typedef struct {
 
 typedef struct Regions {
   Compiler *c;
-  Map needs;        // from a stage to the Box that its readers so far need
-  bool is_guarded;  // the guard has passed, so that indices are known not to wrap
-  int lowest_index; // stages before this one are of no interest
+  Map needs;              // from a stage to the Box that its readers so far need
+  bool is_guarded;        // the guard has passed, so that indices are known not to wrap
+  bool ignores_emptiness; // take every output and range to have points, for an estimate
+  int lowest_index;       // stages before this one are of no interest
   // Told of each definition, with the intervals of its variables.
   void (*on_definition)(struct Regions *regions, Intervals *intervals, const Stage *stage,
                         const Definition *definition, const Box *box);

@@ -93,6 +93,16 @@ static void check_coordinates(Guard *g, const Stage *stage, const Box *box) {
                      stage_name(stage)));
 }
 
+static void check_source(Guard *g, const Stage *boundary, const Box *box) {
+  Compiler *c = g->c;
+  refuse_unless(g, ir_or(c, ir_not(c, box->live), boundary->has_source),
+                diagnose(c, "bounds", boundary->span,
+                         "'%s' is read, but has an extent of 0 and so nothing to repeat\nonly "
+                         "constant_exterior can be read over an empty image",
+                         stage_name(boundary)),
+                (Exprs){0});
+}
+
 static void check_bounded(Guard *g, Intervals *intervals, const Stage *stage, Expr *const *site,
                           Span span) {
   for (int d = 0; d < stage->dimensions && !stage->is_boundary; d++) {
@@ -218,6 +228,7 @@ static void check_regions(Guard *g) {
       check_input_region(g, stage, need);
       continue;
     }
+    if (stage->has_source) check_source(g, stage, need);
     Box *boxes = definition_boxes(&regions, stage, need);
     if (!stage->is_boundary) check_coordinates(g, stage, &boxes[stage->definitions.count]);
     need_producers(&regions, stage, boxes);

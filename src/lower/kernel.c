@@ -63,7 +63,7 @@ Module *lower_kernel(Compiler *c, Program *program, LowerOptions options) {
   l.module->frame_bytes = FRAME_HEADER_BYTES;
 
   Stmts body = {0};
-  inline_stages(&l);
+  inline_stages(c, program, !options.is_reference);
   if (!options.is_reference) make_tables(&l); // after inlining, which shows what a byte feeds
   find_last_uses(&l);
   bind_ports(&l, &body);

@@ -5,11 +5,6 @@
 #include "graph/regions.h"
 #include "lower/lower.h"
 
-// A definition with the stages that it inlines put in.
-typedef struct {
-  Expr **site, **values;
-} Inlined;
-
 // Where a stage's values are, while the code that reads it is made.
 typedef struct {
   Buffer *buffers;    // for each component; NULL until it has been produced
@@ -17,7 +12,7 @@ typedef struct {
   Expr *ring_mask;
   int store_depth; // the loop depth of its store level
   int last_use;    // of a stage at root: the index of the last root stage that needs it
-  Expr **body;     // of an inlined stage
+
 } StageState;
 
 typedef struct {
@@ -36,7 +31,7 @@ typedef struct {
   LowerOptions options;
   Module *module;
   Expr *frame, *local;
-  Map states, inlined, rings;
+  Map states, rings;
   ARRAY(RootSlot) root_slots;
   ARRAY(LookupTable) tables;
   int loop_depth;
@@ -51,8 +46,7 @@ Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmt
 enum { DESCRIPTOR_HOST = 12, DESCRIPTOR_DIMENSIONS = 32 };
 enum { DIMENSION_BYTES = 16, DIMENSION_EXTENT = 4, DIMENSION_STRIDE = 8 };
 
-// inline.c, tables.c
-void inline_stages(Lowering *l);
+// tables.c
 void make_tables(Lowering *l);
 
 // levels.c: produces the stages that are computed at one level, from what `regions` needs.

@@ -209,8 +209,7 @@ static void lower_level(Nest *n, int level, Stmts *out) {
 static void lower_plan(Lowering *l, Stage *stage, const Definition *definition,
                        const LoopPlan *plan, const Box *box, Stmts *out) {
   Nest *n = NEW(l->c, Nest);
-  *n =
-      (Nest){l, stage, definition, plan, box, .code = *(Inlined *)map_get(&l->inlined, definition)};
+  *n = (Nest){l, stage, definition, plan, box, .code = definition->inlined};
   find_leaves(n);
   arrange_loops(n);
   if (!l->options.is_reference) keep_in_registers(n);

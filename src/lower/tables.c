@@ -83,9 +83,7 @@ static Stage *new_table(Lowering *l, Expr *function, Expr *variable) {
   Definition *definition = stage->definitions.items[0];
   Target target = {c, l->program, stage, definition, definition->plan, NO_SPAN};
   set_loop_kind(&target, split_loop(&target, 0, "x", NULL, TABLE_LANES), LOOP_VECTOR);
-  Inlined *code = NEW(c, Inlined);
-  *code = (Inlined){stage->variables, values};
-  map_put(c, &l->inlined, definition, code);
+  definition->inlined = (Inlined){stage->variables, values};
   Box box = {ir_bool(c, true),
              {ir_number(c, TYPE_I64, variable->range.lo)},
              {ir_number(c, TYPE_I64, variable->range.hi)}};
@@ -160,7 +158,6 @@ void make_tables(Lowering *l) {
     if (is_inlined(stage) || (stage->dimensions < 2 && !stage->port && !has_updates(stage)))
       continue;
     for (int k = 0; k < stage->definitions.count; k++)
-      use_tables(l, &tables, map_get(&l->inlined, stage->definitions.items[k]),
-                 stage->table.component_count);
+      use_tables(l, &tables, &stage->definitions.items[k]->inlined, stage->table.component_count);
   }
 }

@@ -284,14 +284,18 @@ static void schedule_copy(Compiler *c, Program *program, Stage *stage) {
   set_loop_kind(&t, split_loop(&t, 0, loop_at(t.plan, 0)->name, NULL, LANES), LOOP_VECTOR);
 }
 
-void apply_schedule(Compiler *c, Program *program, const Node *block) {
+void run_schedule(Compiler *c, Program *program, const Node *block) {
   Elaborator *e = program->elaborator;
-  for (int i = 0; i < program->all_stages.count; i++)
-    prepare_stage(c, program->all_stages.items[i]);
   c->keeps_reads = true;
   e->on_directive = run_directives;
   run_statements(e, new_scope(e, e->top), block, block->items.count);
   c->keeps_reads = false;
+}
+
+void apply_schedule(Compiler *c, Program *program, const Node *block) {
+  for (int i = 0; i < program->all_stages.count; i++)
+    prepare_stage(c, program->all_stages.items[i]);
+  run_schedule(c, program, block);
   for (int i = 0; i < program->stages.count; i++) {
     if (program->stages.items[i]->is_copy) schedule_copy(c, program, program->stages.items[i]);
   }

@@ -53,6 +53,8 @@ typedef struct Placement {
 void apply_schedule(Compiler *c, Program *program, const Node *block);
 void apply_reference_schedule(Compiler *c, Program *program);
 void prepare_stage(Compiler *c, Stage *stage);
+// Runs directives on stages that are prepared, and checks nothing.
+void run_schedule(Compiler *c, Program *program, const Node *block);
 
 // loops.c
 typedef struct {
@@ -95,10 +97,13 @@ Stage *wrap_stage(const Target *t, Stage *reader);
 // If so, a wrapper for this reader holds the converted values.
 bool reads_only_as_f32(Compiler *c, const Stage *reader, const Stage *source);
 
+// inline.c: fills in each definition's `inlined`. If it optimizes, short reductions are unrolled.
+void inline_stages(Compiler *c, const Program *program, bool optimizes);
+
 // legality.c
 void check_placements(Compiler *c, Program *program);
 
-// automatic.c: the inside of a schedule block.
+// auto/: the inside of a schedule block.
 const char *choose_schedule(Compiler *c, Program *program, const int32_t *knobs);
 
 typedef struct {

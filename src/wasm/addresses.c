@@ -121,7 +121,8 @@ static Value *add_varying(Selector *s, const Access *access, Value *base, LaneSe
   LaneSet own = shape_of(access->varying);
   if (!own) return base;
   BytePick at = byte_of(vector(s, access->varying, own, 32), lane_within(s, shape, lane, own), 0);
-  if (access->has_rows_by_lane)
+  // A base that changes in an inner loop is cheaper to add to lanes that were extracted outside it.
+  if (access->has_rows_by_lane || base->home->depth > at.source->home->depth)
     return op2(code, I32_ADD, WASM_I32, base,
                lane_op(code, I32X4_EXTRACT_LANE, WASM_I32, at.index / 4, at.source, NULL));
   Value *all = vector_op2(code, for_lanes(LANES_ADD, 32), at.source,

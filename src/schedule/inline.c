@@ -1,22 +1,33 @@
 // Puts inlined stages into their readers, and unrolls short reductions.
 #include "ir/rewrite.h"
-#include "lower/lowering.h"
+#include "schedule/schedule.h"
 
 enum {
   ALWAYS_UNROLLED_STEPS = 3,
   MAX_UNROLLED_STEPS = 32,
   MAX_UNROLLED_NODES = 200,
   MAX_DEFINITION_NODES = 40000,
+  MAX_CONSTANT_STAGES = 8,
 };
 
 // Reductions inlined into reductions multiply. Past this many steps for one point, that is a slip.
 static const double max_inlined_steps = 1e7;
 
 typedef struct {
-  Lowering *l;
+  bool optimizes;
   Map instances; // from a read's first component to the Rewriter that puts in its indices
   Map unrolled;  // from a fold to its results, or to itself if it stays a loop
+  Rewriter constants;
+  int constant_count;
 } Inliner;
+
+static Expr **values_of(const Stage *stage) {
+  return stage->definitions.items[0]->inlined.values;
+}
+
+static bool varies_with_data(const Expr *e) {
+  return e->has_read && !(e->op == OP_READ && stage_read_by(e)->is_constant);
+}
 
 static int nodes_in_loop(Compiler *c, const Expr *loop) {
   const Fold *fold = loop->fold;
@@ -25,7 +36,8 @@ static int nodes_in_loop(Compiler *c, const Expr *loop) {
   for (int i = 0; i < nodes.count; i++) {
     const Expr *e = nodes.items[i];
     bool is_index = !e->has_read && is_integer(e->type);
-    if (!is_index && ir_depends_on(e, fold->counter))
+    bool becomes_constant = e->free->count == 1 && !varies_with_data(e);
+    if (!is_index && !becomes_constant && ir_depends_on(e, fold->counter))
       count += e->op == OP_FOLD ? MAX_UNROLLED_NODES : 1;
   }
   return count;
@@ -38,7 +50,23 @@ static bool should_unroll(Compiler *c, const Expr *loop) {
   return steps <= ALWAYS_UNROLLED_STEPS || steps * nodes_in_loop(c, loop) <= MAX_UNROLLED_NODES;
 }
 
-static Expr **unroll(Compiler *c, Expr *loop) {
+// A stage that depends on nothing is worked out now wherever its indices are known.
+static Expr *fold_constant_read(Rewriter *rewriter, Expr *e) {
+  if (!e->has_read) return e;
+  if (e->op != OP_READ || !stage_read_by(e)->is_constant) return NULL;
+  const Stage *stage = stage_read_by(e);
+  Expr **site = rewrite_all(rewriter, e->args, e->count);
+  Rewriter instance = {.c = rewriter->c};
+  for (int d = 0; d < stage->dimensions; d++) {
+    if (!is_const(site[d])) return NULL;
+    rewriter_bind(&instance, stage->variables[d], site[d]);
+  }
+  Expr *value = rewrite(rewriter, rewrite(&instance, values_of(stage)[e->bits]));
+  return is_const(value) ? value : NULL;
+}
+
+static Expr **unroll(Inliner *inliner, Expr *loop) {
+  Compiler *c = inliner->constants.c;
   const Fold *fold = loop->fold;
   Expr **held = &loop->args[2];
   for (int64_t i = loop->args[0]->bits; i < loop->args[1]->bits; i++) {
@@ -47,7 +75,7 @@ static Expr **unroll(Compiler *c, Expr *loop) {
     for (int k = 0; k < fold->count; k++) rewriter_bind(&step, fold->accumulators[k], held[k]);
     held = rewrite_all(&step, &loop->args[2 + fold->count], fold->count);
   }
-  return held;
+  return rewrite_all(&inliner->constants, held, fold->count);
 }
 
 static Expr *inline_pick(Rewriter *rewriter, Expr *pick) {
@@ -56,8 +84,7 @@ static Expr *inline_pick(Rewriter *rewriter, Expr *pick) {
   Expr *loop = rewrite(rewriter, pick->args[0]);
   void *results = map_get(&inliner->unrolled, loop);
   if (!results) {
-    results = !inliner->l->options.is_reference && should_unroll(c, loop) ? (void *)unroll(c, loop)
-                                                                          : loop;
+    results = inliner->optimizes && should_unroll(c, loop) ? (void *)unroll(inliner, loop) : loop;
     map_put(c, &inliner->unrolled, loop, results);
   }
   return results == loop ? ir_pick(c, loop, (int)pick->bits) : ((Expr **)results)[pick->bits];
@@ -78,7 +105,7 @@ static Expr *inline_read(Rewriter *rewriter, Expr *read) {
       rewriter_bind(instance, stage->variables[d], site[d]);
     map_put(c, &inliner->instances, key, instance);
   }
-  return rewrite(instance, state_of(inliner->l, stage)->body[read->bits]);
+  return rewrite(instance, values_of(stage)[read->bits]);
 }
 
 static Expr *replace(Rewriter *rewriter, Expr *e) {
@@ -120,9 +147,9 @@ static void check_size(Compiler *c, const Stage *stage, Expr **before, Expr **af
          is_slow ? "work" : "code", stage_name(stage));
 }
 
-static Inlined *inline_definition(Rewriter *rewriter, Stage *stage, const Definition *definition) {
+static void inline_definition(Rewriter *rewriter, Stage *stage, Definition *definition) {
   Compiler *c = rewriter->c;
-  Inlined *inlined = NEW(c, Inlined);
+  Inlined *inlined = &definition->inlined;
   inlined->site = rewrite_all(rewriter, definition->site, stage->dimensions);
   inlined->values = rewrite_all(rewriter, definition->values, stage->table.component_count);
   Expr *filter = rewrite(rewriter, definition->filter);
@@ -131,21 +158,33 @@ static Inlined *inline_definition(Rewriter *rewriter, Stage *stage, const Defini
     inlined->values[k] = ir_select(c, filter, inlined->values[k], old);
   }
   check_size(c, stage, definition->values, inlined->values);
-  return inlined;
 }
 
-void inline_stages(Lowering *l) {
-  Compiler *c = l->c;
-  Inliner inliner = {.l = l};
-  Rewriter rewriter = {c, replace, &inliner, {0}};
-  for (int i = 0; i < l->program->stages.count; i++) {
-    Stage *stage = l->program->stages.items[i];
-    c->subject = format(c, "'%s'", stage_name(stage));
-    for (int k = 0; k < stage->definitions.count; k++) {
-      const Definition *definition = stage->definitions.items[k];
-      Inlined *inlined = inline_definition(&rewriter, stage, definition);
-      map_put(c, &l->inlined, definition, inlined);
-      if (is_inlined(stage)) state_of(l, stage)->body = inlined->values;
+static bool is_constant(const Stage *stage) {
+  if (stage->definitions.count != 1) return false;
+  const Definition *definition = stage->definitions.items[0];
+  for (int i = 0; i < definition->reads.count; i++) {
+    if (!stage_read_by(definition->reads.items[i].expr)->is_constant) return false;
+  }
+  for (int k = 0; k < stage->table.component_count; k++) {
+    const VarSet *used = definition->values[k]->free;
+    for (int i = 0; i < used->count; i++) {
+      if (used->items[i]->variable->is_uniform) return false;
     }
+  }
+  return true;
+}
+
+void inline_stages(Compiler *c, const Program *program, bool optimizes) {
+  Inliner inliner = {optimizes, .constants = {c, fold_constant_read, NULL, {0}}};
+  Rewriter rewriter = {c, replace, &inliner, {0}};
+  for (int i = 0; i < program->stages.count; i++) {
+    Stage *stage = program->stages.items[i];
+    c->subject = format(c, "'%s'", stage_name(stage));
+    for (int k = 0; k < stage->definitions.count; k++)
+      inline_definition(&rewriter, stage, stage->definitions.items[k]);
+    // Following a long chain of such stages at every tap would take too long.
+    stage->is_constant = optimizes && stage->dimensions <= 2 && is_constant(stage) &&
+                         ++inliner.constant_count <= MAX_CONSTANT_STAGES;
   }
 }
