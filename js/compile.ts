@@ -12,6 +12,8 @@ export interface CompileOptions {
   readonly constants?: Readonly<Record<string, Scalar | undefined>>;
   /** `'auto'`, `'reference'` or the inside of a `schedule { }` block. By default the source's block, else `'auto'`. */
   readonly schedule?: string;
+  /** Modules for `import`, as text by name. */
+  readonly modules?: Readonly<Record<string, string>>;
   /** The most threads to use. By default, all cores. */
   readonly threads?: number;
   /** With `'always'`, `run` gives even short work to the workers, and to all of them. */
@@ -21,6 +23,10 @@ export interface CompileOptions {
 
 const RULES = {
   constants: { wanted: 'an object of values by name', accepts: isObject },
+  modules: {
+    wanted: 'an object of strings by name',
+    accepts: (value: unknown) => isObject(value) && Object.values(value).every((text) => typeof text === 'string'),
+  },
   schedule: { wanted: 'a string', accepts: (value: unknown) => typeof value === 'string' },
   threads: { wanted: 'a whole number, at least 1', accepts: (value: unknown) => isIntegerIn(value, 1, Infinity) },
   offload: oneOf('auto', 'always'),
@@ -62,14 +68,16 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   checkOptions(options, RULES);
   const { schedule, threads, offload = 'auto', target } = options;
   const constants = constantsAsText(options.constants ?? {});
+  const modules = Object.entries(options.modules ?? {});
   if (target === 'webgpu') throw new AmbrotypeError('unsupported', "this release has no 'webgpu' target; use 'wasm'");
 
   const [compiler, pool] = await Promise.all([loadCompiler(), loadPool()]);
   const { heap, host } = pool;
   const start = now();
-  const key = JSON.stringify([schedule, constants]) + source;
+  const key = JSON.stringify([schedule, constants, modules]) + source;
   const cached = cache.get(key);
-  const program = cached ?? new Program(compiler, heap, { source, schedule, constants, sharedMemory: heap.isShared });
+  const request = { source, schedule, constants, modules, sharedMemory: heap.isShared };
+  const program = cached ?? new Program(compiler, heap, request);
   remember(key, program);
   const manner = { threads: heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1, offload };
   return new Pipeline(program, pool, manner, cached ? 0 : now() - start);

@@ -32,6 +32,8 @@ export interface CheckReport {
   readonly params: readonly ParamReport[];
   readonly checks: readonly (Diagnostic & { readonly detail?: string })[];
   readonly knobs: readonly Knob[];
+  /** By module, and then by `def`: the names of its arguments. */
+  readonly imports: Readonly<Record<string, Readonly<Record<string, readonly string[]>>>>;
   readonly warnings: readonly Diagnostic[];
 }
 
@@ -49,6 +51,7 @@ export interface Request {
   readonly source: string;
   readonly schedule: string | undefined;
   readonly constants: readonly (readonly [name: string, value: string])[];
+  readonly modules: readonly (readonly [name: string, text: string])[];
   readonly sharedMemory: boolean;
   readonly layouts?: Int32Array;
   readonly knobs?: readonly number[];
@@ -117,6 +120,8 @@ function writeRequest(exports: Exports, request: Request, blocks: number[]): num
     request.layouts ? writeWords(request.layouts) : 0,
     (request.sharedMemory ? SHARED_MEMORY : 0) | (request.explain ? EXPLAIN : 0),
     ...Array.from({ length: KNOB_COUNT }, (_, index) => request.knobs?.[index] ?? 0),
+    writeWords(request.modules.flatMap(([name, text]) => [writeText(name)[0], ...writeText(text)])),
+    request.modules.length,
   ]);
 }
 

@@ -33,4 +33,6 @@ function declare(file) {
 
 const [header, ...modules] = process.argv.slice(2);
 mkdirSync(path.dirname(header), { recursive: true });
-writeFileSync(header, `// Generated from src/stdlib.\n#pragma once\n${modules.map(declare).join('')}`);
+const entries = modules.map((file) => path.basename(file, '.ambro')).map((name) => `{"${name}", stdlib_${name}}`);
+const table = `static const struct { const char *name, *text; } stdlib_modules[] = {${entries.join(', ')}};\n`;
+writeFileSync(header, `// Generated from src/stdlib.\n#pragma once\n${modules.map(declare).join('')}${table}`);

@@ -23,6 +23,13 @@ typedef struct {
   const char *value;
 } AmbroConstant;
 
+// A module that `import` can name. It hides a standard one of the same name.
+typedef struct {
+  const char *name;
+  const char *text;
+  uint32_t length;
+} AmbroModule;
+
 // What generated code may assume of one buffer. Strides count elements.
 typedef struct {
   int32_t extent[AMBRO_MAX_DIMENSIONS];
@@ -43,6 +50,8 @@ typedef struct {
   uint32_t flags;
   // Steps away from the automatic scheduler's own choices; all 0 unless tuning.
   int32_t knobs[AMBRO_KNOB_COUNT];
+  const AmbroModule *modules;
+  uint32_t module_count;
 } AmbroRequest;
 
 // `report` is JSON. If it has an "error" key there is no module.

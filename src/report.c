@@ -69,6 +69,20 @@ static void append_param(Compiler *c, Text *json, const Param *param) {
   append(c, json, "}");
 }
 
+static void append_import(Compiler *c, Text *json, const Import *module) {
+  append_json_string(c, json, module->name);
+  append(c, json, ":{");
+  for (int i = 0, count = 0; i < module->tree->items.count; i++) {
+    const Node *def = module->tree->items.items[i];
+    if (!is_exported(def)) continue;
+    append(c, json, "%s\"%s\":[", count++ ? "," : "", def->name);
+    for (int k = 0; k < def->items.count; k++)
+      append(c, json, "%s\"%s\"", k ? "," : "", def->items.items[k]->name);
+    append(c, json, "]");
+  }
+  append(c, json, "}");
+}
+
 Text report_check(Compiler *c, const Program *program, Refusals refusals) {
   Text json = {0};
   append(c, &json, "{");
@@ -79,7 +93,12 @@ Text report_check(Compiler *c, const Program *program, Refusals refusals) {
     if (i) append(c, &json, ",");
     append_param(c, &json, program->params.items[i]);
   }
-  append(c, &json, "],\"knobs\":[");
+  append(c, &json, "],\"imports\":{");
+  for (int i = 0; i < program->imports.count; i++) {
+    if (i) append(c, &json, ",");
+    append_import(c, &json, program->imports.items[i]);
+  }
+  append(c, &json, "},\"knobs\":[");
   for (int i = 0; i < AMBRO_KNOB_COUNT && automatic_knobs[i].name; i++) {
     const Knob *knob = &automatic_knobs[i];
     append(c, &json, "%s{\"name\":\"%s\",\"min\":%d,\"max\":%d}", i ? "," : "", knob->name,

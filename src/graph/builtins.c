@@ -2,8 +2,6 @@
 #include <math.h>
 
 #include "graph/elaborate.h"
-#include "stdlib_sources.h"
-#include "syntax/lexer.h"
 
 enum { ANY_NUMBER = 256 };
 
@@ -140,14 +138,9 @@ static Value known_range(const Call *call) {
 static Value expand_library_def(const Call *call, const char *name, const Value *arguments,
                                 int count) {
   Elaborator *e = call->e;
-  if (!e->library) {
-    const Node *tree = parse(e->c, new_source(e->c, "math", stdlib_math, sizeof stdlib_math - 1));
-    e->library = new_scope(e, NULL);
-    run_statements(e, e->library, tree, tree->items.count);
-  }
   // The library's own casts are no cause to warn its users.
   int warnings = e->c->warnings.count;
-  Value value = expand_def(e, *find_here(e, e->library, name), arguments, count, call->span);
+  Value value = expand_def(e, *find_here(e, math_library(e), name), arguments, count, call->span);
   e->c->warnings.count = warnings;
   return value;
 }

@@ -49,7 +49,9 @@ static void limit_extent(Elaborator *e, const Port *port, int d, Expr *extent) {
 static void declare_input_extent(Elaborator *e, Scope *scope, Port *port, int d) {
   Compiler *c = e->c;
   const Node *node = port->declaration->items.items[d];
-  bool is_new = node->kind == NODE_NAME && !find_name(e, scope, node->name);
+  const Value *existing = node->kind == NODE_NAME ? find_name(e, scope, node->name) : NULL;
+  bool is_imported = existing && existing->kind == VALUE_DEF && !find_here(e, e->top, node->name);
+  bool is_new = node->kind == NODE_NAME && (!existing || is_imported);
   const char *name = is_new ? node->name : format(c, "%s.extent%d", port->name, d);
   Expr *given = ir_variable(c, name, TYPE_I32, range_between(0, MAX_COORDINATE));
   given->variable->is_uniform = true;

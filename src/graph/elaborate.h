@@ -89,6 +89,10 @@ Expr *uniform_value(Elaborator *e, Value value, Type type, const char *role);
 void run_statements(Elaborator *e, Scope *scope, const Node *block, int count);
 Type declared_type(Elaborator *e, const Node *name, bool allows_bool);
 
+// imports.c
+void run_import(Elaborator *e, Scope *scope, const Node *node);
+Scope *math_library(Elaborator *e);
+
 // declarations.c
 void declare(Elaborator *e, Scope *scope, const Node *node);
 Port *find_output(const Elaborator *e, const char *name);

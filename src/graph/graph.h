@@ -89,10 +89,21 @@ typedef struct {
   Span span;
 } LongSum;
 
+typedef struct {
+  const char *name;
+  const Node *tree;
+  struct Scope *scope;
+  bool is_loaded;
+} Import;
+
+// Whether a statement of a module is a def that importers get.
+bool is_exported(const Node *statement);
+
 typedef struct Program {
   ARRAY(Port *) inputs, outputs;
   ARRAY(Param *) params;
   ARRAY(Requirement) requirements;
+  ARRAY(Import *) imports;
   Stages stages;     // those that outputs need, inputs too, each after all that it reads
   Stages all_stages; // in the order made
   Map long_sums;     // from the innermost Fold

@@ -125,8 +125,7 @@ static void run_statement(Elaborator *e, Scope *scope, const Node *node) {
   case NODE_FOR: run_for(e, scope, node); break;
   case NODE_IF: run_if(e, scope, node); break;
   case NODE_REQUIRE: run_require(e, scope, node); break;
-  case NODE_IMPORT:
-    fail(e->c, "unsupported", node->span, "there are no modules to import\npaste the defs here");
+  case NODE_IMPORT: run_import(e, scope, node); break;
   case NODE_SCHEDULE: keep_schedule(e, scope, node); break;
   case NODE_DEFINE: define(e, scope, node); break;
   default:

@@ -157,7 +157,22 @@ static void check_store_level(Compiler *c, const Stage *stage) {
   }
 }
 
+// A reduction was lifted without the schedule's knowing, so it goes back if that is in the way.
+static void put_back_lifted_readers(Compiler *c, const Stage *stage) {
+  Stages readers = {0};
+  find_computed_readers(c, &(Map){0}, &readers, stage);
+  for (int i = 0; i < readers.count; i++) {
+    if (!readers.items[i]->is_lifted) continue;
+    readers.items[i]->placement->is_inlined = true;
+    put_back_lifted_readers(c, readers.items[i]);
+  }
+}
+
 void check_placements(Compiler *c, Program *program) {
+  for (int i = 0; i < program->stages.count; i++) {
+    const Stage *stage = program->stages.items[i];
+    if (!is_inlined(stage) && stage->placement->compute.stage) put_back_lifted_readers(c, stage);
+  }
   // Readers first, so that every chain of hosts that is followed is known to end.
   for (int i = program->stages.count - 1; i >= 0; i--) {
     Stage *stage = program->stages.items[i];

@@ -329,6 +329,7 @@ static void require(Parser *p, Node *node) {
 }
 
 static void import(Parser *p, Node *node) {
+  node->span = p->ahead->span;
   node->name = string(p);
 }
 
