@@ -1,0 +1,125 @@
+// Decodes and encodes with sharp.
+
+import type { Metadata, Sharp, SharpOptions, default as sharpFunction } from 'sharp';
+import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
+import { AmbrotypeError, causedBy } from '../../errors.js';
+import { lazily } from '../../host.js';
+import {
+  type Depth,
+  type EncodeOptions,
+  type OpenImage,
+  type OpenOptions,
+  type SizeHint,
+  checkFrame,
+  checkPixelCount,
+  interleaved,
+  mustPickFrame,
+  snapshot,
+} from './codec.js';
+import { pngWithExif } from './exif.js';
+import type { Format } from './formats.js';
+import { isAnimated, undecodable } from './sniff.js';
+
+const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'TIFF', 'AVIF'];
+const JPEG_SHRINKS = [8, 4, 2];
+const SPACES = { u8: { grey: 'b-w', colour: 'srgb' }, u16: { grey: 'grey16', colour: 'rgb16' } };
+
+const loadSharp = lazily(async () => {
+  // The name is not a literal, so that bundlers leave it alone.
+  const name = ['sharp'].join();
+  try {
+    return ((await import(/* webpackIgnore: true */ /* @vite-ignore */ name)) as { default: typeof sharpFunction })
+      .default;
+  } catch (cause) {
+    const message = "image files need the package sharp, which could not be loaded: run 'npm install sharp'";
+    throw new AmbrotypeError('unsupported', message, { cause });
+  }
+});
+
+function shrunk(decoder: Sharp, { format, autoOrient: { width, height } }: Metadata, hint?: SizeHint): Sharp {
+  if (format !== 'jpeg' || !hint) return decoder;
+  const shrink = JPEG_SHRINKS.find((by) => width / by >= hint.atLeastWidth && height / by >= hint.atLeastHeight);
+  return shrink ? decoder.resize(Math.ceil(width / shrink), Math.ceil(height / shrink), { fit: 'fill' }) : decoder;
+}
+
+async function toPixels(decoder: Sharp, { depth, channels, hasProfile }: Metadata): Promise<PixelBuffer<Depth>> {
+  const type = depth === 'ushort' ? 'u16' : 'u8';
+  // Left to itself, sharp takes 16-bit pictures that have a profile to Display P3.
+  if (type === 'u16' && hasProfile) decoder.withIccProfile('srgb');
+  // Grey with alpha becomes RGBA, since sharp's raw grey has no alpha.
+  decoder.toColourspace(SPACES[type][channels === 1 ? 'grey' : 'colour']);
+  const { data, info } = await decoder
+    .raw({ depth: type === 'u16' ? 'ushort' : 'uchar' })
+    .toBuffer({ resolveWithObject: true });
+  const shape = [info.width, info.height, info.channels];
+  if (type === 'u8') return interleaved(type, new Uint8Array(data.buffer, data.byteOffset, data.length), shape);
+  return interleaved(type, new Uint16Array(data.buffer, data.byteOffset, data.length / 2), shape);
+}
+
+export async function openWithSharp(
+  name: string,
+  bytes: Uint8Array,
+  { frame, limitPixels }: OpenOptions,
+): Promise<OpenImage> {
+  const sharp = await loadSharp();
+  const read = async <Result>(use: (decoder: Sharp) => Promise<Result>, page = 0): Promise<Result> => {
+    const options: SharpOptions = { autoOrient: true, limitInputPixels: false, page };
+    try {
+      return await use(sharp(bytes, options));
+    } catch (error) {
+      throw undecodable(name, bytes, READABLE, error);
+    }
+  };
+
+  let metadata = await read((decoder) => decoder.metadata());
+  const { pages = 1 } = metadata;
+  if (metadata.compression === 'hevc' && !sharp.format.heif.input.fileSuffix?.includes('.heic')) {
+    throw undecodable(name, bytes, READABLE, undefined);
+  }
+  if (frame === undefined && (pages > 1 || isAnimated(bytes))) throw mustPickFrame(name);
+  if (frame) {
+    if (pages === 1 && isAnimated(bytes))
+      throw new AmbrotypeError('unsupported', `sharp reads only frame 0 of ${name}`);
+    checkFrame(name, frame, pages);
+    metadata = await read((decoder) => decoder.metadata(), frame);
+  }
+  const { width, height } = metadata.autoOrient;
+  checkPixelCount(name, width, height, limitPixels);
+  return {
+    width,
+    height,
+    exif: metadata.exif,
+    decode: (hint) => read((decoder) => toPixels(shrunk(decoder, metadata, hint), metadata), frame),
+  };
+}
+
+function withFormat(encoder: Sharp, format: Format, quality: number | undefined): Sharp {
+  // Given a quality, sharp would cut a PNG down to a palette. Its TIFF is lossy by default.
+  if (format === 'png' || format === 'gif') return encoder.toFormat(format);
+  if (format === 'tiff') return encoder.tiff({ compression: 'lzw' });
+  return encoder.toFormat(format, { quality });
+}
+
+export async function encodeWithSharp(
+  pixels: PixelBuffer,
+  format: Format,
+  { quality, exif }: Partial<EncodeOptions>,
+): Promise<Uint8Array> {
+  const { width, height } = pixels;
+  const channels = pixels.channels as 1 | 2 | 3 | 4;
+  const data = snapshot(pixels);
+  const keeps16Bits = pixels.type === 'u16' && (format === 'png' || format === 'tiff');
+  const space = SPACES[keeps16Bits ? 'u16' : 'u8'][channels <= 2 ? 'grey' : 'colour'];
+  const sharp = await loadSharp();
+  try {
+    let encoder = sharp(data, { raw: { width, height, channels }, limitInputPixels: false }).toColourspace(space);
+    if (exif) {
+      const carrier = pngWithExif(await encoder.png({ compressionLevel: 0 }).toBuffer(), exif);
+      encoder = sharp(carrier, { limitInputPixels: false }).keepExif().toColourspace(space);
+    }
+    return await withFormat(encoder, format, quality).toBuffer();
+  } catch (error) {
+    if (error instanceof AmbrotypeError) throw error;
+    throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);
+  }
+}

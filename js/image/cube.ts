@@ -1,0 +1,163 @@
+// Reads colour tables in the .cube format, as Adobe's and Resolve's programs write them.
+
+import { AmbrotypeError, badArgument } from '../errors.js';
+
+export type Rgb = readonly [number, number, number];
+
+export interface CubeTable {
+  /** The entries along one axis. */
+  readonly size: number;
+  /** Red, green and blue of each row. In a volume, the red index varies fastest. */
+  readonly data: Float32Array;
+  /** The inputs that the first and the last entry stand for. */
+  readonly min: Rgb;
+  readonly max: Rgb;
+}
+
+/** At least one of the tables is there. With both, colours go through the shaper first. */
+export interface Cube {
+  readonly title?: string;
+  readonly shaper?: CubeTable;
+  readonly volume?: CubeTable;
+}
+
+interface Line {
+  readonly number: number;
+  readonly text: string;
+}
+
+interface Statement extends Line {
+  readonly keyword: string;
+  readonly values: readonly string[];
+}
+
+type Header = ReadonlyMap<string, Statement>;
+type Range = Pick<CubeTable, 'min' | 'max'>;
+
+const LARGEST_SHAPER = 65536;
+const LARGEST_VOLUME = 256;
+const LONGEST_QUOTE = 40;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const KEYWORDS = [
+  'TITLE',
+  'DOMAIN_MIN',
+  'DOMAIN_MAX',
+  'LUT_1D_SIZE',
+  'LUT_3D_SIZE',
+  'LUT_1D_INPUT_RANGE',
+  'LUT_3D_INPUT_RANGE',
+];
+/** Resolve's notes on which signal range to feed the table. They do not change the table. */
+const IGNORED_KEYWORDS = ['LUT_IN_VIDEO_RANGE', 'LUT_OUT_VIDEO_RANGE'];
+
+function fault({ number }: Line, message: string): AmbrotypeError {
+  return new AmbrotypeError('format', `line ${number} of the .cube file: ${message}`, { line: number, column: 1 });
+}
+
+function quote(word: string): string {
+  return JSON.stringify(word.slice(0, LONGEST_QUOTE));
+}
+
+function wordsOf({ text }: Line): string[] {
+  return text.split('#', 1)[0].trimEnd().split(/\s+/);
+}
+
+function numbersIn(line: Line, words: readonly string[], count: number): number[] {
+  const numbers = words.map((word) => {
+    if (DECIMAL.test(word) && Number.isFinite(Math.fround(Number(word)))) return Number(word);
+    const advice = word.includes(',') ? ': use a point for decimals, and spaces between numbers' : '';
+    throw fault(line, `${quote(word)} is not a number${advice}`);
+  });
+  if (numbers.length !== count) throw fault(line, `the count of numbers must be ${count}, but is ${numbers.length}`);
+  return numbers;
+}
+
+function split(text: string): { header: Header; rows: Line[] } {
+  const header = new Map<string, Statement>();
+  const rows: Line[] = [];
+  for (const [index, untrimmed] of text.split(/\r\n?|\n/).entries()) {
+    // Trimming also drops a byte order mark.
+    const line = { number: index + 1, text: untrimmed.trim() };
+    if (line.text === '' || line.text.startsWith('#')) continue;
+    if (!/^[a-z]/i.test(line.text)) {
+      rows.push(line);
+      continue;
+    }
+    const [first, ...values] = wordsOf(line);
+    const keyword = first.toUpperCase();
+    if (header.has(keyword)) throw fault(line, `${keyword} is given twice`);
+    if (KEYWORDS.includes(keyword)) header.set(keyword, { ...line, keyword, values });
+    else if (!IGNORED_KEYWORDS.includes(keyword)) throw fault(line, `${quote(first)} is not a number or a keyword`);
+  }
+  return { header, rows };
+}
+
+function sizeOf(statement: Statement | undefined, largest: number): number {
+  if (!statement) return 0;
+  const [size] = numbersIn(statement, statement.values, 1);
+  if (Number.isInteger(size) && size >= 2 && size <= largest) return size;
+  throw fault(statement, `${statement.keyword} must be a whole number from 2 to ${largest}, but is ${size}`);
+}
+
+function checkRange(range: Range, line: Line): Range {
+  if (range.min.every((least, channel) => least < range.max[channel])) return range;
+  throw fault(line, 'the least input must be below the greatest');
+}
+
+function inputRange(statement: Statement | undefined): Range | undefined {
+  if (!statement) return undefined;
+  const [min, max] = numbersIn(statement, statement.values, 2);
+  return checkRange({ min: [min, min, min], max: [max, max, max] }, statement);
+}
+
+function corner(statement: Statement | undefined, otherwise: number): Rgb {
+  if (!statement) return [otherwise, otherwise, otherwise];
+  const [red, green, blue] = numbersIn(statement, statement.values, 3);
+  return [red, green, blue];
+}
+
+function domain(least?: Statement, greatest?: Statement): Range {
+  const range = { min: corner(least, 0), max: corner(greatest, 1) };
+  const line = greatest ?? least;
+  return line ? checkRange(range, line) : range;
+}
+
+function titleOf({ text, keyword }: Statement): string {
+  const rest = text.slice(keyword.length).trim();
+  return /^"(.*)"/.exec(rest)?.[1] ?? rest;
+}
+
+function readRows(rows: readonly Line[]): Float32Array {
+  const data = new Float32Array(3 * rows.length);
+  for (const [index, row] of rows.entries()) data.set(numbersIn(row, wordsOf(row), 3), 3 * index);
+  return data;
+}
+
+/** Reads a 1D table, a 3D table, or a 1D shaper followed by a 3D table. */
+export function parseCube(text: string): Cube {
+  if (typeof text !== 'string') throw badArgument('the text of the .cube file', 'a string', text);
+  if (text.includes('\0')) throw new AmbrotypeError('format', 'the .cube file is binary or UTF-16: save it as UTF-8');
+  const { header, rows } = split(text);
+  const sizeLine = header.get('LUT_3D_SIZE') ?? header.get('LUT_1D_SIZE');
+  if (!sizeLine) throw new AmbrotypeError('format', 'the .cube file has neither LUT_3D_SIZE nor LUT_1D_SIZE');
+
+  const shaperSize = sizeOf(header.get('LUT_1D_SIZE'), LARGEST_SHAPER);
+  const volumeSize = sizeOf(header.get('LUT_3D_SIZE'), LARGEST_VOLUME);
+  const data = readRows(rows);
+  const wanted = shaperSize + volumeSize ** 3;
+  if (rows.length !== wanted) {
+    const line = rows.at(wanted) ?? rows.at(-1) ?? sizeLine;
+    throw fault(line, `the size on line ${sizeLine.number} calls for ${wanted} rows, but there are ${rows.length}`);
+  }
+
+  // The domain is that of the file's input, so it belongs to whichever table comes first.
+  const fileRange = domain(header.get('DOMAIN_MIN'), header.get('DOMAIN_MAX'));
+  const shaperRange = inputRange(header.get('LUT_1D_INPUT_RANGE')) ?? fileRange;
+  const volumeRange = inputRange(header.get('LUT_3D_INPUT_RANGE')) ?? (shaperSize > 0 ? domain() : fileRange);
+  const title = header.get('TITLE');
+  return {
+    ...(title && { title: titleOf(title) }),
+    ...(shaperSize > 0 && { shaper: { size: shaperSize, data: data.slice(0, 3 * shaperSize), ...shaperRange } }),
+    ...(volumeSize > 0 && { volume: { size: volumeSize, data: data.slice(3 * shaperSize), ...volumeRange } }),
+  };
+}
