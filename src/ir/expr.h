@@ -68,7 +68,7 @@ typedef struct {
   bool is_uniform; // a param or an extent
   bool is_extent;
   Expr *begin, *end; // of a range variable, as i64; the end is left out
-  unsigned lanes;    // for the back end: the lane variables that it varies with, one to a bit
+  unsigned lanes;    // once lowered: the lane variables that it varies with, one to a bit
   bool is_lane;
 } Variable;
 
@@ -78,8 +78,9 @@ typedef struct {
   Expr *counter;
   int count;
   Expr **accumulators;
-  bool chooses;  // each step keeps an accumulator or replaces it with a value that ignores it
-  bool is_guard; // runs once, as is likely, or not at all
+  bool chooses;   // each step keeps an accumulator or replaces it with a value that ignores it
+  bool is_across; // its counter is a lane variable, and its first value changes nothing
+  bool is_guard;  // runs once, as is likely, or not at all
 } Fold;
 
 // Sorted by id.

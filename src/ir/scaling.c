@@ -101,6 +101,21 @@ static Expr *try_even_ties(Compiler *c, const Scaling *s) {
   return ir_with_int(c, OP_DIV, ir_add(c, ir_plus(c, s->value, unit / 2 - 1), is_odd), unit);
 }
 
+// Any other even divisor: round halves up, and step back from an odd result at a tie.
+static Expr *try_mending_ties(Compiler *c, const Scaling *s) {
+  int64_t divisor = (int64_t)s->constant;
+  if (s->finish != ROUNDED || s->op != OP_DIV || (double)divisor != s->constant || divisor % 2)
+    return NULL;
+  Expr *raised = ir_plus(c, s->value, divisor / 2);
+  if (!range_fits(raised->range, TYPE_I16)) return NULL;
+  Expr *quotient = ir_with_int(c, OP_DIV, raised, divisor);
+  Expr *is_tie = ir_binary(c, OP_EQ, ir_with_int(c, OP_MUL, quotient, divisor), raised);
+  Expr *even =
+      ir_sub(c, quotient, ir_select(c, is_tie, ir_with_int(c, OP_MOD, quotient, 2), ir_i32(c, 0)));
+  // It costs nothing to say so where the result goes to a byte, and keeps its range exact.
+  return ir_max(c, even, ir_i32(c, wanted(s, s->lo)));
+}
+
 Expr *scale_exactly(Compiler *c, const Shape *shape) {
   Scaling s;
   if (!match_scaling(shape, &s)) return NULL;
@@ -108,6 +123,7 @@ Expr *scale_exactly(Compiler *c, const Shape *shape) {
   for (int shift = 0; !result && shift < Q15_SHIFT; shift++)
     result = try_shift(c, &s, shift, s.lo < 0 ? TYPE_I16 : TYPE_U16);
   if (!result) result = try_q15(c, &s);
+  if (!result) result = try_mending_ties(c, &s);
   for (int shift = MAX_SHIFT; !result && shift >= Q15_SHIFT; shift--)
     result = try_shift(c, &s, shift, TYPE_I32);
   return result;

@@ -8,22 +8,6 @@
 
 enum { MAX_CHANNELS = 4 };
 
-// A row is the loop just outside the block, together with the block's part of the same variable.
-typedef struct {
-  int loop;       // whose extent the row covers
-  int inner;      // its part in the block, or NO_LOOP
-  int coordinate; // the loop that runs over the variable
-  Expr *first;    // the first coordinate
-  int width, alignment;
-} Row;
-
-typedef struct {
-  Nest *n;
-  Stmt *stmt;
-  Exprs copies; // the variables of unrolled loops
-  Rewriter to_buffers;
-} Block;
-
 static Expr **site_in_storage(Compiler *c, const StageState *state, Expr **site) {
   int d = state->ring_dimension;
   if (d != NO_LOOP) site[d] = ir_and(c, site[d], state->ring_mask);
@@ -41,7 +25,7 @@ static Expr *read_from_buffer(Rewriter *rewriter, Expr *e) {
   return ir_read(rewriter->c, &state->buffers[e->bits].table, 0, site, e->count);
 }
 
-static void begin_block(Block *b, Nest *n) {
+void begin_block(Block *b, Nest *n) {
   *b = (Block){n, NEW(n->l->c, Stmt), {0}, {n->l->c, read_from_buffer, b, {0}}};
   b->stmt->kind = STMT_STORE;
 }
@@ -51,20 +35,17 @@ static Expr *widen_loop(Block *b, int loop) {
   Compiler *c = b->n->l->c;
   Expr *variable = ir_variable(c, "lane", TYPE_I32, range_between(0, fixed_extent(b->n, loop) - 1));
   if (variable->range.hi == 0) return ir_i64(c, 0);
-  Exprs *list = has_loop(b->n->vectors, loop) ? &b->stmt->lanes : &b->copies;
+  variable->variable->is_lane = has_loop(b->n->vectors, loop);
+  Exprs *list = variable->variable->is_lane ? &b->stmt->lanes : &b->copies;
   PUSH(c, *list, variable);
   return ir_widen(c, variable);
 }
 
-static void widen_loops(Block *b, LoopSet loops) {
+void widen_loops(Block *b, LoopSet loops) {
   Nest *n = b->n;
   for (int i = n->depth - 1; i >= n->block_start; i--) {
     if (has_loop(loops, n->order[i])) bind_loop(n, n->order[i], widen_loop(b, n->order[i]));
   }
-}
-
-static void unbind_block(Nest *n) {
-  for (int i = n->block_start; i < n->depth; i++) bind_loop(n, n->order[i], NULL);
 }
 
 // Names the part of a coordinate that is the same throughout the block, so that its range is known.
@@ -84,7 +65,7 @@ static Expr *name_coordinate(Block *b, Expr *coordinate, Range range, Stmts *out
   return ir_add(c, ir_narrow(c, base), ir_narrow(c, offset));
 }
 
-static void bind_coordinates(Block *b, int except, Stmts *out) {
+void bind_coordinates(Block *b, int except, Stmts *out) {
   Nest *n = b->n;
   Compiler *c = n->l->c;
   for (int i = 0; i < n->plan->count; i++) {
@@ -128,7 +109,7 @@ static void make_stores(Block *b) {
   add_copies(b, stores, b->copies.count - 1);
 }
 
-static void check_block_size(const Nest *n) {
+void check_block_size(const Nest *n) {
   double lanes = 1;
   double copies = n->l->copies;
   for (int i = n->block_start; i < n->depth; i++) {
@@ -142,8 +123,7 @@ static void check_block_size(const Nest *n) {
   }
 }
 
-// Whether every loop of the block but `except` has all its iterations.
-static Expr *is_whole(const Nest *n, int except) {
+Expr *is_whole(const Nest *n, int except) {
   Compiler *c = n->l->c;
   Expr *whole = all_inside_guards(n, n->block, 0);
   for (int i = n->block_start; i < n->depth; i++) {
@@ -162,7 +142,7 @@ static bool stays_wide(const Nest *n, int loop) {
   return is_const(extent) && extent->bits <= MAX_CHANNELS;
 }
 
-static void lower_compact(Nest *n, int level, Stmts *out) {
+void lower_compact(Nest *n, int level, Stmts *out) {
   Compiler *c = n->l->c;
   while (level < n->depth &&
          (has_loop(n->bound, n->order[level]) || stays_wide(n, n->order[level])))
@@ -206,7 +186,14 @@ static const char *describe(const Nest *n) {
   return text_of(&text);
 }
 
-static Expr *margins_hold(Compiler *c, const Interior *interior) {
+void finish_block(Block *b) {
+  Nest *n = b->n;
+  make_stores(b);
+  for (int i = n->block_start; i < n->depth; i++) bind_loop(n, n->order[i], NULL);
+  if (n->l->options.loops) b->stmt->label = describe(n);
+}
+
+Expr *margins_hold(Compiler *c, const Interior *interior) {
   Expr *hold = ir_bool(c, true);
   for (int i = 0; i < interior->margins.count; i++) {
     Expr *margin = interior->margins.items[i];
@@ -224,14 +211,13 @@ void lower_block(Nest *n, Stmts *out) {
   begin_block(&b, n);
   widen_loops(&b, n->block);
   bind_coordinates(&b, NO_LOOP, out);
-  make_stores(&b);
-  unbind_block(n);
-  if (n->l->options.loops) b.stmt->label = describe(n);
+  finish_block(&b);
   if (b.stmt->lanes.count) {
     Interior interior = {.lanes = b.stmt->lanes};
     simplify_interior(c, &interior, b.stmt);
     is_fast = ir_and(c, is_fast, margins_hold(c, &interior));
   }
+  if (!n->l->options.is_reference) widen_reductions(c, b.stmt);
   if (is_int_const(is_fast, true)) {
     PUSH(c, *out, b.stmt);
     return;
@@ -240,133 +226,4 @@ void lower_block(Nest *n, Stmts *out) {
   branch->value = is_fast;
   PUSH(c, branch->body, b.stmt);
   lower_compact(n, n->block_start, &add_stmt(c, &branch->otherwise, STMT_FUNCTION)->body);
-}
-
-static bool match_row(Nest *n, Row *row) {
-  const Loop *loops = n->plan->loops;
-  int outer = n->order[n->block_start - 1];
-  int parent = loops[outer].parent;
-  *row = (Row){outer, NO_LOOP, .width = 1};
-  if (loops[outer].kind != LOOP_SERIAL || loops[outer].is_ordered) return false;
-  if (!loop_variable(n, outer) && parent != NO_LOOP && loops[parent].outer == outer) {
-    *row = (Row){parent, loops[parent].inner, .width = loops[parent].factor};
-    if (!has_loop(n->block, row->inner) || n->tails[parent] == TAIL_GUARD) return false;
-    row->width = fixed_extent(n, row->inner);
-  }
-  // From there up, it must be the inner part of each split, so that it steps the variable by one.
-  row->coordinate = row->loop;
-  while (loops[row->coordinate].parent != NO_LOOP) {
-    int up = loops[row->coordinate].parent;
-    if (loops[up].inner != row->coordinate || n->tails[up] != TAIL_SHORTEN) return false;
-    row->coordinate = up;
-  }
-  if (!loop_variable(n, row->coordinate)) return false;
-  bind_loop(n, row->loop, ir_i64(n->l->c, 0));
-  row->first = ir_add(n->l->c, loop_begin(n, row->coordinate), loop_value(n, row->coordinate));
-  bind_loop(n, row->loop, NULL);
-  row->alignment =
-      alignment_needed(n->l->c, &n->code, n->stage, loop_variable(n, row->coordinate), row->width);
-  return true;
-}
-
-// The first and last places, in steps of the alignment, where a fast block can start.
-static Interval fast_starts(Compiler *c, const Row *row, const Interior *interior, Expr *extent) {
-  int step = row->alignment;
-  Expr *last = ir_plus(c, ir_add(c, row->first, extent), -row->width);
-  Interval starts = {ir_with_int(c, OP_DIV, ir_plus(c, row->first, step - 1), step),
-                     ir_with_int(c, OP_DIV, last, step), NULL};
-  for (int i = 0; i < interior->margins.count; i++) {
-    int64_t factor = 0;
-    Expr *rest = NULL;
-    split_linear(c, interior->margins.items[i], ir_widen(c, interior->row), &factor, &rest);
-    if (factor > 0)
-      starts.lo =
-          ir_max(c, starts.lo, ir_sub(c, ir_i64(c, 0), ir_with_int(c, OP_DIV, rest, factor)));
-    if (factor < 0) starts.hi = ir_min(c, starts.hi, ir_with_int(c, OP_DIV, rest, -factor));
-  }
-  return starts;
-}
-
-// The points before and after the fast ones, as one loop.
-static void lower_border(Nest *n, const Row *row, Expr *extent, Expr *before, Expr *fast,
-                         Stmts *out) {
-  Compiler *c = n->l->c;
-  Expr *count = ir_sub(c, extent, fast);
-  Stmts *any = add_if(c, out, ir_lt(c, ir_i64(c, 0), count));
-  Stmt *loop = open_loop(n, row->loop, count, &add_stmt(c, any, STMT_FUNCTION)->body);
-  loop->label = NULL;
-  loop->is_parallel = false;
-  Expr *i = loop->variable;
-  bind_loop(n, row->loop, ir_select(c, ir_lt(c, i, before), i, ir_add(c, i, fast)));
-  lower_compact(n, n->block_start, &loop->body);
-  close_loop(n, row->loop);
-}
-
-static Interior make_fast_block(Block *b, const Row *row, Stmts *out) {
-  Nest *n = b->n;
-  Compiler *c = n->l->c;
-  Expr *variable = loop_variable(n, row->coordinate);
-  Range range =
-      range_between(variable->range.lo / row->alignment, variable->range.hi / row->alignment);
-  range = range_between((double)(int64_t)MAX(range.lo, MIN(row->first->range.lo, 0)),
-                        (double)(int64_t)range.hi);
-  Expr *start = ir_variable(c, "start", TYPE_I32, range);
-  Expr *coordinate = ir_with_int(c, OP_MUL, start, row->alignment);
-  widen_loops(b, n->block);
-  if (row->inner != NO_LOOP)
-    coordinate = ir_add(c, coordinate, ir_narrow(c, n->values[row->inner]));
-  rewriter_bind(&b->to_buffers, variable, coordinate);
-  bind_coordinates(b, row->coordinate, out);
-  make_stores(b);
-  unbind_block(n);
-  if (n->l->options.loops) b->stmt->label = describe(n);
-  Interior interior = {.row = start, .lanes = b->stmt->lanes};
-  simplify_interior(c, &interior, b->stmt);
-  return interior;
-}
-
-bool lower_row(Nest *n, Stmts *out) {
-  Compiler *c = n->l->c;
-  Row row;
-  if (n->l->options.is_reference || !match_row(n, &row)) return false;
-  check_block_size(n);
-  Expr *extent = loop_extent(n, row.loop);
-  Expr *is_fast = is_whole(n, row.inner);
-  Block b;
-  begin_block(&b, n);
-  Interior interior = make_fast_block(&b, &row, out);
-  Interval starts = fast_starts(c, &row, &interior, extent);
-  Range any = range_between(-0x1p50, 0x1p50);
-  starts.lo = add_let_if_deep(c, out, "first", starts.lo, any);
-  starts.hi = add_let_if_deep(c, out, "last", starts.hi, any);
-  is_fast =
-      ir_and(c, ir_and(c, is_fast, margins_hold(c, &interior)), ir_le(c, starts.lo, starts.hi));
-
-  // A first definition can redo points, so its last block moves inwards. An update stops short.
-  int step = row.width / row.alignment;
-  bool shifts = n->definition == n->stage->definitions.items[0] && step > 1;
-  Expr *span = ir_sub(c, starts.hi, starts.lo);
-  Expr *count =
-      ir_plus(c, ir_with_int(c, OP_DIV, ir_plus(c, span, shifts ? step - 1 : 0), step), 1);
-  Stmt *loop = add_stmt(c, add_if(c, out, is_fast), STMT_LOOP);
-  loop->variable = ir_variable(c, "start", TYPE_I64, any);
-  loop->value = starts.lo;
-  loop->count = count;
-  loop->step = step;
-  loop->max_count = tight_upper_bound(extent) / row.width;
-  Stmt *let = add_stmt(c, &loop->body, STMT_LET);
-  let->variable = interior.row;
-  let->value = ir_narrow(c, shifts ? ir_min(c, loop->variable, starts.hi) : loop->variable);
-  PUSH(c, loop->body, b.stmt);
-  if (n->l->options.loops) {
-    int outer = n->order[n->block_start - 1];
-    loop->label =
-        format(c, "for %s in 0..%s", loop_label(n, outer), ir_text(c, loop_extent(n, outer)));
-  }
-
-  Expr *covered = shifts ? ir_plus(c, ir_with_int(c, OP_MUL, span, row.alignment), row.width)
-                         : ir_with_int(c, OP_MUL, count, row.width);
-  Expr *before = ir_sub(c, ir_with_int(c, OP_MUL, starts.lo, row.alignment), row.first);
-  lower_border(n, &row, extent, before, ir_select(c, is_fast, covered, ir_i64(c, 0)), out);
-  return true;
 }

@@ -2,6 +2,7 @@
 #ifndef LOWER_NEST_H
 #define LOWER_NEST_H
 
+#include "ir/rewrite.h"
 #include "lower/lowering.h"
 
 // How a split copes with a factor that does not divide the extent.
@@ -59,23 +60,61 @@ void check_copies(const Nest *n, int loop, double copies);
 // registers.c
 void keep_in_registers(Nest *n);
 
-// block.c: the block with the loop around it, if they have the form of a row; the block alone.
-bool lower_row(Nest *n, Stmts *out);
-void lower_block(Nest *n, Stmts *out);
+// gathers.c
+typedef struct {
+  Expr *row;  // the variable for where a block starts
+  Expr *slot; // the variable for its place in the chunk
+  int chunk;  // the most blocks that one pass does before the next takes them up
+  int splits;
+  Stmts setup, stmts;
+} Passes;
+
+void split_at_gathers(Nest *n, Passes *passes, Stmt *stmt);
 
 // partition.c
 typedef struct {
-  Expr *row;   // the variable that moves along a row, or NULL
-  Exprs lanes; // the variables that vary within a vector
+  Expr *row;              // the variable that moves along a row, or NULL
+  Exprs lanes;            // the variables that vary within a vector
+  bool is_for_other_axes; // drop the clamps that do not move along the row, in place of those that
+                          // do
   Exprs accumulators;
   Exprs margins; // i64 values that must not be negative for the simpler code to be right
 } Interior;
 
 // Drops the clamps that need no work away from the borders.
 void simplify_interior(Compiler *c, Interior *interior, Stmt *stores);
+// Whether a boundary condition that does not move along the row has work to do in each block.
+bool has_costly_boundary(Compiler *c, const Stmt *stmt);
 // The step that `variable` must be a multiple of, for its divisions to be the same in every vector.
 int alignment_needed(Compiler *c, const Inlined *code, const Stage *stage, Expr *variable,
                      int width);
+
+// across.c
+void widen_reductions(Compiler *c, Stmt *stmt);
+
+// block.c
+typedef struct {
+  Nest *n;
+  Stmt *stmt;
+  Exprs copies; // the variables of unrolled loops
+  Rewriter to_buffers;
+} Block;
+
+void begin_block(Block *b, Nest *n);
+// Makes lanes or copies of these loops.
+void widen_loops(Block *b, LoopSet loops);
+void bind_coordinates(Block *b, int except, Stmts *out);
+// Makes the stores of a whole block, and closes its loops again.
+void finish_block(Block *b);
+void check_block_size(const Nest *n);
+// Whether every loop of the block but `except` has all its iterations.
+Expr *is_whole(const Nest *n, int except);
+Expr *margins_hold(Compiler *c, const Interior *interior);
+void lower_compact(Nest *n, int level, Stmts *out);
+void lower_block(Nest *n, Stmts *out);
+
+// rows.c: the block with the loop around it. False if they do not have the form of a row.
+bool lower_row(Nest *n, Stmts *out);
 
 static inline bool has_loop(LoopSet set, int loop) {
   return set >> loop & 1;

@@ -4,7 +4,7 @@
 #include "lower/nest.h"
 
 // A part of an index that is known only by its range may be this wide.
-enum { MAX_SPREAD = 256 };
+enum { MAX_SPREAD = 256, MAX_DATA_SPREAD = 32 };
 
 typedef struct {
   Interior *interior;
@@ -35,7 +35,7 @@ static bool ends_of(Compiler *c, const Interior *interior, Expr *index, Interval
   Affine sum = affine_of(index, AFFINE_WRAPPING);
   Affine fixed = {.constant = sum.constant};
   *ends = (Interval){ir_i64(c, 0), ir_i64(c, 0), NULL};
-  bool travels = false;
+  bool travels = interior->is_for_other_axes;
   for (int i = 0; i < sum.count; i++) {
     Expr *atom = sum.terms[i].atom;
     int64_t factor = (int32_t)sum.terms[i].factor;
@@ -50,7 +50,7 @@ static bool ends_of(Compiler *c, const Interior *interior, Expr *index, Interval
       part.hi = ir_max(c, part.lo, part.hi);
     } else if (atom != interior->row) {
       if (atom->range.hi - atom->range.lo > MAX_VECTOR_LANES + MAX_SPREAD) return false;
-      if (atom->has_read && atom->range.hi - atom->range.lo > MAX_SPREAD / 8) return false;
+      if (atom->has_read && atom->range.hi - atom->range.lo > MAX_DATA_SPREAD) return false;
       part = constant_interval(c, atom);
     }
     if (factor > MAX_SPREAD || factor < -MAX_SPREAD) return false;
@@ -79,7 +79,8 @@ static void require_margin(Compiler *c, Interior *interior, Expr *margin) {
 // Requires least <= index <= most, where either may be NULL.
 static bool require_between(Compiler *c, Interior *interior, Expr *index, Expr *least, Expr *most) {
   Interval ends;
-  if (!moves(interior, index) || !ends_of(c, interior, index, &ends)) return false;
+  if (moves(interior, index) == interior->is_for_other_axes || !ends_of(c, interior, index, &ends))
+    return false;
   Expr *below = ir_sub(c, ends.lo, least ? least : ir_i64(c, INT32_MIN));
   Expr *above = ir_sub(c, most ? most : ir_i64(c, INT32_MAX), ends.hi);
   if (ir_add(c, below, above)->range.hi < 0) return false;
@@ -124,7 +125,7 @@ static Expr *simplify_index(Rewriter *rewriter, Expr *e) {
   e = rewrite_args(rewriter, e);
   for (int i = 0; i < 2 && (e->op == OP_MIN || e->op == OP_MAX); i++) {
     Expr *limit = e->args[1 - i];
-    if (!is_fixed(p->interior, limit)) continue;
+    if (!is_fixed(p->interior, limit) || p->interior->is_for_other_axes) continue;
     if (e->op == OP_MIN && limit->range.hi < MAX_SPREAD) continue;
     if (require_between(c, p->interior, e->args[i], e->op == OP_MAX ? ir_widen(c, limit) : NULL,
                         e->op == OP_MIN ? ir_widen(c, limit) : NULL))
@@ -141,6 +142,23 @@ void simplify_interior(Compiler *c, Interior *interior, Stmt *stmt) {
     Store *store = &stmt->stores.items[i];
     store->value = rewrite(&p.values, store->value);
   }
+}
+
+bool has_costly_boundary(Compiler *c, const Stmt *stmt) {
+  Exprs nodes = {0};
+  Map seen = {0};
+  for (int i = 0; i < stmt->stores.count; i++)
+    collect_nodes(c, &seen, &nodes, stmt->stores.items[i].value);
+  for (int i = 0; i < nodes.count; i++) {
+    const Expr *e = nodes.items[i];
+    if ((e->op != OP_INSIDE && e->op != OP_EDGE) || e->has_read || has_any(e, stmt->lanes))
+      continue;
+    if (e->op == OP_INSIDE) return true;
+    for (int k = 0; k < e->free->count && e->bits != EDGE_CLAMP; k++) {
+      if (e->free->items[k]->variable->begin) return true;
+    }
+  }
+  return false;
 }
 
 int alignment_needed(Compiler *c, const Inlined *code, const Stage *stage, Expr *variable,

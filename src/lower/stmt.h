@@ -94,6 +94,9 @@ Stmts *add_if(Compiler *c, Stmts *out, Expr *condition);
 void add_return(Compiler *c, Stmts *out, Expr *value);
 int loop_depth_of(const Expr *e);
 
+// If the offset is a plain load times a factor that is the same in every lane, gives that load.
+const Expr *as_scaled_load(Compiler *c, const Expr *offset);
+
 static inline Buffer *buffer_read_by(const Expr *read) {
   return (Buffer *)read->table;
 }

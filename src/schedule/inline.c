@@ -1,11 +1,13 @@
 // Puts inlined stages into their readers, and unrolls short reductions.
+#include "ir/affine.h"
 #include "ir/rewrite.h"
 #include "schedule/schedule.h"
 
 enum {
   ALWAYS_UNROLLED_STEPS = 3,
+  MIN_STEPS_ACROSS = 4,
   MAX_UNROLLED_STEPS = 32,
-  MAX_UNROLLED_NODES = 200,
+  MAX_UNROLLED_NODES = 300,
   MAX_DEFINITION_NODES = 40000,
   MAX_CONSTANT_STAGES = 8,
 };
@@ -43,10 +45,29 @@ static int nodes_in_loop(Compiler *c, const Expr *loop) {
   return count;
 }
 
+// Such as the sum over a block: its steps lie side by side in memory, and its points do not.
+static bool is_best_across_lanes(Compiler *c, const Expr *loop, int64_t steps) {
+  const Fold *fold = loop->fold;
+  if (steps < MIN_STEPS_ACROSS || !is_power_of_two(steps) ||
+      !is_integer(fold->accumulators[0]->type))
+    return false;
+  Exprs nodes = nodes_of(c, &loop->args[2 + fold->count], fold->count);
+  for (int i = 0; i < nodes.count; i++) {
+    if (nodes.items[i]->op != OP_READ || nodes.items[i]->count == 0) continue;
+    Expr *index = nodes.items[i]->args[0];
+    Affine sum = affine_of(index->op == OP_EDGE ? index->args[0] : index, AFFINE_WRAPPING);
+    for (int k = 0; k < sum.count && ir_depends_on(index, fold->counter); k++) {
+      if (sum.terms[k].factor >= MIN_STEPS_ACROSS && sum.terms[k].atom != fold->counter)
+        return true;
+    }
+  }
+  return false;
+}
+
 static bool should_unroll(Compiler *c, const Expr *loop) {
   if (!is_const(loop->args[0]) || !is_const(loop->args[1])) return false;
   int64_t steps = loop->args[1]->bits - loop->args[0]->bits;
-  if (steps > MAX_UNROLLED_STEPS) return false;
+  if (steps > MAX_UNROLLED_STEPS || is_best_across_lanes(c, loop, steps)) return false;
   return steps <= ALWAYS_UNROLLED_STEPS || steps * nodes_in_loop(c, loop) <= MAX_UNROLLED_NODES;
 }
 

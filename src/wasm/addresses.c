@@ -2,37 +2,13 @@
 //
 // An index falls into parts that are the same in every lane, parts that are constants in each lane,
 // and the rest, which are computed as a vector.
-#include "ir/affine.h"
+
 #include "wasm/select.h"
 
 // An instruction's offset is never negative and its sum does not wrap, so a base lies up to this
 // far below the address. Neighbouring accesses then share one base. No buffer lies this low in
 // memory.
 enum { OFFSET_REACH = 1 << 15, MAX_PARTS = MAX_STAGE_DIMENSIONS * (MAX_AFFINE_TERMS + 1) + 2 };
-
-typedef struct {
-  Expr *by_lane; // in elements; a lane constant
-  Expr *varying; // in elements
-  Affine uniforms;
-} IndexParts;
-
-static IndexParts split_index(Compiler *c, Expr *index) {
-  Affine sum = affine_of(index, AFFINE_WRAPPING);
-  Affine by_lane = {0};
-  IndexParts parts = {.uniforms = {.constant = sum.constant}, .varying = ir_i32(c, 0)};
-  for (int i = 0; i < sum.count; i++) {
-    Term term = sum.terms[i];
-    if (!shape_of(term.atom)) {
-      affine_add_atom(&parts.uniforms, term.atom, term.factor);
-    } else if (is_lane_constant(term.atom)) {
-      affine_add_atom(&by_lane, term.atom, term.factor);
-    } else {
-      parts.varying = ir_add(c, parts.varying, ir_with_int(c, OP_MUL, term.atom, term.factor));
-    }
-  }
-  parts.by_lane = affine_build(c, TYPE_I32, &by_lane);
-  return parts;
-}
 
 typedef struct {
   Value *items[MAX_PARTS];
@@ -64,6 +40,7 @@ typedef struct {
   Addends addends;
   uint32_t constant;
   Expr *varying;
+  bool loads_offsets;    // the varying part lies in memory, so that loading it beats extracting it
   bool has_rows_by_lane; // a run-time stride is multiplied by a lane constant
 } Access;
 
@@ -77,14 +54,14 @@ static void analyze(Selector *s, const Buffer *buffer, Expr *const *site, Access
     *parts = split_index(c, site[d]);
     access->varying = ir_add(c, access->varying, ir_mul(c, parts->varying, stride));
     if (!is_const(stride)) {
-      Expr *offset = ir_mul(c, affine_build(c, TYPE_I32, &parts->uniforms), stride);
+      Expr *offset = ir_mul(c, affine_build(c, TYPE_I32, &parts->uniform), stride);
       if (!is_int_const(offset, 0)) add_addend(&access->addends, scalar(s, offset));
       access->has_rows_by_lane |= !is_const(parts->by_lane);
       continue;
     }
-    access->constant += (uint32_t)wrapped_product(parts->uniforms.constant, stride->bits);
-    for (int i = 0; i < parts->uniforms.count; i++) {
-      Term term = parts->uniforms.terms[i];
+    access->constant += (uint32_t)wrapped_product(parts->uniform.constant, stride->bits);
+    for (int i = 0; i < parts->uniform.count; i++) {
+      Term term = parts->uniform.terms[i];
       Expr *offset = ir_with_int(c, OP_MUL, term.atom, wrapped_product(term.factor, stride->bits));
       add_addend(&access->addends, scalar(s, offset));
     }
@@ -120,6 +97,9 @@ static Value *add_varying(Selector *s, const Access *access, Value *base, LaneSe
   Code *code = s->code;
   LaneSet own = shape_of(access->varying);
   if (!own) return base;
+  if (access->loads_offsets)
+    return op2(code, I32_ADD, WASM_I32, base,
+               scalar(s, in_lane(s, access->varying, own, lane_within(s, shape, lane, own))));
   BytePick at = byte_of(vector(s, access->varying, own, 32), lane_within(s, shape, lane, own), 0);
   // A base that changes in an inner loop is cheaper to add to lanes that were extracted outside it.
   if (access->has_rows_by_lane || base->home->depth > at.source->home->depth)
@@ -134,6 +114,7 @@ Address *lane_addresses(Selector *s, const Buffer *buffer, Expr *const *site, La
   Compiler *c = s->c;
   Access access;
   analyze(s, buffer, site, &access);
+  access.loads_offsets = as_scaled_load(c, access.varying);
   const int64_t *steps[MAX_STAGE_DIMENSIONS] = {0};
   for (int d = 0; d < buffer->dimensions; d++) {
     if (!is_const(access.indices[d].by_lane))

@@ -19,8 +19,9 @@ typedef ARRAY(Accumulator) Accumulators;
 
 static void collect_folds(Selector *s, Map *seen, Expr *e) {
   if (!e->has_fold || !set_add(s->c, seen, e)) return;
-  if (e->op == OP_FOLD) PUSH(s->c, s->folds, e);
-  int count = e->op == OP_FOLD ? 2 + e->fold->count : e->count;
+  bool is_loop = e->op == OP_FOLD && !e->fold->is_across;
+  if (is_loop) PUSH(s->c, s->folds, e);
+  int count = is_loop ? 2 + e->fold->count : e->count;
   for (int i = 0; i < count; i++) collect_folds(s, seen, e->args[i]);
 }
 
@@ -185,6 +186,9 @@ static void select_folds(Selector *s, Expr *loop) {
 }
 
 const Binding *fold_result(Selector *s, Expr *pick) {
-  if (!results_of(s, pick->args[0])) select_folds(s, pick->args[0]);
-  return &results_of(s, pick->args[0])[pick->bits];
+  Expr *loop = pick->args[0];
+  Binding *across = loop->fold->is_across ? NEW(s->c, Binding) : NULL;
+  if (across && reduce_across(s, loop, across)) return across;
+  if (!results_of(s, loop)) select_folds(s, loop);
+  return &results_of(s, loop)[pick->bits];
 }

@@ -159,7 +159,7 @@ static Vec zip(Selector *s, Expr *a, Expr *b, LaneSet shape, int bits) {
   return pairs;
 }
 
-static bool is_short_product(const Expr *e) {
+bool is_short_product(const Expr *e) {
   return e->op == OP_MUL && !(is_const(e->args[1]) && is_power_of_two(e->args[1]->bits)) &&
          range_fits(range_union(e->args[0]->range, e->args[1]->range), TYPE_I16);
 }

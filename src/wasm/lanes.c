@@ -1,19 +1,6 @@
 // Vectors of any length: their shapes, and changes of shape and of lane width.
 #include "wasm/select.h"
 
-LaneSet shape_of(const Expr *e) {
-  LaneSet shape = 0;
-  for (int i = 0; i < e->free->count; i++) shape |= e->free->items[i]->variable->lanes;
-  return shape;
-}
-
-bool is_lane_constant(const Expr *e) {
-  for (int i = 0; i < e->free->count; i++) {
-    if (!e->free->items[i]->variable->is_lane) return false;
-  }
-  return !e->has_read && !e->has_fold;
-}
-
 static int width_of(const Selector *s, int variable) {
   return (int)s->lanes.items[variable]->range.hi + 1;
 }
@@ -38,14 +25,17 @@ int lane_within(const Selector *s, LaneSet whole, int lane, LaneSet part) {
   return result;
 }
 
-static int64_t value_in_lane(Selector *s, Expr *e, LaneSet own, int lane) {
-  if (e->op == OP_VAR) return lane;
+Expr *in_lane(Selector *s, Expr *e, LaneSet own, int lane) {
+  Expr *known = map_get_tagged(&s->lane_exprs, e, lane);
+  if (known) return known;
   Rewriter rewriter = {.c = s->c};
   for (int i = 0; own >> i; i++) {
     if (own >> i & 1)
       rewriter_bind(&rewriter, s->lanes.items[i], ir_i32(s->c, lane_within(s, own, lane, 1U << i)));
   }
-  return rewrite(&rewriter, e)->bits;
+  known = rewrite(&rewriter, e);
+  map_put_tagged(s->c, &s->lane_exprs, e, lane, known);
+  return known;
 }
 
 int64_t *lane_values(Selector *s, Expr *e, LaneSet shape) {
@@ -53,14 +43,14 @@ int64_t *lane_values(Selector *s, Expr *e, LaneSet shape) {
   int count = lane_count(s, shape);
   int64_t *values = NEW_ARRAY(s->c, int64_t, count);
   for (int lane = 0; lane < lane_count(s, own); lane++)
-    values[lane] = value_in_lane(s, e, own, lane);
+    values[lane] = e->op == OP_VAR ? lane : in_lane(s, e, own, lane)->bits;
   // Backwards, since each lane takes its value from itself or from an earlier one.
   for (int lane = count - 1; lane >= 0 && own != shape; lane--)
     values[lane] = values[lane_within(s, shape, lane, own)];
   return values;
 }
 
-static Vec vec_of_lanes(Selector *s, LaneSet shape, int lanes, int bits) {
+Vec vec_of_lanes(Selector *s, LaneSet shape, int lanes, int bits) {
   int count = (lanes * bits + VECTOR_BITS - 1) / VECTOR_BITS;
   return (Vec){shape, lanes, bits, count, NEW_ARRAY(s->c, Value *, count)};
 }

@@ -3,11 +3,9 @@
 #define WASM_SELECT_H
 
 #include "ir/rewrite.h"
+#include "lower/lanes.h"
 #include "lower/stmt.h"
 #include "wasm/code.h"
-
-// Bit i stands for lane variable i. A value has lanes only for the variables that it depends on.
-typedef unsigned LaneSet;
 
 // A vector of any length, in as many v128s as it takes. An integer is held modulo 2^bits, and a
 // bool as all ones or all zeros. Lanes past the end hold anything.
@@ -42,7 +40,7 @@ typedef struct Selector {
   int next_version;
 
   // Of the statement in hand:
-  Map scalars, vectors, fold_results, fold_ranks;
+  Map scalars, vectors, fold_results, fold_ranks, lane_exprs;
   Exprs lanes, folds;
   const Stmt *stmt;
   Block *stmt_block;
@@ -64,14 +62,16 @@ Value *scalar_operation(Selector *s, const Expr *e, Value *const *args);
 Value *convert_scalar(Code *code, Type to, Type from, Value *value);
 
 // lanes.c
-LaneSet shape_of(const Expr *e);
-bool is_lane_constant(const Expr *e);
+
 int lane_count(const Selector *s, LaneSet shape);
 // The lane of `part`, a subset of `whole`, that has the same values of its variables.
 int lane_within(const Selector *s, LaneSet whole, int lane, LaneSet part);
+// The expression for one lane of its own shape.
+Expr *in_lane(Selector *s, Expr *e, LaneSet own, int lane);
 // The bits of a lane constant, in each lane of the shape.
 int64_t *lane_values(Selector *s, Expr *e, LaneSet shape);
 Vec new_vec(Selector *s, LaneSet shape, int bits);
+Vec vec_of_lanes(Selector *s, LaneSet shape, int lanes, int bits);
 Vec constant_vec(Selector *s, Expr *e, LaneSet shape, int bits);
 Vec splat(Selector *s, Expr *e, LaneSet shape, int bits);
 Vec broadcast(Selector *s, Vec v, LaneSet shape);
@@ -95,6 +95,8 @@ Vec round_small_float(Selector *s, Vec v);
 // These may give lanes of any width that holds the value, or is at least `bits`.
 Vec integer_vector(Selector *s, Expr *e, LaneSet shape, int bits);
 bool match_idiom(Selector *s, Expr *e, LaneSet shape, int bits, Vec *result);
+// A product of two values that fit 16 bits.
+bool is_short_product(const Expr *e);
 // If e is a clamp to the range of `type`, gives 32-bit lanes that `narrow` will saturate rightly.
 bool match_unsaturated(Selector *s, Expr *e, LaneSet shape, Type type, Vec *result);
 
@@ -128,6 +130,9 @@ Vec vector_load(Selector *s, Expr *read, LaneSet shape, int bits);
 // Lanes of two reads of one buffer in turn, each of `bits`. False if that is no cheaper than apart.
 bool load_zipped(Selector *s, Expr *first, Expr *second, LaneSet shape, int bits, Vec *result);
 void select_stores(Selector *s, const Stmt *stmt);
+
+// across.c: false if the fold has to be a loop.
+bool reduce_across(Selector *s, const Expr *loop, Binding *result);
 
 // folds.c
 void find_folds(Selector *s, Expr *const *roots, int count);

@@ -97,27 +97,38 @@ static bool starts_wide(const Stmt *stmt) {
          (!range_fits(value->range, TYPE_I16) && !range_fits(value->range, TYPE_U16));
 }
 
+static LaneSet shape_of_store(const Store *store) {
+  LaneSet shape = shape_of(store->value);
+  for (int d = 0; d < store->buffer->dimensions; d++) shape |= shape_of(store->site[d]);
+  return shape;
+}
+
+static LaneSet shape_of_stores(const Stmt *stmt) {
+  LaneSet shape = 0;
+  for (int i = 0; i < stmt->stores.count; i++) shape |= shape_of_store(&stmt->stores.items[i]);
+  return shape;
+}
+
 static void vector_stores(Selector *s, const Stmt *stmt, Operations *stores) {
-  LaneSet shape = (1U << stmt->lanes.count) - 1;
-  int lanes = lane_count(s, shape);
-  int count = stmt->stores.count;
-  Element *elements = NEW_ARRAY(s->c, Element, count * lanes);
+  LaneSet all = shape_of_stores(stmt);
+  Element *elements = NEW_ARRAY(s->c, Element, stmt->stores.count * lane_count(s, all));
+  int count = 0;
   Vec joint;
-  bool is_joint = starts_wide(stmt) && narrow_together(s, stmt->stores.items, count, shape, &joint);
-  for (int i = 0; i < count; i++) {
+  bool is_joint =
+      starts_wide(stmt) && narrow_together(s, stmt->stores.items, stmt->stores.count, all, &joint);
+  for (int i = 0; i < stmt->stores.count; i++) {
     const Store *store = &stmt->stores.items[i];
+    LaneSet shape = is_joint ? all : shape_of_store(store);
     Type element = store->buffer->element;
     Expr *value =
         store->value->type == TYPE_BOOL ? ir_convert(s->c, TYPE_I32, store->value) : store->value;
     Vec v = is_joint ? joint : vector(s, value, shape, type_bits(element));
     const Address *addresses = lane_addresses(s, store->buffer, store->site, shape);
-    for (int lane = 0; lane < lanes; lane++) {
-      int place = is_joint ? (lane / 4 * count + i) * 4 + lane % 4 : lane;
-      elements[i * lanes + lane] =
-          (Element){addresses[lane], byte_of(v, place, 0), type_bytes(element)};
+    for (int lane = 0; lane < lane_count(s, shape); lane++) {
+      int place = is_joint ? (lane / 4 * stmt->stores.count + i) * 4 + lane % 4 : lane;
+      elements[count++] = (Element){addresses[lane], byte_of(v, place, 0), type_bytes(element)};
     }
   }
-  count *= lanes;
   qsort(elements, (size_t)count, sizeof(Element), compare_addresses);
   for (int first = 0, end = 1; first < count; first = end++) {
     while (end < count && elements[end].bytes == elements[first].bytes &&
@@ -135,10 +146,8 @@ static void begin_statement(Selector *s, const Stmt *stmt) {
   s->lanes = stmt->lanes;
   s->scalars = s->vectors = s->fold_results = (Map){0};
   s->folds = (Exprs){0};
-  for (int i = 0; i < stmt->lanes.count; i++) {
-    stmt->lanes.items[i]->variable->lanes = 1U << i;
-    stmt->lanes.items[i]->variable->is_lane = true;
-  }
+  s->lane_exprs = (Map){0};
+  number_lanes(stmt->lanes);
   Expr **values = NEW_ARRAY(s->c, Expr *, stmt->stores.count);
   for (int i = 0; i < stmt->stores.count; i++) values[i] = stmt->stores.items[i].value;
   find_folds(s, values, stmt->stores.count);
@@ -147,8 +156,9 @@ static void begin_statement(Selector *s, const Stmt *stmt) {
 void select_stores(Selector *s, const Stmt *stmt) {
   Operations stores = {0};
   begin_statement(s, stmt);
-  if (stmt->lanes.count) vector_stores(s, stmt, &stores);
-  for (int i = 0; i < stmt->stores.count && !stmt->lanes.count; i++) {
+  bool is_vector = shape_of_stores(stmt);
+  if (is_vector) vector_stores(s, stmt, &stores);
+  for (int i = 0; i < stmt->stores.count && !is_vector; i++) {
     Operation store = scalar_store(s, &stmt->stores.items[i]);
     PUSH(s->c, stores, store);
   }

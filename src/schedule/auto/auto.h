@@ -27,13 +27,14 @@ typedef struct {
 typedef struct {
   double operations, loads;
   int widest_bytes;
-  bool tests_channel;    // it compares the channel with something
-  bool has_planar_reads; // the channels that it reads do not lie side by side
-  bool shares_planes;    // much of its work is the same for each value of a short dimension
-  bool has_loop;         // a reduction stays a loop
-  bool gathers_along_x;  // in that loop
-  bool shares_across_y;  // in that loop, some read is the same for every row
-  bool wanders;          // it crosses the rows of what it reads as x moves
+  bool tests_channel;         // it compares the channel with something
+  bool has_interleaved_reads; // the channels that it reads lie side by side
+  bool has_planar_reads;      // the channels that it reads do not lie side by side
+  bool shares_planes;         // much of its work is the same for each value of a short dimension
+  bool has_loop;              // a reduction stays a loop
+  bool gathers_along_x;       // in that loop
+  bool shares_across_y;       // in that loop, some read is the same for every row
+  bool wanders;               // it crosses the rows of what it reads as x moves
   bool rows_share_loads;
 } Profile;
 
@@ -61,9 +62,10 @@ typedef struct {
 
   // From shaping loops:
   Profile profile;
-  bool is_dense; // its channels are lanes of its vectors, and lie side by side
-  int rows;      // computed at once
-  int step;      // the rows of each iteration of the loop where its guests are computed
+  bool has_separate_planes; // its channels share nothing, and count as any other dimension
+  bool is_dense;            // its channels are lanes of its vectors, and lie side by side
+  int rows;                 // computed at once
+  int step;                 // the rows of each iteration of the loop where its guests are computed
   const char *task_loop, *guest_loop;
 } Choice;
 

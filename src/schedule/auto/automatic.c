@@ -3,7 +3,7 @@
 
 const Knob automatic_knobs[AMBRO_KNOB_COUNT] = {
     [KNOB_WIDTH] = {"vector width", -2, 2},   [KNOB_ROWS] = {"rows at once", -2, 2},
-    [KNOB_TILE] = {"tile width", -2, 3},      [KNOB_STRIP] = {"strip height", -2, 2},
+    [KNOB_TILE] = {"tile width", -4, 2},      [KNOB_STRIP] = {"strip height", -2, 2},
     [KNOB_INLINING] = {"inlining", -2, 2},    [KNOB_CHANNELS] = {"channels apart", 0, 1},
     [KNOB_FUSION] = {"stages at root", 0, 1},
 };

@@ -10,7 +10,7 @@ enum { SMALL_STAGE_POINTS = 1 << 16 };
 
 // In operations for each point.
 static const double gather_cost = 6, shared_load_cost = 0.5, own_loop_cost = 9,
-                    cost_per_byte_at_root = 5;
+                    cost_per_byte_at_root = 3;
 static const double scalar_slowdown = 4;
 
 static bool gathers(Scheduler *s, const Stage *reader, const Expr *read) {
@@ -18,6 +18,12 @@ static bool gathers(Scheduler *s, const Stage *reader, const Expr *read) {
     if (is_gather(read->args[d], axis_variable(reader, choice_of(s, reader)->x))) return true;
   }
   return false;
+}
+
+static Expr *read_at(Rewriter *instance, const Expr *read) {
+  Expr **site = rewrite_all(instance, read->args, read->count);
+  return ir_make_unsimplified(
+      instance->c, (Shape){OP_READ, read->type, read->bits, read->table, read->count, site});
 }
 
 static double steps_of_ranges(Scheduler *s, const Expr *e, const Definition *except) {
@@ -32,14 +38,44 @@ static double steps_of_ranges(Scheduler *s, const Expr *e, const Definition *exc
   return steps;
 }
 
-static double cost_per_point(Scheduler *s, const Stage *stage) {
+// How many elements apart the lanes of an index lie, away from any border.
+static double step_of(Expr *index, const Expr *x) {
+  if (!ir_depends_on(index, x)) return 0;
+  if (index->op == OP_VAR) return 1;
+  Expr *const *args = index->args;
+  if (index->op == OP_MUL && is_const(args[1]))
+    return step_of(args[0], x) * fabs(ir_number_of(args[1]));
+  if (index->op == OP_DIV) return 1;
+  return index->count == 2 && index->depth < 16 ? fmax(step_of(args[0], x), step_of(args[1], x))
+                                                : 1;
+}
+
+static double load_cost(Scheduler *s, const Stage *reader, const Expr *read) {
+  const Stage *source = stage_read_by(read);
+  const Expr *x = axis_variable(reader, choice_of(s, reader)->x);
+  if (gathers(s, reader, read)) return gather_cost;
+  double step = 0;
+  for (int d = 0; x && d < read->count; d++) {
+    double along = step_of(read->args[d], x);
+    if (along > 0 && d != choice_of(s, source)->x) return gather_cost;
+    step = fmax(step, along);
+  }
+  return step <= 1 ? shared_load_cost : fmin(step, gather_cost);
+}
+
+// Of one point, computed by `reader` at these indices.
+static double cost_per_point(Scheduler *s, const Stage *stage, const Stage *reader,
+                             Expr *const *site) {
   Exprs nodes = nodes_of(s->c, stage->definitions.items[0]->values, stage->table.component_count);
+  Rewriter instance = {.c = s->c};
+  for (int d = 0; d < stage->dimensions; d++)
+    rewriter_bind(&instance, stage->variables[d], site[d]);
   double cost = 0;
   for (int i = 0; i < nodes.count; i++) {
-    const Expr *e = nodes.items[i];
-    double own = operation_cost(e);
-    if (e->op == OP_READ) own = gathers(s, stage, e) ? gather_cost : shared_load_cost;
-    if (!ir_is_uniform(e)) cost += own * steps_of_ranges(s, e, NULL);
+    Expr *e = nodes.items[i];
+    if (ir_is_uniform(e)) continue;
+    double own = e->op == OP_READ ? load_cost(s, reader, read_at(&instance, e)) : operation_cost(e);
+    cost += own * steps_of_ranges(s, e, NULL);
   }
   return cost;
 }
@@ -91,8 +127,8 @@ static bool gathers_whole_pixels(Scheduler *s, const Stage *stage) {
 
 static bool is_cheaper_inlined(Scheduler *s, const Stage *stage, bool has_host) {
   const Choice *choice = choice_of(s, stage);
-  double cost = cost_per_point(s, stage);
-  double stored = cost + own_loop_cost * exp2(s->knobs[KNOB_INLINING]);
+  double stored = cost_per_point(s, stage, stage, stage->variables) +
+                  own_loop_cost * exp2(s->knobs[KNOB_INLINING]);
   for (int k = 0;
        k < stage->table.component_count && !has_host && choice->points > SMALL_STAGE_POINTS; k++)
     stored += cost_per_byte_at_root * type_bytes(storage_type(stage, k));
@@ -101,8 +137,8 @@ static bool is_cheaper_inlined(Scheduler *s, const Stage *stage, bool has_host) 
   for (int i = 0; i < choice->sites.count; i++) {
     const Site *site = &choice->sites.items[i];
     double visits = visits_of(s, site) * (is_vectorized(s, site) ? 1 : scalar_slowdown);
-    inlined += visits * cost;
-    stored += visits * (gathers(s, site->reader, site->read) ? gather_cost : 2 * shared_load_cost);
+    inlined += visits * cost_per_point(s, stage, site->reader, site->read->args);
+    stored += visits * (shared_load_cost + load_cost(s, site->reader, site->read));
   }
   return inlined <= stored && !(has_host && choice->gathers_pixels);
 }
@@ -186,7 +222,7 @@ static double halo_along(const Choice *choice, int axis) {
 static Stage *find_host(Scheduler *s, const Stage *stage) {
   Choice *choice = choice_of(s, stage);
   if (!choice->sites.count || stage->stays_at_root || !can_host(s, stage)) return NULL;
-  if (choice->points <= SMALL_STAGE_POINTS || s->knobs[KNOB_FUSION]) return NULL;
+  if (s->knobs[KNOB_FUSION]) return NULL;
   Stage *host = choice->sites.items[0].reader;
   for (int i = 0; host && i < choice->sites.count; i++) {
     const Site *site = &choice->sites.items[i];
@@ -197,6 +233,10 @@ static Stage *find_host(Scheduler *s, const Stage *stage) {
       include_site(s, &choice->probes[k], site, &reader->probes[k], i == 0);
   }
   if (!host || hosts_above(s, host) > MAX_HOSTS) return NULL;
+  // A table, or a small level of a pyramid, is not worth computing again for each strip.
+  if (choice->points <= SMALL_STAGE_POINTS &&
+      8 * choice->points < choice_of(s, choice_of(s, host)->root)->points)
+    return NULL;
   if (choice->y == NO_AXIS)
     return halo_along(choice, choice->x) <= MAX_HALO_ROWS ? choice_of(s, host)->root : NULL;
   // A window that moves backwards does not slide.
@@ -293,9 +333,7 @@ static void pass_sites_on(Scheduler *s, Map *seen, Stage *stage) {
     for (int r = 0; r < definition->reads.count; r++) {
       const Expr *read = definition->reads.items[r].expr;
       if (is_input(stage_read_by(read))) continue;
-      site.read = ir_make_unsimplified(
-          s->c, (Shape){OP_READ, read->type, read->bits, read->table, read->count,
-                        rewrite_all(&instance, read->args, read->count)});
+      site.read = read_at(&instance, read);
       add_site(s, seen, site);
     }
   }

@@ -36,8 +36,9 @@ static void profile_read(Profiler *p, const Expr *read) {
   for (int d = 0; d < read->count; d++) {
     Expr *index = read->args[d];
     bool picks_channel = uses(index, p->channel) && !index->has_read;
-    profile->has_planar_reads |=
-        is_along_x && picks_channel && !has_channels_side_by_side(p->s, source, d);
+    bool is_interleaved = has_channels_side_by_side(p->s, source, d);
+    profile->has_planar_reads |= is_along_x && picks_channel && !is_interleaved;
+    profile->has_interleaved_reads |= is_along_x && picks_channel && is_interleaved;
     profile->gathers_along_x |= is_in_loop(read) && is_gather(index, p->x);
     profile->wanders |= d == sources->y && !sources->is_fixed[d] && uses(index, p->x);
   }

@@ -5,8 +5,7 @@
 
 enum {
   VECTOR_BYTES = 16,
-  L1_BYTES = 32 << 10,
-  L2_BYTES = 400 << 10,
+  CACHE_BYTES = 600 << 10,
   MIN_TILE = 128,
   WANDERING_TILE = 64,
   SCAN_TILE = 256,
@@ -127,14 +126,12 @@ static int tile_width(const Line *l) {
   double columns = extent_in(&choice->region, choice->x);
   if (!choice->has_guests)
     return choice->profile.wanders ? turned(l->s, KNOB_TILE, WANDERING_TILE) : 0;
-  double bytes =
-      choice->column_bytes * (choice->step > 1 ? 1.25 : 1) * exp2(-l->s->knobs[KNOB_TILE]);
-  double least = fmax(MIN_TILE * exp2(MIN(l->s->knobs[KNOB_TILE], 0)), 8 * choice->x_halo);
-  // Few rows stream well enough from the second cache.
-  bool rereads = choice->halo >= 4;
-  double width = rereads && 1.25 * L1_BYTES / bytes >= least ? 1.25 * L1_BYTES / bytes
-                                                             : fmax(L2_BYTES / bytes, least);
-  return width >= columns * 0.75 ? 0 : floor_power_of_two(width);
+  if (isinf(choice->x_halo)) return 0;
+  // Whole rows stream better than tiles, until what is kept outgrows the second cache.
+  double bytes = choice->column_bytes * (choice->step > 1 ? 1.25 : 1);
+  double width = fmax(CACHE_BYTES / bytes, fmax(MIN_TILE, 8 * choice->x_halo));
+  width = fmin(width, 2 * columns) * exp2(l->s->knobs[KNOB_TILE]);
+  return width >= 0.75 * columns ? 0 : floor_power_of_two(width * 1.25);
 }
 
 static bool is_worth_threads(const Choice *choice) {
@@ -197,9 +194,12 @@ static void write_rows(Line *l, const Profile *profile) {
   if (!scans_rows) place_ranges(l);
   place_next(l, l->x);
   if (scans_rows) place_ranges(l);
-  place_other_dimensions(l);
+  // Guests make all planes of a row at once, so their host takes them that way too.
+  bool streams_planes = choice->has_separate_planes && strips && !choice->has_guests;
+  if (!streams_planes) place_other_dimensions(l);
   if (rows == 1) place_next(l, row);
   place_next(l, l->y);
+  if (streams_planes) place_other_dimensions(l);
   place_next(l, strips);
   place_next(l, columns);
   write_order(l);
@@ -344,6 +344,14 @@ static void choose_block(Scheduler *s, Stage *stage) {
   choice->is_dense = keeps_channels && channels_of(choice) > 1 && !s->knobs[KNOB_CHANNELS];
 
   const Profile *profile = &choice->profile;
+  // Planes that share nothing are best done one after another.
+  bool writes_planes =
+      !stage->port || (choice->x != NO_AXIS && stage->port->strides[choice->x] == 1);
+  if (!choice->is_dense && !has_updates(stage) && writes_planes && !profile->tests_channel &&
+      !profile->shares_planes && !profile->has_interleaved_reads && channels_of(choice) > 1) {
+    choice->channel = NO_AXIS;
+    choice->has_separate_planes = true;
+  }
   bool keeps_pace = !choice->host || fabs(choice->probes[1].lo[MAX(choice->y, 0)] -
                                           choice->probes[0].lo[MAX(choice->y, 0)]) >= PROBE_STEP;
   choice->rows = 1;

@@ -1,0 +1,76 @@
+// Sums, minima and maxima across the innermost lanes of a vector.
+#include "wasm/select.h"
+
+// Neighbouring lanes become one, twice as wide.
+static Vec paired(Vec v) {
+  v.lanes /= 2;
+  v.bits *= 2;
+  return v;
+}
+
+// Every other lane.
+static Vec alternate_lanes(Selector *s, Vec v, int first) {
+  Vec half = vec_of_lanes(s, v.shape, v.lanes / 2, v.bits);
+  int bytes = v.bits / 8;
+  for (int part = 0; part < half.count; part++) {
+    BytePick picks[VECTOR_BYTES];
+    for (int i = 0; i < VECTOR_BYTES; i++) {
+      int lane = (part * VECTOR_BYTES + i) / bytes;
+      picks[i] =
+          lane < half.lanes ? byte_of(v, 2 * lane + first, i % bytes) : (BytePick){NULL, ANY_BYTE};
+    }
+    half.parts[part] = shuffle_bytes(s->code, picks);
+  }
+  return half;
+}
+
+// As many steps of the sum as come free with widening its terms.
+static Vec widening_sum(Selector *s, Expr *term, LaneSet shape, int lanes_left, int bits) {
+  while (term->op == OP_CONVERT && is_integer(term->args[0]->type) &&
+         range_fits(term->args[0]->range, term->type))
+    term = term->args[0];
+  Vec v;
+  if (is_short_product(term) && (bits <= 32 || range_within(term->range, -0x1p29, 0x1p29))) {
+    Vec first = vector(s, term->args[0], shape, 16);
+    v = paired(map2(s, I32X4_DOT_I16X8_S, first, vector(s, term->args[1], shape, 16)));
+  } else {
+    v = vector(s, term, shape, type_bits(narrowest_type(term->type, term->range)));
+  }
+  while (v.bits < 32 && v.lanes > lanes_left) {
+    int opcode = v.bits == 8 ? I16X8_EXTADD_PAIRWISE_S : I32X4_EXTADD_PAIRWISE_S;
+    v = paired(map1(s, opcode + (term->range.lo >= 0), v));
+  }
+  int terms = lane_count(s, shape) / v.lanes;
+  return resize(s, v, MAX(v.bits, bits),
+                range_between(terms * term->range.lo, terms * term->range.hi));
+}
+
+bool reduce_across(Selector *s, const Expr *loop, Binding *result) {
+  const Expr *total = loop->fold->accumulators[0];
+  const Expr *step = fold_step(loop, 0);
+  if (!loop->fold->is_across || step->count != 2 ||
+      (step->args[0] != total && step->args[1] != total))
+    return false;
+  Expr *term = step->args[step->args[0] == total];
+  LaneSet rest = shape_of(loop);
+  LaneSet own = loop->fold->counter->variable->lanes;
+  int bits = type_bits(narrowest_type(total->type, total->range));
+  if ((rest & (own - 1)) || (step->op != OP_ADD && bits == 64)) return false;
+
+  int lanes_left = lane_count(s, rest);
+  int opcode = LANES_ADD;
+  if (step->op != OP_ADD)
+    opcode = (step->op == OP_MIN ? LANES_MIN_S : LANES_MAX_S) + (total->range.lo >= 0);
+  Vec v = step->op == OP_ADD ? widening_sum(s, term, rest | own, lanes_left, bits)
+                             : vector(s, term, rest | own, bits);
+  while (v.lanes > lanes_left)
+    v = map2(s, for_lanes(opcode, v.bits), alternate_lanes(s, v, 0), alternate_lanes(s, v, 1));
+  v.shape = rest;
+  *result = (Binding){.vector = v, .block = s->code->current};
+  if (rest) return true;
+  WasmType type = wasm_type(total->type);
+  v = resize(s, v, type_bits(total->type), total->range);
+  result->scalar =
+      lane_op(s->code, I32X4_EXTRACT_LANE + 2 * (type == WASM_I64), type, 0, v.parts[0], NULL);
+  return true;
+}
