@@ -10,13 +10,18 @@ import { record } from '../validation/record.mjs';
 
 export const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
-const TYPES = { '.js': 'text/javascript', '.wasm': 'application/wasm', '.png': 'image/png' };
+const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.wasm': 'application/wasm', '.png': 'image/png' };
 const PAGE = `<!doctype html>
   <script type="importmap">{ "imports": { "ambrotype": "/dist/index.js" } }</script>
   <canvas width="600" height="400"></canvas>`;
-const FLAGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+export const FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+];
 
-async function serve(headers) {
+export async function serve(headers) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, 'http://localhost');
     const body = pathname === '/' ? PAGE : await readFile(path.join(root, pathname)).catch(() => undefined);

@@ -1,0 +1,66 @@
+// Measures Ambrotype against its opponents and against itself. See README.md.
+
+import { spawnSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { Failure, attempt } from '../../scripts/lib/shell.mjs';
+import { KERNELS } from './jobs.mjs';
+import { formatTable, isVoid } from './table.mjs';
+
+/** Each is a flag, and a file in measures/. With none of them, it is `halide`. */
+const MEASURES = [
+  'halide',
+  'peers',
+  'chain',
+  'small',
+  'scale',
+  'variants',
+  'size',
+  'schedules',
+  'compile',
+  'scratch',
+  'tune',
+];
+const USAGE = `usage: npm run bench -- [--auto] [--browser chromium|firefox] [--json] [measure...] [kernel...]
+measures: ${MEASURES.map((name) => `--${name}`).join(' ')}
+kernels: ${KERNELS.join(' ')}`;
+
+function readCommandLine() {
+  const flags = Object.fromEntries([...MEASURES, 'auto', 'json'].map((name) => [name, { type: 'boolean' }]));
+  try {
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
+      options: { ...flags, browser: { type: 'string' } },
+    });
+    const stranger = positionals.find((name) => !KERNELS.includes(name));
+    if (stranger) throw new Error(`There is no kernel '${stranger}'.`);
+    const measures = MEASURES.filter((name) => values[name]);
+    if (values.browser && measures.some((name) => name !== 'halide'))
+      throw new Error('Only --halide runs in a browser.');
+    return { ...values, measures, kernels: positionals.length > 0 ? positionals : KERNELS };
+  } catch (error) {
+    throw new Failure(`${error.message}\n${USAGE}`);
+  }
+}
+
+/** So that none finds code that another has warmed, or memory that another has grown. */
+function runEachInOwnProcess(measures) {
+  const common = process.argv.slice(2).filter((word) => !measures.includes(word.slice('--'.length)));
+  for (const name of measures) {
+    const { status } = spawnSync(process.execPath, [process.argv[1], `--${name}`, ...common], { stdio: 'inherit' });
+    if (status !== 0) process.exitCode = 1;
+  }
+}
+
+await attempt(async () => {
+  const { measures, kernels, auto, browser, json } = readCommandLine();
+  if (measures.length > 1) return runEachInOwnProcess(measures);
+  const { measure } = await import(`./measures/${measures[0] ?? 'halide'}.mjs`);
+  const table = await measure({ kernels, browser, options: auto ? { schedule: 'auto' } : {} });
+  const machine = `${cpus().length} x ${cpus()[0]?.model}, ${table.engine ?? `Node ${process.version}`}`;
+  console.log(json ? JSON.stringify({ machine, ...table, columns: undefined }) : `\n${machine}\n${formatTable(table)}`);
+  if (isVoid(table)) process.exitCode = 1;
+});
+
+// Some peers keep threads alive, so leave by hand once the output is flushed.
+process.stdout.write('', () => process.exit());
