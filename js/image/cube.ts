@@ -124,7 +124,7 @@ function domain(least?: Statement, greatest?: Statement): Range {
 
 function titleOf({ text, keyword }: Statement): string {
   const rest = text.slice(keyword.length).trim();
-  return /^"(.*)"/.exec(rest)?.[1] ?? rest;
+  return /^"([^"]*)"/.exec(rest)?.[1] ?? rest;
 }
 
 function readRows(rows: readonly Line[]): Float32Array {

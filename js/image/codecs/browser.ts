@@ -4,23 +4,26 @@ import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError, causedBy } from '../../errors.js';
 import { type OpenImage, type OpenOptions, checkFrame, checkPixelCount, interleaved, mustPickFrame } from './codec.js';
 import { type Format, mediaTypeOf } from './formats.js';
-import { isAnimated, sniffFormat, undecodable } from './sniff.js';
+import { isAnimated, promisedSize, sniffFormat, undecodable } from './sniff.js';
 
 const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'AVIF', 'BMP'];
 const DEFAULT_QUALITY = 80;
+const STRAIGHT = { premultiplyAlpha: 'none' } as const;
 
-function contextOfSize(width: number, height: number): OffscreenCanvasRenderingContext2D {
-  const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
+function contextOfSize(width: number, height: number, colorType: string): OffscreenCanvasRenderingContext2D {
+  const settings = { willReadFrequently: true, colorType };
+  const context = new OffscreenCanvas(width, height).getContext('2d', settings);
   if (context) return context;
   throw new AmbrotypeError('limit', `this browser has no canvas of ${width} x ${height}`);
 }
 
 /** Takes the pixels at once, so that no bitmap is left for the caller to close. */
-function openBitmap(name: string, bitmap: ImageBitmap, limitPixels: number | undefined): OpenImage {
+function openBitmap(name: string, bitmap: ImageBitmap, limitPixels: number | undefined, isOpaque = false): OpenImage {
   const { width, height } = bitmap;
   try {
     checkPixelCount(name, width, height, limitPixels);
-    const context = contextOfSize(width, height);
+    // A canvas keeps colour multiplied by alpha, which in 8 bits spoils faint pixels. Not all browsers have more.
+    const context = contextOfSize(width, height, isOpaque ? 'unorm8' : 'float16');
     context.drawImage(bitmap, 0, 0);
     const { data } = context.getImageData(0, 0, width, height);
     const pixels = interleaved('u8', new Uint8Array(data.buffer), [width, height, 4]);
@@ -42,7 +45,7 @@ async function laterFrame(name: string, bytes: Uint8Array, frame: number): Promi
     await Promise.all([decoder.tracks.ready, decoder.completed]);
     checkFrame(name, frame, decoder.tracks.selectedTrack?.frameCount ?? 1);
     const { image } = await decoder.decode({ frameIndex: frame });
-    return await createImageBitmap(image).finally(() => {
+    return await createImageBitmap(image, STRAIGHT).finally(() => {
       image.close();
     });
   } finally {
@@ -55,13 +58,14 @@ export async function openInBrowser(
   bytes: Uint8Array,
   { frame, limitPixels }: OpenOptions,
 ): Promise<OpenImage> {
+  checkPixelCount(name, ...promisedSize(bytes), limitPixels);
   if (!isAnimated(bytes)) checkFrame(name, frame ?? 0, 1);
   else if (frame === undefined) throw mustPickFrame(name);
-  const decoding = frame ? laterFrame(name, bytes, frame) : createImageBitmap(new Blob([bytes.slice()]));
+  const decoding = frame ? laterFrame(name, bytes, frame) : createImageBitmap(new Blob([bytes.slice()]), STRAIGHT);
   const bitmap = await decoding.catch((error: unknown) => {
     throw error instanceof AmbrotypeError ? error : undecodable(name, bytes, READABLE, error);
   });
-  return openBitmap(name, bitmap, limitPixels);
+  return openBitmap(name, bitmap, limitPixels, sniffFormat(bytes) === 'JPEG');
 }
 
 export async function openDrawable(
@@ -73,7 +77,7 @@ export async function openDrawable(
   let bitmap: ImageBitmap;
   try {
     if ('decode' in source) await source.decode(); // An <img> may still be loading.
-    bitmap = await createImageBitmap(source);
+    bitmap = await createImageBitmap(source, STRAIGHT);
   } catch (error) {
     throw causedBy('format', `${name} is broken, closed or empty`, error);
   }
@@ -90,7 +94,7 @@ export async function encodeInBrowser(
   const imageData = pixels.toImageData();
   let blob: Blob;
   try {
-    const context = contextOfSize(width, height);
+    const context = contextOfSize(width, height, 'unorm8'); // A deeper canvas would write a 16-bit PNG.
     context.putImageData(imageData, 0, 0);
     blob = await context.canvas.convertToBlob({ type, quality: quality / 100 });
   } catch (error) {

@@ -42,10 +42,15 @@ function shrunk(decoder: Sharp, { format, autoOrient: { width, height } }: Metad
   return shrink ? decoder.resize(Math.ceil(width / shrink), Math.ceil(height / shrink), { fit: 'fill' }) : decoder;
 }
 
-async function toPixels(decoder: Sharp, { depth, channels, hasProfile }: Metadata): Promise<PixelBuffer<Depth>> {
+/** Left to itself, sharp takes a 16-bit picture that has a profile to Display P3, not to sRGB. */
+function needsOwnConversion({ space, hasProfile }: Metadata): boolean {
+  return space === 'rgb16' && hasProfile;
+}
+
+async function toPixels(decoder: Sharp, metadata: Metadata): Promise<PixelBuffer<Depth>> {
+  const { depth, channels } = metadata;
   const type = depth === 'ushort' ? 'u16' : 'u8';
-  // Left to itself, sharp takes 16-bit pictures that have a profile to Display P3.
-  if (type === 'u16' && hasProfile) decoder.withIccProfile('srgb');
+  if (needsOwnConversion(metadata)) decoder.withIccProfile('srgb');
   // Grey with alpha becomes RGBA, since sharp's raw grey has no alpha.
   decoder.toColourspace(SPACES[type][channels === 1 ? 'grey' : 'colour']);
   const { data, info } = await decoder
@@ -62,10 +67,9 @@ export async function openWithSharp(
   { frame, limitPixels }: OpenOptions,
 ): Promise<OpenImage> {
   const sharp = await loadSharp();
-  const read = async <Result>(use: (decoder: Sharp) => Promise<Result>, page = 0): Promise<Result> => {
-    const options: SharpOptions = { autoOrient: true, limitInputPixels: false, page };
+  const read = async <Result>(use: (decoder: Sharp) => Promise<Result>, options?: SharpOptions): Promise<Result> => {
     try {
-      return await use(sharp(bytes, options));
+      return await use(sharp(bytes, { autoOrient: true, limitInputPixels: false, ...options }));
     } catch (error) {
       throw undecodable(name, bytes, READABLE, error);
     }
@@ -81,15 +85,16 @@ export async function openWithSharp(
     if (pages === 1 && isAnimated(bytes))
       throw new AmbrotypeError('unsupported', `sharp reads only frame 0 of ${name}`);
     checkFrame(name, frame, pages);
-    metadata = await read((decoder) => decoder.metadata(), frame);
+    metadata = await read((decoder) => decoder.metadata(), { page: frame });
   }
   const { width, height } = metadata.autoOrient;
   checkPixelCount(name, width, height, limitPixels);
+  const options = { page: frame, ignoreIcc: needsOwnConversion(metadata) };
   return {
     width,
     height,
     exif: metadata.exif,
-    decode: (hint) => read((decoder) => toPixels(shrunk(decoder, metadata, hint), metadata), frame),
+    decode: (hint) => read((decoder) => toPixels(shrunk(decoder, metadata, hint), metadata), options),
   };
 }
 

@@ -1,4 +1,4 @@
-// What a file's bytes say of it, where a decoder keeps quiet: its format's name, and whether it is animated.
+// What a file's bytes say of it, where a decoder keeps quiet: its format, its size, and whether it is animated.
 
 import { AmbrotypeError } from '../../errors.js';
 
@@ -44,6 +44,19 @@ export function undecodable(
   else if (format && readable.includes(format)) reason = `is a truncated or damaged ${format} file`;
   else if (format) reason = `is in the ${format} format, which this platform cannot read`;
   return new AmbrotypeError('format', `${name} ${reason}`, { cause });
+}
+
+/** What the header of a PNG or a JPEG says, since a browser tells only after decoding. Any other gives zeros. */
+export function promisedSize(bytes: Uint8Array): [width: number, height: number] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const format = sniffFormat(bytes);
+  if (format === 'PNG' && bytes.length >= 24) return [view.getUint32(16), view.getUint32(20)];
+  if (format !== 'JPEG') return [0, 0];
+  const FRAME_MARKERS = [0xc0, 0xc1, 0xc2];
+  for (let at = 2; at + 9 <= bytes.length && bytes[at] === 0xff; at += 2 + view.getUint16(at + 2)) {
+    if (FRAME_MARKERS.includes(bytes[at + 1])) return [view.getUint16(at + 7), view.getUint16(at + 5)];
+  }
+  return [0, 0];
 }
 
 function isAnimatedPng(bytes: Uint8Array): boolean {
