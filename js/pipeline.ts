@@ -36,7 +36,7 @@ export interface Explanation {
   readonly wasm: Uint8Array;
 }
 
-const RUN_RULES = {
+export const RUN_RULES = {
   signal: { wanted: 'an AbortSignal', accepts: (value: unknown) => isObject(value) && 'throwIfAborted' in value },
   onProgress: { wanted: 'a function', accepts: (value: unknown) => typeof value === 'function' },
 };

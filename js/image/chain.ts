@@ -1,0 +1,392 @@
+// The image chain: a source and a list of steps, which become one program when a result is asked for.
+
+import type { BufferArgument } from '../buffers/forms.js';
+import type { ImageDataLike } from '../buffers/image-data.js';
+import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
+import { badArgument } from '../errors.js';
+import { isNode } from '../host.js';
+import { checkOptions, isObject, oneOf } from '../options.js';
+import { RUN_RULES, type RunOptions } from '../pipeline.js';
+import {
+  type EncodeOptions,
+  type Format,
+  type OpenOptions,
+  encode,
+  formatKeepsAlpha,
+  formatNamed,
+  formatOfPath,
+  isEncoded,
+  mediaTypeOf,
+  writeImage,
+} from './codecs/index.js';
+import type { Colour } from './colours.js';
+import type { Cube } from './cube.js';
+import { Draft } from './draft.js';
+import type { PixelType, Step } from './picture.js';
+import { FLAG, check, real, whole } from './quantity.js';
+import * as results from './results.js';
+import { type Drafted, type ImageSource, type Recipe, draftRecipe, formOf } from './source.js';
+import { type StepArguments, apply } from './steps/apply.js';
+import * as geometry from './steps/geometry.js';
+import * as grade from './steps/grade.js';
+import * as layers from './steps/layers.js';
+import * as neighbourhood from './steps/neighbourhood.js';
+import { type ResizeOptions, resize } from './steps/resize.js';
+import * as tone from './steps/tone.js';
+
+export interface ImageOptions extends OpenOptions, results.Manner {}
+
+export interface PixelOptions extends RunOptions {
+  /** By default that of `out`, or else of the source. */
+  readonly type?: PixelType;
+  /** A buffer of the result's shape, to be written in place. */
+  readonly out?: BufferArgument;
+}
+
+export interface FileOptions extends RunOptions, Partial<Omit<EncodeOptions, 'exif'>> {
+  /** In Node, keeps the source's EXIF, with the orientation reset. */
+  readonly keepMetadata?: boolean;
+}
+
+const IMAGE_RULES = {
+  frame: whole('frame', 0, Infinity),
+  limitPixels: real('limitPixels', 1, Infinity),
+  threads: whole('threads', 1, Infinity),
+  offload: oneOf('auto', 'always'),
+};
+const PIXEL_TYPE = oneOf('u8', 'u16', 'f32');
+const PIXEL_RULES = {
+  ...RUN_RULES,
+  type: PIXEL_TYPE,
+  out: { wanted: 'a buffer', accepts: (value: unknown) => typeof value === 'object' && value !== null },
+};
+const FILE_RULES = {
+  ...RUN_RULES,
+  format: { wanted: 'a string', accepts: (value: unknown) => typeof value === 'string' },
+  quality: whole('quality', 1, 100),
+  keepMetadata: FLAG,
+};
+const DEEP_FORMATS: readonly Format[] = isNode ? ['png', 'tiff'] : [];
+
+function checkSource(name: string, source: unknown): void {
+  if (isEncoded(source) || isObject(source) || Array.isArray(source)) return;
+  throw badArgument(name, "pixels, a path, a file's bytes, a Blob or something to draw", source);
+}
+
+function typeOfResult({ type, out }: PixelOptions, { sourceType }: Drafted): PixelType {
+  const chosen = type ?? (out ? formOf("the option 'out'", out).type : sourceType);
+  check("the type of 'out'", chosen, PIXEL_TYPE);
+  return chosen as PixelType;
+}
+
+/** Each step checks its arguments at once, and gives a new chain. It comes from `image`. */
+export class Chain {
+  readonly #recipe: Recipe;
+  readonly #manner: results.Manner;
+
+  /** @internal */
+  constructor(recipe: Recipe, manner: results.Manner) {
+    this.#recipe = recipe;
+    this.#manner = manner;
+  }
+
+  resize(options: ResizeOptions): Chain;
+  resize(width?: number | null, height?: number | null, options?: ResizeOptions): Chain;
+  resize(first?: ResizeOptions | number | null, height?: number | null, options?: ResizeOptions): Chain {
+    if (typeof first === 'object' && first !== null) return this.#then(resize(first));
+    return this.#then(resize({ ...options, width: first ?? options?.width, height: height ?? options?.height }));
+  }
+
+  extract(rectangle: Rectangle): Chain {
+    return this.#then(geometry.extract(rectangle));
+  }
+
+  extend(margins: number | geometry.ExtendOptions): Chain {
+    return this.#then(geometry.extend(margins));
+  }
+
+  /** Top to bottom. */
+  flip(): Chain {
+    return this.#then(geometry.flip);
+  }
+
+  /** Left to right. */
+  flop(): Chain {
+    return this.#then(geometry.flop);
+  }
+
+  /** Clockwise. */
+  rotate(degrees = 0, options?: geometry.RotateOptions): Chain {
+    return this.#then(geometry.rotate(degrees, options));
+  }
+
+  affine(matrix: geometry.Matrix, options?: geometry.AffineOptions): Chain {
+    return this.#then(geometry.affine(matrix, options));
+  }
+
+  /** Turns pixels that have this EXIF orientation upright. Files are upright already. */
+  orient(exifTag: number): Chain {
+    return this.#then(geometry.orient(exifTag));
+  }
+
+  exposure(stops: number): Chain {
+    return this.#then(tone.exposure(stops));
+  }
+
+  whiteBalance(options: tone.WhiteBalanceOptions): Chain {
+    return this.#then(tone.whiteBalance(options));
+  }
+
+  brightness(factor: number): Chain {
+    return this.#then(tone.brightness(factor));
+  }
+
+  contrast(factor: number): Chain {
+    return this.#then(tone.contrast(factor));
+  }
+
+  levels(options: tone.LevelsOptions): Chain {
+    return this.#then(tone.levels(options));
+  }
+
+  curves(curves: tone.Curve | tone.CurvesOptions): Chain {
+    return this.#then(tone.curves(curves));
+  }
+
+  highlights(amount: number): Chain {
+    return this.#then(tone.highlights(amount));
+  }
+
+  shadows(amount: number): Chain {
+    return this.#then(tone.shadows(amount));
+  }
+
+  clarity(amount: number): Chain {
+    return this.#then(tone.clarity(amount));
+  }
+
+  /** `a * value + b`, with `b` in levels from 0 to 255. */
+  linear(a: number | readonly number[] = 1, b: number | readonly number[] = 0): Chain {
+    return this.#then(tone.linear(a, b));
+  }
+
+  gamma(gamma = 2.2): Chain {
+    return this.#then(tone.gamma(gamma));
+  }
+
+  negate(options: { readonly alpha?: boolean } = {}): Chain {
+    return this.#then(tone.negate(options));
+  }
+
+  threshold(level = 128, options: tone.ThresholdOptions = {}): Chain {
+    return this.#then(tone.threshold(level, options));
+  }
+
+  normalise(options: tone.NormaliseOptions = {}): Chain {
+    return this.#then(tone.normalise(options));
+  }
+
+  normalize(options?: tone.NormaliseOptions): Chain {
+    return this.normalise(options);
+  }
+
+  equalize(): Chain {
+    return this.#then(tone.equalize);
+  }
+
+  saturation(factor: number): Chain {
+    return this.#then(grade.saturation(factor));
+  }
+
+  vibrance(amount: number): Chain {
+    return this.#then(grade.vibrance(amount));
+  }
+
+  hue(degrees: number): Chain {
+    return this.#then(grade.hue(degrees));
+  }
+
+  tint(colour: Colour): Chain {
+    return this.#then(grade.tint(colour));
+  }
+
+  greyscale(): Chain {
+    return this.#then(tone.greyscale);
+  }
+
+  grayscale(): Chain {
+    return this.greyscale();
+  }
+
+  recomb(matrix: readonly (readonly number[])[]): Chain {
+    return this.#then(grade.recomb(matrix));
+  }
+
+  lut(cube: Cube, options: grade.LutOptions = {}): Chain {
+    return this.#then(grade.lut(cube, options));
+  }
+
+  vignette(amount = 0.5): Chain {
+    return this.#then(grade.vignette(amount));
+  }
+
+  grain(amount = 0.25, options: { readonly seed?: number } = {}): Chain {
+    return this.#then(grade.grain(amount, options));
+  }
+
+  blur(sigma = 1, options: { readonly linear?: boolean } = {}): Chain {
+    return this.#then(neighbourhood.blur(sigma, options));
+  }
+
+  /** A number is a sigma. */
+  sharpen(options: number | neighbourhood.SharpenOptions = {}): Chain {
+    return this.#then(neighbourhood.sharpen(options));
+  }
+
+  median(size = 3): Chain {
+    return this.#then(neighbourhood.median(size));
+  }
+
+  bilateral(options: neighbourhood.BilateralOptions = {}): Chain {
+    return this.#then(neighbourhood.bilateral(options));
+  }
+
+  denoise(strength = 0.3): Chain {
+    return this.#then(neighbourhood.denoise(strength));
+  }
+
+  convolve(kernel: neighbourhood.Kernel): Chain {
+    return this.#then(neighbourhood.convolve(kernel));
+  }
+
+  erode(radius = 1): Chain {
+    return this.#then(neighbourhood.morphology('erode', radius));
+  }
+
+  dilate(radius = 1): Chain {
+    return this.#then(neighbourhood.morphology('dilate', radius));
+  }
+
+  /** An input that is a chain is fused with this one. */
+  composite(list: readonly layers.Layer<ImageSource | Chain>[]): Chain {
+    check('the layers', list, { wanted: 'a list', accepts: Array.isArray });
+    const recipeOf = (input: ImageSource | Chain): Recipe => this.#recipeOf("a layer's input", input);
+    return this.#then(...Array.from(list, (layer) => layers.composite(layer, recipeOf)));
+  }
+
+  /** Shows what `edit` adds to the chain where the mask is white and opaque. */
+  masked(mask: ImageSource | Chain, edit: (chain: Chain) => Chain): Chain {
+    const stencil = this.#recipeOf('the mask', mask);
+    if (typeof edit !== 'function') throw badArgument("masked's second argument", 'a function', edit);
+    const { source, steps } = this.#recipe;
+    const edited: unknown = edit(this);
+    const recipe = edited instanceof Chain ? edited.#recipe : undefined;
+    if (recipe?.source !== source || steps.some((step, index) => recipe.steps[index] !== step)) {
+      throw badArgument("what masked's function returns", 'the chain that it was given, with more steps', edited);
+    }
+    return this.#then(layers.masked(stencil, recipe.steps.slice(steps.length)));
+  }
+
+  flatten(options: { readonly background?: Colour } = {}): Chain {
+    return this.#then(layers.flatten(options));
+  }
+
+  ensureAlpha(alpha = 1): Chain {
+    return this.#then(layers.ensureAlpha(alpha));
+  }
+
+  removeAlpha(): Chain {
+    return this.#then(layers.removeAlpha);
+  }
+
+  /** `source` has a `def step(src, w, h, ...)` in the language. */
+  apply(source: string, args: StepArguments = {}, options: { readonly alpha?: boolean } = {}): Chain {
+    return this.#then(apply(source, args, options));
+  }
+
+  async toPixels(options: PixelOptions = {}): Promise<PixelBuffer> {
+    checkOptions(options, PIXEL_RULES);
+    const drafted = await this.#draft(options);
+    return results.toPixels(drafted.picture, typeOfResult(options, drafted), this.#manner, options);
+  }
+
+  async toImageData(options: RunOptions = {}): Promise<ImageDataLike> {
+    checkOptions(options, RUN_RULES);
+    const { picture } = await this.#draft(options);
+    const rgba = picture.hasAlpha ? picture.asRgb() : picture.asRgb().withAlpha(picture.alpha());
+    return (await results.toPixels(rgba, 'u8', this.#manner, options)).toImageData();
+  }
+
+  /** A file's bytes: PNG, unless `format` says otherwise. */
+  async toBuffer(options: FileOptions = {}): Promise<Uint8Array> {
+    checkOptions(options, FILE_RULES);
+    return encode(...(await this.#toEncode(formatNamed(options.format ?? 'png'), options)));
+  }
+
+  async toBlob(options: FileOptions = {}): Promise<Blob> {
+    const bytes = (await this.toBuffer(options)) as Uint8Array<ArrayBuffer>;
+    return new Blob([bytes], { type: mediaTypeOf(options.format ?? 'png') });
+  }
+
+  /** The format is by default the suffix's. */
+  async toFile(
+    path: string | URL,
+    options: FileOptions = {},
+  ): Promise<{ format: Format; width: number; height: number }> {
+    checkOptions(options, FILE_RULES);
+    const format = options.format === undefined ? formatOfPath(path) : formatNamed(options.format);
+    const [pixels, encoding] = await this.#toEncode(format, options);
+    await writeImage(path, pixels, encoding);
+    return { format, width: pixels.width, height: pixels.height };
+  }
+
+  /** For each channel of the result, how many pixels have each of the 256 levels. */
+  async histogram(options: RunOptions = {}): Promise<Uint32Array[]> {
+    checkOptions(options, RUN_RULES);
+    return results.histogram((await this.#draft(options)).picture, this.#manner, options);
+  }
+
+  async stats(options: RunOptions = {}): Promise<results.Stats> {
+    checkOptions(options, RUN_RULES);
+    const { picture, sourceType } = await this.#draft(options);
+    return results.stats(picture, sourceType, this.#manner, options);
+  }
+
+  /** The program that `toPixels` would run with these options. */
+  async explain(options: PixelOptions = {}): Promise<results.ChainExplanation> {
+    checkOptions(options, PIXEL_RULES);
+    const drafted = await this.#draft(options);
+    return results.explain(drafted.picture, typeOfResult(options, drafted), this.#manner, options.out);
+  }
+
+  #then(...steps: readonly Step[]): Chain {
+    return new Chain({ ...this.#recipe, steps: [...this.#recipe.steps, ...steps] }, this.#manner);
+  }
+
+  #recipeOf(name: string, source: ImageSource | Chain): Recipe {
+    if (source instanceof Chain) return source.#recipe;
+    checkSource(name, source);
+    return { source, options: { limitPixels: this.#recipe.options.limitPixels }, steps: [] };
+  }
+
+  #draft({ signal }: RunOptions): Promise<Drafted> {
+    signal?.throwIfAborted();
+    return draftRecipe(new Draft(), this.#recipe);
+  }
+
+  async #toEncode(format: Format, options: FileOptions): Promise<[PixelBuffer, EncodeOptions]> {
+    const chain = formatKeepsAlpha(format) ? this : this.flatten();
+    const { picture, sourceType, exif } = await chain.#draft(options);
+    const type = sourceType !== 'u8' && DEEP_FORMATS.includes(format) ? 'u16' : 'u8';
+    const pixels = await results.toPixels(picture, type, this.#manner, options);
+    return [pixels, { format, quality: options.quality, exif: options.keepMetadata ? exif : undefined }];
+  }
+}
+
+/** Starts a chain. Nothing is read until a result is asked for. */
+export function image(source: ImageSource, options: ImageOptions = {}): Chain {
+  checkSource('the image', source);
+  checkOptions(options, IMAGE_RULES);
+  const { frame, limitPixels, threads, offload } = options;
+  return new Chain({ source, options: { frame, limitPixels }, steps: [] }, { threads, offload });
+}

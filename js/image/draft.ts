@@ -1,0 +1,74 @@
+// A chain's program while it is being written, and the arguments to run it with.
+
+import type { ElementType } from '../buffers/element-types.js';
+import type { BufferArgument } from '../buffers/forms.js';
+import type { Quantity } from './quantity.js';
+
+/** The text of an expression in the language. */
+export type Code = string;
+
+export function tuple(items: readonly Code[]): Code {
+  return `(${items.join(', ')})`;
+}
+
+/** The text depends only on which steps and variants there are. Every value goes into `args`. */
+export class Draft {
+  readonly args: Record<string, BufferArgument | number> = {};
+  /** Users' own steps. */
+  readonly modules: Record<string, string> = {};
+  readonly #imports = new Set<string>();
+  readonly #lines: string[] = [];
+  readonly #bound = new Map<Code, Code>();
+  #names = 0;
+
+  get source(): string {
+    const imports = [...this.#imports].sort().map((module) => `import "${module}"`);
+    return `${[...imports, '', ...this.#lines].join('\n')}\n`;
+  }
+
+  name(stem: string): Code {
+    return `${stem}_${++this.#names}`;
+  }
+
+  write(line: string): void {
+    this.#lines.push(line);
+  }
+
+  param({ name: stem, type, min, max, typical }: Quantity, value: number): Code {
+    const name = this.name(stem);
+    this.write(`param ${name}: ${type}${typical === undefined ? '' : ` = ${typical}`} in ${min}..=${max}`);
+    this.args[name] = value;
+    return name;
+  }
+
+  params(quantity: Quantity, values: readonly number[]): Code[] {
+    return values.map((value) => this.param(quantity, value));
+  }
+
+  input(stem: string, buffer: BufferArgument, type: ElementType, extents: readonly Code[]): Code {
+    const name = this.name(stem);
+    this.write(`input ${name}: ${type}[${extents.join(', ')}]`);
+    this.args[name] = buffer;
+    return name;
+  }
+
+  /** Takes `module.def`, or the name of a built-in function. */
+  use(qualified: string): Code {
+    const [def, module] = qualified.split('.').reverse() as [string, string?];
+    if (module) this.#imports.add(module);
+    return def;
+  }
+
+  /** Gives a name for what the def returns. The same call again gives the same name. */
+  call(qualified: string, ...args: readonly (Code | number | boolean)[]): Code {
+    const def = this.use(qualified);
+    const expression = `${def}(${args.join(', ')})`;
+    let name = this.#bound.get(expression);
+    if (name === undefined) {
+      name = this.name(def);
+      this.write(`let ${name} = ${expression}`);
+      this.#bound.set(expression, name);
+    }
+    return name;
+  }
+}

@@ -1,0 +1,215 @@
+// The picture so far: which stages of the draft hold it, and in what form. Each conversion is put off
+// until a step needs it, so bytes stay bytes, and light stays linear, for as long as they can.
+
+import type { Code, Draft } from './draft.js';
+
+export type PixelType = 'u8' | 'u16' | 'f32';
+export type Space = 'srgb' | 'linear';
+
+const WHITE = { u8: 255, u16: 65535, f32: 1 };
+const QUANTIZERS = { u8: 'pixels.to_bytes', u16: 'pixels.to_words' };
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Frame extends Size {
+  /** The same size in the program. */
+  readonly w: Code;
+  readonly h: Code;
+}
+
+/** A stage over (x, y, c), which may be read only inside the frame. */
+export interface Plane {
+  readonly stage: Code;
+  readonly type: PixelType;
+}
+
+interface State {
+  readonly frame: Frame;
+  /** It has channels 0 to 2, which are alike if the picture is grey. */
+  readonly colour: Plane;
+  readonly alpha?: Plane;
+  /** What the steps so far make of each byte of `colour`. */
+  readonly ramp?: Code;
+  /** The stage that holds both planes side by side, while there is one. */
+  readonly packed?: Code;
+  readonly isGrey: boolean;
+  readonly space: Space;
+}
+
+/** The colours times alpha, and then alpha, if the picture has any. */
+export interface Weighted {
+  readonly stage: Code;
+  /** The value of opaque white. Above 1, the values are integers. */
+  readonly white: number;
+}
+
+export type Transform = (stage: Code) => Code;
+
+export class Picture {
+  readonly #state: State;
+
+  private constructor(
+    readonly draft: Draft,
+    state: State,
+  ) {
+    this.#state = state;
+  }
+
+  /** From a stage of sRGB with straight alpha. */
+  static stored(draft: Draft, { stage, type }: Plane, channels: number, frame: Frame): Picture {
+    const isGrey = channels < 3;
+    const plane = (channel: number): Plane => ({ stage: draft.call('pixels.channel', stage, channel), type });
+    const colour = isGrey ? plane(0) : { stage, type };
+    const alpha = channels % 2 === 0 ? plane(channels - 1) : undefined;
+    return new Picture(draft, { frame, colour, alpha, packed: stage, isGrey, space: 'srgb' });
+  }
+
+  get frame(): Frame {
+    return this.#state.frame;
+  }
+
+  get isGrey(): boolean {
+    return this.#state.isGrey;
+  }
+
+  get hasAlpha(): boolean {
+    return this.#state.alpha !== undefined;
+  }
+
+  /** The count of channels without alpha, which is also the place of alpha. */
+  get colours(): number {
+    return this.isGrey ? 1 : 3;
+  }
+
+  get channels(): number {
+    return this.colours + Number(this.hasAlpha);
+  }
+
+  /** Floats. */
+  colour(space: Space = 'srgb'): Code {
+    const { colour, ramp } = this.#in(space).#state;
+    return ramp ? this.draft.call('pixels.look_up', colour.stage, ramp) : this.#as('f32', colour);
+  }
+
+  /** Floats, which are 1 if the picture has no alpha. */
+  alpha(): Code {
+    const { alpha } = this.#state;
+    return alpha ? this.#as('f32', alpha) : this.draft.call('pixels.opaque');
+  }
+
+  /** All channels side by side, in sRGB. */
+  store(type: PixelType): Code {
+    const { colour, alpha, ramp, packed } = this.#in('srgb').#state;
+    if (packed && !ramp) return this.#as(type, { stage: packed, type: colour.type });
+    const colours = ramp
+      ? this.draft.call('pixels.look_up', colour.stage, this.#as(type, { stage: ramp, type: 'f32' }))
+      : this.#as(type, colour);
+    return alpha ? this.draft.call('pixels.with_alpha', colours, this.#as(type, alpha), this.colours) : colours;
+  }
+
+  /** For a step that treats each value alone, wherever it is. */
+  mapValues(space: Space, transform: Transform): Picture {
+    return this.#in(space).#mapValues(transform);
+  }
+
+  /** Takes floats. If the picture is grey it stays so, and only channel 0 is used. */
+  withColour(stage: Code, space: Space = 'srgb'): Picture {
+    const colour: Plane = { stage: this.isGrey ? this.draft.call('pixels.channel', stage, 0) : stage, type: 'f32' };
+    return this.#with({ colour, space, ramp: undefined, packed: undefined });
+  }
+
+  /** Takes a grey picture of floats. */
+  withAlpha(stage: Code | undefined): Picture {
+    return this.#with({ alpha: stage === undefined ? undefined : { stage, type: 'f32' }, packed: undefined });
+  }
+
+  /** Takes a stage whose channels are alike. */
+  withGrey(stage: Code, space: Space): Picture {
+    return this.#with({ isGrey: true }).withColour(stage, space);
+  }
+
+  asRgb(): Picture {
+    return this.isGrey ? this.#with({ isGrey: false, packed: undefined }) : this;
+  }
+
+  /** For a step that only moves pixels. */
+  move(transform: Transform, frame: Frame = this.frame): Picture {
+    const { colour, alpha, packed, ramp, space } = this.#state;
+    if (packed) {
+      const plane = { stage: transform(packed), type: colour.type };
+      return Picture.stored(this.draft, plane, this.channels, frame).#with({ ramp, space });
+    }
+    const moved = ({ stage, type }: Plane): Plane => ({ stage: transform(stage), type });
+    return this.#with({ frame, colour: moved(colour), alpha: alpha && moved(alpha) });
+  }
+
+  /** What a step that mixes pixels works on. */
+  weighted(space: Space): Weighted {
+    const { draft, colours } = this;
+    const { colour, alpha, ramp, packed } = this.#in(space).#state;
+    if (!alpha) return ramp ? { stage: this.colour(space), white: 1 } : { ...colour, white: WHITE[colour.type] };
+    if (packed && !ramp && colour.type === 'u8') {
+      return { stage: draft.call('pixels.premultiplied', packed, colours, WHITE.u8), white: WHITE.u8 ** 2 };
+    }
+    const joined = draft.call('pixels.with_alpha', this.colour(space), this.alpha(), colours);
+    return { stage: draft.call('pixels.premultiplied', joined, colours, 1), white: 1 };
+  }
+
+  /** For a step that mixes pixels. It gets the stage of `weighted`, and gives one in the same units. */
+  mix(space: Space, transform: (weighted: Weighted) => Code, frame: Frame = this.frame): Picture {
+    const { draft, colours } = this;
+    const weighted = this.weighted(space);
+    const mixed = this.#normalized(transform(weighted), weighted.white);
+    const framed = this.#with({ frame });
+    if (!this.hasAlpha) return framed.withColour(mixed, space);
+    const alpha = draft.call('pixels.clipped', draft.call('pixels.channel', mixed, colours));
+    return framed.withColour(draft.call('pixels.unpremultiplied', mixed, colours), space).withAlpha(alpha);
+  }
+
+  /** Like `mix`, for a step whose every result is one of the values that it was given. */
+  pick(transform: (weighted: Weighted) => Code): Picture {
+    const { colour, alpha, ramp, space } = this.#state;
+    if (alpha || ramp || space !== 'srgb') return this.mix('srgb', transform);
+    const plane = { stage: transform(this.weighted(space)), type: colour.type };
+    return Picture.stored(this.draft, plane, this.channels, this.frame);
+  }
+
+  #with(changes: Partial<State>): Picture {
+    return new Picture(this.draft, { ...this.#state, ...changes });
+  }
+
+  #mapValues(transform: Transform): Picture {
+    const { colour, ramp } = this.#state;
+    if (colour.type === 'u8') return this.#with({ ramp: transform(ramp ?? this.draft.call('pixels.byte_ramp')) });
+    return this.#with({ colour: { stage: transform(this.#as('f32', colour)), type: 'f32' }, packed: undefined });
+  }
+
+  #in(space: Space): Picture {
+    if (space === this.#state.space) return this;
+    return this.#mapValues((stage) => this.draft.call(`colour.to_${space}`, stage)).#with({ space });
+  }
+
+  #normalized(stage: Code, white: number): Code {
+    return white === 1 ? stage : this.draft.call('pixels.scaled', stage, `1 / ${white}`);
+  }
+
+  #as(type: PixelType, plane: Plane): Code {
+    if (plane.type === type) return plane.stage;
+    const floats = this.#normalized(plane.stage, WHITE[plane.type]);
+    return type === 'f32' ? floats : this.draft.call(QUANTIZERS[type], floats);
+  }
+}
+
+export interface Step {
+  (picture: Picture): Picture | Promise<Picture>;
+  /** If a source of this size need not be decoded whole: the least that will do, and the step for that. */
+  readonly forSource?: (size: Size) => { readonly least: Size; readonly step: Step };
+}
+
+export async function applySteps(picture: Picture, steps: readonly Step[]): Promise<Picture> {
+  for (const step of steps) picture = await step(picture);
+  return picture;
+}

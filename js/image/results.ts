@@ -1,0 +1,106 @@
+// Ends a chain's program with its outputs, compiles it and runs it.
+
+import type { BufferArgument } from '../buffers/forms.js';
+import type { PixelBuffer } from '../buffers/pixel-buffer.js';
+import type { Arguments, Outputs } from '../call.js';
+import { type CompileOptions, compile } from '../compile.js';
+import type { Pipeline, RunOptions } from '../pipeline.js';
+import type { Draft } from './draft.js';
+import type { Picture, PixelType } from './picture.js';
+
+export type Manner = Pick<CompileOptions, 'threads' | 'offload'>;
+
+export interface ChainExplanation {
+  readonly source: string;
+  /** The text of each step given to `apply`, for `compile`'s option of this name. */
+  readonly modules: Readonly<Record<string, string>>;
+  readonly args: Arguments;
+  readonly schedule: string;
+  readonly loops: string;
+}
+
+/** In the units of the source's type. */
+export interface ChannelStats {
+  readonly min: number;
+  readonly max: number;
+  readonly sum: number;
+  readonly squaresSum: number;
+  readonly mean: number;
+  readonly stdev: number;
+}
+
+export interface Stats {
+  readonly width: number;
+  readonly height: number;
+  readonly channels: readonly ChannelStats[];
+  readonly isOpaque: boolean;
+}
+
+const BINS = 256;
+const OPAQUE = { u8: 255, u16: 65535, f32: 1 };
+
+function compileDraft({ source, modules }: Draft, manner: Manner): Promise<Pipeline> {
+  return compile(source, { ...manner, modules });
+}
+
+async function run(draft: Draft, manner: Manner, { signal, onProgress }: RunOptions): Promise<Outputs> {
+  return (await compileDraft(draft, manner)).run(draft.args, { signal, onProgress });
+}
+
+function declarePixels(picture: Picture, type: PixelType, out: BufferArgument | undefined): void {
+  const { draft, frame, channels } = picture;
+  const stage = picture.store(type);
+  // One channel also fits a buffer of two dimensions.
+  const isPlane = channels === 1 && (out as Partial<PixelBuffer> | undefined)?.shape?.length === 2;
+  draft.write(`output out: ${type}[${frame.w}, ${frame.h}${isPlane ? '' : `, ${channels}`}]`);
+  draft.write(isPlane ? `out(x, y) = ${stage}(x, y, 0)` : `out(x, y, c) = ${stage}(x, y, c)`);
+  if (out) draft.args.out = out;
+}
+
+export async function toPixels(
+  picture: Picture,
+  type: PixelType,
+  manner: Manner,
+  options: RunOptions & { readonly out?: BufferArgument },
+): Promise<PixelBuffer> {
+  declarePixels(picture, type, options.out);
+  return (await run(picture.draft, manner, options)).out;
+}
+
+export async function explain(
+  picture: Picture,
+  type: PixelType,
+  manner: Manner,
+  out: BufferArgument | undefined,
+): Promise<ChainExplanation> {
+  declarePixels(picture, type, out);
+  const { source, modules, args } = picture.draft;
+  const { schedule, loops } = (await compileDraft(picture.draft, manner)).explain(args);
+  return { source, modules, args, schedule, loops };
+}
+
+export async function histogram(picture: Picture, manner: Manner, options: RunOptions): Promise<Uint32Array[]> {
+  const { draft, frame, channels } = picture;
+  const counts = draft.call('measure.histogram', picture.store('u8'), frame.w, frame.h);
+  draft.write(`output out: u32[${BINS}, ${channels}]`);
+  draft.write(`out(v, c) = ${counts}(v, c)`);
+  const data = (await run(draft, manner, options)).out.data as Uint32Array;
+  return Array.from({ length: channels }, (_, channel) => data.slice(channel * BINS, (channel + 1) * BINS));
+}
+
+export async function stats(picture: Picture, type: PixelType, manner: Manner, options: RunOptions): Promise<Stats> {
+  const { draft, frame, channels: count } = picture;
+  const totals = draft.call('measure.statistics', picture.store(type), frame.w, frame.h);
+  draft.write(`output out: f64[4, ${count}]`);
+  draft.write(`out(k, c) = mux(k, ${[0, 1, 2, 3].map((k) => `${totals}(c)[${k}]`).join(', ')})`);
+  const data = (await run(draft, manner, options)).out.data as Float64Array;
+
+  const { width, height } = frame;
+  const pixels = width * height;
+  const channels = Array.from({ length: count }, (_, channel): ChannelStats => {
+    const [min, max, sum, squaresSum] = data.subarray(4 * channel);
+    const variance = Math.max(squaresSum - (sum * sum) / pixels, 0) / Math.max(pixels - 1, 1);
+    return { min, max, sum, squaresSum, mean: sum / pixels, stdev: Math.sqrt(variance) };
+  });
+  return { width, height, channels, isOpaque: !picture.hasAlpha || channels[count - 1].min >= OPAQUE[type] };
+}

@@ -1,0 +1,79 @@
+// Makes a source, encoded or not, an input of the draft.
+
+import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/element-types.js';
+import { type BufferArgument, bufferReader } from '../buffers/forms.js';
+import { CHANNEL, MAX_CHANNELS, type Numbers, show } from '../buffers/geometry.js';
+import { MatStore, isMat } from '../buffers/opencv.js';
+import { AmbrotypeError, badArgument } from '../errors.js';
+import { isObject } from '../options.js';
+import { loadHeap } from '../runtime/heap.js';
+import { type EncodedSource, type OpenOptions, isEncoded, open } from './codecs/index.js';
+import type { Draft } from './draft.js';
+import { Picture, type PixelType, type Step, applySteps } from './picture.js';
+
+export type ImageSource = BufferArgument | EncodedSource;
+
+/** A source, and what is to be done to it. */
+export interface Recipe {
+  readonly source: ImageSource;
+  readonly options: OpenOptions;
+  readonly steps: readonly Step[];
+}
+
+export interface Drafted {
+  readonly picture: Picture;
+  readonly sourceType: PixelType;
+  readonly exif?: Uint8Array;
+}
+
+const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
+const IMAGE_RANK = 3;
+
+/** The element type and the count of dimensions that a buffer should be declared with. */
+export function formOf(name: string, buffer: unknown): { type: ElementType; rank: number } {
+  if (Array.isArray(buffer) && typeof buffer[0] === 'object') {
+    const { type, rank } = formOf(name, buffer[0]);
+    return { type, rank: rank + 1 };
+  }
+  const isArray = ArrayBuffer.isView(buffer);
+  const fields = isObject(buffer) ? buffer : {};
+  const type = elementTypeOf(isArray ? buffer : (isMat(fields) ? new MatStore(name, fields) : fields).data);
+  if (!type) throw badArgument(name, `a buffer over a typed array of ${ELEMENT_TYPES.join(', ')}`, buffer);
+  return { type, rank: isArray ? 1 : Array.isArray(fields.shape) ? fields.shape.length : IMAGE_RANK };
+}
+
+async function describe(buffer: BufferArgument): Promise<{ type: PixelType; shape: Numbers }> {
+  const form = formOf('the image', buffer);
+  if (!PIXEL_TYPES.includes(form.type)) throw badArgument("the image's type", 'u8, u16 or f32', form.type);
+  // A list of grey images is one image's channels.
+  const extents = ['w', 'h', 'channels'].slice(0, form.rank === CHANNEL ? CHANNEL : IMAGE_RANK);
+  const declaration = { name: 'image', type: form.type, extents, fixed: extents.map(() => null) };
+  const { shape } = bufferReader(await loadHeap(), declaration)(buffer);
+  if (shape.includes(0) || shape[CHANNEL] > MAX_CHANNELS) {
+    throw new AmbrotypeError(
+      'argument',
+      `the image needs a pixel and 1 to 4 channels, but its shape is ${show(shape)}`,
+    );
+  }
+  return { type: form.type as PixelType, shape };
+}
+
+async function draftPixels(draft: Draft, buffer: BufferArgument, steps: readonly Step[]): Promise<Drafted> {
+  const { type, shape } = await describe(buffer);
+  const [width, height, channels = 1] = shape;
+  const frame = { width, height, w: draft.name('w'), h: draft.name('h') };
+  const input = draft.input('source', buffer, type, [frame.w, frame.h, String(channels)].slice(0, shape.length));
+  const stage = shape.length === CHANNEL ? draft.call('pixels.from_plane', input) : input;
+  const picture = Picture.stored(draft, { stage, type }, channels, frame);
+  return { picture: await applySteps(picture, steps), sourceType: type };
+}
+
+export async function draftRecipe(draft: Draft, { source, options, steps }: Recipe): Promise<Drafted> {
+  if (!isEncoded(source)) return draftPixels(draft, source, steps);
+  const file = await open(source, options);
+  const shortcut = steps.at(0)?.forSource?.(file);
+  const pixels = await file.decode(
+    shortcut && { atLeastWidth: shortcut.least.width, atLeastHeight: shortcut.least.height },
+  );
+  return { ...(await draftPixels(draft, pixels, shortcut ? steps.with(0, shortcut.step) : steps)), exif: file.exif };
+}

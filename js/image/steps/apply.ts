@@ -1,0 +1,76 @@
+// A user's own step. Its text is a module of its own, so errors count lines in that text.
+
+import type { BufferArgument } from '../../buffers/forms.js';
+import { loadCompiler } from '../../compiler.js';
+import { AmbrotypeError, badArgument, unknownName } from '../../errors.js';
+import { checkOptions, isObject } from '../../options.js';
+import type { Code, Draft } from '../draft.js';
+import type { Step } from '../picture.js';
+import { FLAG, check, real } from '../quantity.js';
+import { formOf } from '../source.js';
+
+export type StepArguments = Readonly<Record<string, number | BufferArgument | undefined>>;
+
+const NUMBER = real('argument', -3e38, 3e38);
+const FIXED_ARGUMENTS = ['src', 'w', 'h'];
+const MOST_REMEMBERED = 64;
+
+/** By text. The oldest is first. */
+const remembered = new Map<string, readonly string[]>();
+
+async function argumentNames(module: string, text: string): Promise<readonly string[]> {
+  const known = remembered.get(text);
+  if (known) return known;
+  const { report } = (await loadCompiler()).check({
+    source: `import "${module}"\noutput none: u8[]\nnone() = 0`,
+    modules: [[module, text]],
+    schedule: undefined,
+    constants: [],
+    sharedMemory: false,
+  });
+  const names = report.imports[module].step as readonly string[] | undefined;
+  if (!names || names.length < FIXED_ARGUMENTS.length) {
+    throw new AmbrotypeError('name', `apply needs a 'def step(${FIXED_ARGUMENTS.join(', ')}, ...)' in its source`);
+  }
+  if (remembered.size === MOST_REMEMBERED) remembered.delete([...remembered.keys()][0]);
+  remembered.set(text, names.slice(FIXED_ARGUMENTS.length));
+  return names.slice(FIXED_ARGUMENTS.length);
+}
+
+function declare(draft: Draft, name: string, value: number | BufferArgument | undefined): Code {
+  if (value === undefined) throw new AmbrotypeError('argument', `the step's argument '${name}' is missing`);
+  if (typeof value === 'number') return draft.param(NUMBER, value);
+  const { type, rank } = formOf(`the argument '${name}'`, value);
+  const extents = Array.from({ length: rank }, () => draft.name('extent'));
+  return draft.call('repeat_edge', draft.input(name, value, type, extents));
+}
+
+export function apply(text: string, args: StepArguments, options: { readonly alpha?: boolean }): Step {
+  if (typeof text !== 'string') throw badArgument("the step's source", 'a string', text);
+  if (!isObject(args)) throw badArgument("the step's arguments", 'an object of numbers and buffers by name', args);
+  checkOptions(options, { alpha: FLAG });
+  const values = new Map(Object.entries(args));
+  for (const [name, value] of values) {
+    if (typeof value !== 'object' && value !== undefined) check(`the argument '${name}'`, value, NUMBER);
+  }
+  const setsAlpha = options.alpha;
+
+  return async (picture) => {
+    const { draft, frame } = picture;
+    const module = `step_${Object.keys(draft.modules).length + 1}`;
+    draft.modules[module] = text;
+    const names = await argumentNames(module, text);
+    for (const name of values.keys()) {
+      if (!names.includes(name)) throw unknownName('argument', name, names);
+    }
+    const rgba = draft.call('pixels.clipped', draft.call('pixels.with_alpha', picture.colour(), picture.alpha(), 3));
+    const given = [draft.call('repeat_edge', rgba, frame.w, frame.h), frame.w, frame.h];
+    const own = names.map((name) => declare(draft, name, values.get(name)));
+    const stage = draft.name('applied');
+    draft.write(`let ${stage} = { import "${module}"; step(${[...given, ...own].join(', ')}) }`);
+
+    const floats = draft.call('pixels.scaled', stage, 1);
+    const result = picture.asRgb().withColour(floats);
+    return setsAlpha ? result.withAlpha(draft.call('pixels.clipped', draft.call('pixels.channel', floats, 3))) : result;
+  };
+}

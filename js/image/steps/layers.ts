@@ -1,0 +1,179 @@
+// Steps that work on alpha, or bring in other pictures.
+
+import { AmbrotypeError } from '../../errors.js';
+import { checkOptions, oneOf } from '../../options.js';
+import { COLOUR, type Colour, ableToShow, flat, toRgba } from '../colours.js';
+import type { Code } from '../draft.js';
+import { type Picture, type Step, applySteps } from '../picture.js';
+import { FLAG, OFFSET, SHARE, check } from '../quantity.js';
+import { type Recipe, draftRecipe } from '../source.js';
+import { GRAVITY, type Gravity, place } from './gravity.js';
+
+const MODES = [
+  'multiply',
+  'screen',
+  'overlay',
+  'darken',
+  'lighten',
+  'color-dodge',
+  'color-burn',
+  'hard-light',
+  'soft-light',
+  'difference',
+  'exclusion',
+  'hue',
+  'saturation',
+  'color',
+  'luminosity',
+] as const;
+
+/** How much of a layer shows, as a base and a gain on the other layer's alpha. */
+type Part = readonly [base: number, gain: number];
+const [ALL, NONE, INSIDE, OUTSIDE]: readonly Part[] = [
+  [1, 0],
+  [0, 0],
+  [0, 1],
+  [1, -1],
+];
+/** Porter and Duff's operators, under sharp's names: the parts of the backdrop and of the layer. */
+const OPERATORS = {
+  over: [OUTSIDE, ALL],
+  clear: [NONE, NONE],
+  source: [NONE, ALL],
+  in: [NONE, INSIDE],
+  out: [NONE, OUTSIDE],
+  atop: [OUTSIDE, INSIDE],
+  dest: [ALL, NONE],
+  'dest-over': [ALL, OUTSIDE],
+  'dest-in': [INSIDE, NONE],
+  'dest-out': [OUTSIDE, NONE],
+  'dest-atop': [INSIDE, OUTSIDE],
+  xor: [OUTSIDE, OUTSIDE],
+  add: [ALL, ALL],
+};
+const ALIASES = {
+  normal: 'over',
+  colour: 'color',
+  'colour-dodge': 'color-dodge',
+  'colour-burn': 'color-burn',
+};
+
+export type Blend = (typeof MODES)[number] | keyof typeof OPERATORS | keyof typeof ALIASES;
+
+export interface Layer<Input> {
+  readonly input: Input;
+  readonly left?: number;
+  readonly top?: number;
+  readonly gravity?: Gravity;
+  readonly blend?: Blend;
+  readonly opacity?: number;
+  readonly tile?: boolean;
+}
+
+const LAYER_RULES = {
+  input: { wanted: 'an image', accepts: () => true },
+  left: OFFSET,
+  top: OFFSET,
+  gravity: GRAVITY,
+  blend: oneOf(...Object.keys(OPERATORS), ...MODES, ...Object.keys(ALIASES)),
+  opacity: SHARE,
+  tile: FLAG,
+};
+
+/** `under` must have the channels that the result needs, apart from alpha. */
+function merge(under: Picture, over: Code, underPart: Code, overPart: Code): Picture {
+  const merged = under.draft.call('blend.merged', under.colour(), underPart, over, overPart);
+  return under.withColour(`${merged}[0]`).withAlpha(`${merged}[1]`);
+}
+
+/** The layer's colour and alpha, over the whole of the backdrop. */
+function spread(layer: Picture, backdrop: Picture, options: Layer<unknown>): { colour: Code; alpha: Code } {
+  const { draft, frame } = layer;
+  const { gravity = 'centre', opacity = 1, tile } = options;
+  const byGravity = place(frame, backdrop.frame, gravity, Math.ceil);
+  const corner = draft.params(OFFSET, [-(options.left ?? byGravity.left), -(options.top ?? byGravity.top)]);
+  const repeated = (f: Code): Code => draft.call(tile ? 'repeat_image' : 'repeat_edge', f, frame.w, frame.h);
+  const alpha = draft.call('pixels.scaled', layer.alpha(), draft.param(SHARE, opacity));
+  const cover = tile ? repeated(alpha) : draft.call('constant_exterior', alpha, 0, frame.w, frame.h);
+  return {
+    colour: draft.call('geometry.shifted', repeated(layer.colour()), ...corner),
+    alpha: draft.call('geometry.shifted', cover, ...corner),
+  };
+}
+
+export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) => Recipe): Step {
+  checkOptions(given, LAYER_RULES);
+  const options = { ...given };
+  const recipe = recipeOf(options.input);
+  const { blend: name = 'over' } = options;
+  const blend = name in ALIASES ? ALIASES[name as keyof typeof ALIASES] : name;
+  const operator = blend in OPERATORS ? (blend as keyof typeof OPERATORS) : undefined;
+
+  return async (original) => {
+    const { draft } = original;
+    const { picture: layer } = await draftRecipe(draft, recipe);
+    const under = layer.isGrey ? original : original.asRgb();
+    const { alpha, colour: own } = spread(layer, under, options);
+    const mode = (): Code => draft.use(`blend.blend_${blend.replace('-', '_')}`);
+    const colour = operator ? own : draft.call('blend.blended', under.colour(), under.alpha(), own, mode());
+    const [underPart, overPart] = OPERATORS[operator ?? 'over'];
+    if (!under.hasAlpha && (operator ?? 'over') === 'over') {
+      return under.withColour(draft.call('blend.mixed', under.colour(), colour, alpha, 0, 1));
+    }
+    return merge(
+      under,
+      colour,
+      draft.call('blend.coverage', under.alpha(), alpha, ...underPart),
+      draft.call('blend.coverage', alpha, under.alpha(), ...overPart),
+    );
+  };
+}
+
+function checkSameSize(name: string, { frame }: Picture, { frame: wanted }: Picture): void {
+  if (frame.width === wanted.width && frame.height === wanted.height) return;
+  const sizes = `${frame.width} x ${frame.height}, but the picture is ${wanted.width} x ${wanted.height}`;
+  throw new AmbrotypeError('argument', `${name} is ${sizes}`);
+}
+
+export function masked(mask: Recipe, steps: readonly Step[]): Step {
+  return async (original) => {
+    const { draft } = original;
+    const { picture: stencil } = await draftRecipe(draft, mask);
+    checkSameSize('the mask', stencil, original);
+    const edited = await applySteps(original, steps);
+    checkSameSize('the result of the masked steps', edited, original);
+
+    const grey = stencil.isGrey ? stencil.colour() : draft.call('colour.greyscale', stencil.colour());
+    const share = draft.call('blend.coverage', draft.call('pixels.clipped', grey), stencil.alpha(), ...INSIDE);
+    const under = edited.isGrey ? original : original.asRgb();
+    if (!under.hasAlpha && !edited.hasAlpha) {
+      return under.withColour(draft.call('blend.mixed', under.colour(), edited.colour(), share, 0, 1));
+    }
+    return merge(
+      under,
+      edited.colour(),
+      draft.call('blend.coverage', under.alpha(), share, ...OUTSIDE),
+      draft.call('blend.coverage', edited.alpha(), share, ...INSIDE),
+    );
+  };
+}
+
+export function flatten(options: { readonly background?: Colour }): Step {
+  checkOptions(options, { background: COLOUR });
+  const { rgb } = toRgba(options.background);
+  return (original) => {
+    if (!original.hasAlpha) return original;
+    const picture = ableToShow(original, { rgb, alpha: 1 });
+    const mixed = picture.draft.call('blend.mixed', flat(picture, rgb), picture.colour(), picture.alpha(), 0, 1);
+    return picture.withColour(mixed).withAlpha(undefined);
+  };
+}
+
+export function ensureAlpha(alpha: number): Step {
+  check('alpha', alpha, SHARE);
+  return (picture) => (picture.hasAlpha ? picture : picture.withAlpha(flat(picture, [alpha, alpha, alpha])));
+}
+
+export function removeAlpha(picture: Picture): Picture {
+  return picture.withAlpha(undefined);
+}

@@ -1,0 +1,189 @@
+// Steps that make each pixel from those round it.
+
+import { badArgument } from '../../errors.js';
+import { type Rule, checkOptions } from '../../options.js';
+import type { Code } from '../draft.js';
+import type { Picture, Space, Step } from '../picture.js';
+import { COEFFICIENT, FLAG, check, listOf, real, whole } from '../quantity.js';
+
+/** All but `amount` are sharp's, and need `sigma`. Its lightness runs from 0 to 100. */
+export interface SharpenOptions {
+  readonly amount?: number;
+  readonly sigma?: number;
+  readonly m1?: number;
+  readonly m2?: number;
+  readonly x1?: number;
+  readonly y2?: number;
+  readonly y3?: number;
+}
+
+export interface BilateralOptions {
+  /** In pixels. */
+  readonly sigmaSpace?: number;
+  /** In levels from 0 to 255. */
+  readonly sigmaColour?: number;
+}
+
+export interface Kernel {
+  readonly width: number;
+  readonly height: number;
+  /** Row by row. */
+  readonly kernel: readonly number[];
+  /** What the sum is divided by. By default the sum of the kernel, or 1 if that is 0. */
+  readonly scale?: number;
+  /** In levels from 0 to 255. */
+  readonly offset?: number;
+}
+
+/** From here on, a blur is made on a coarser grid. */
+const WIDE = 4.5;
+/** Below this, a neighbour's weight is lost in rounding. */
+const FAINTEST = 0.1;
+const SIGMA = real('sigma', 0, 1000);
+const NARROW_SIGMA = real('sigma', FAINTEST, WIDE, 2);
+/** It is planned for a large value, so that no work is repeated where strips meet. */
+const WIDE_SIGMA = real('sigma', WIDE, SIGMA.max, 100);
+const GAIN = real('gain', 0, 1e6);
+const AMOUNT = real('amount', 0, 100);
+/** Makes `unsharp` of a 3 x 3 mean into sharp's kernel: 32 in the centre and -1 round it, over 24. */
+const MILD = 9 / 24;
+const RADIUS = whole('radius', 0, 1000, 2);
+const MEDIAN_SIZE: Rule = {
+  wanted: 'an odd number from 1 to 99',
+  accepts: (value) => whole('size', 1, 99).accepts(value) && (value as number) % 2 === 1,
+};
+const MEDIAN_RADIUS = whole('radius', 2, 49, 2);
+const SIGMA_SPACE = real('sigma_space', 0.1, 20, 2);
+const SIGMA_COLOUR = real('sigma_colour', 0.1, 1000);
+const STRENGTH = real('strength', 0, 1);
+const NOISE = real('noise', 1e-6, 1);
+/** What `denoise(1)` takes the noise's standard deviation to be. */
+const STRONGEST_NOISE = 30 / 255;
+const KERNEL_SIDE = whole('kernel_side', 1, 1001, 5);
+
+function blurred(picture: Picture, sigma: number, space: Space): Picture {
+  const { draft, frame } = picture;
+  const [def, quantity] = sigma < WIDE ? ['blur.gaussian', NARROW_SIGMA] : ['blur.wide_gaussian', WIDE_SIGMA];
+  const param = draft.param(quantity, Math.max(sigma, FAINTEST));
+  return picture.mix(space, ({ stage }) => draft.call(def, stage, frame.w, frame.h, param));
+}
+
+export function blur(sigma: number, options: { readonly linear?: boolean }): Step {
+  check("blur's sigma", sigma, SIGMA);
+  checkOptions(options, { linear: FLAG });
+  const space = options.linear === false ? 'srgb' : 'linear';
+  return (picture) => blurred(picture, sigma, space);
+}
+
+function sharpenMildly(amount: number): Step {
+  return (picture) => {
+    const { draft, frame } = picture;
+    const soft = picture.mix('srgb', ({ stage }) => draft.call('sharpen.box3', stage, frame.w, frame.h));
+    return picture.withColour(
+      draft.call('sharpen.unsharp', picture.colour(), soft.colour(), draft.param(AMOUNT, amount * MILD)),
+    );
+  };
+}
+
+export function sharpen(options: number | SharpenOptions): Step {
+  if (typeof options === 'number') return sharpen({ sigma: options });
+  checkOptions(options, { amount: AMOUNT, sigma: SIGMA, m1: GAIN, m2: GAIN, x1: GAIN, y2: GAIN, y3: GAIN });
+  const { amount = 1, sigma, ...curve } = options;
+  if (sigma === undefined) {
+    const shapesCurve = Object.values<number | undefined>(curve).some((value) => value !== undefined);
+    if (shapesCurve) throw badArgument("the option 'sigma'", 'given with m1, m2, x1, y2 or y3', sigma);
+    return sharpenMildly(amount);
+  }
+  const { m1 = 1, m2 = 2, x1 = 2, y2 = 10, y3 = 20 } = curve;
+  return (picture) => {
+    const { draft } = picture;
+    const grey = picture.withGrey(draft.call('colour.greyscale', picture.colour()), 'srgb');
+    const soft = blurred(grey, sigma, 'srgb').colour();
+    const shape = draft.params({ ...GAIN, max: 1e8 }, [x1 / 100, amount * m1, amount * m2, y2 / 100, y3 / 100]);
+    return picture.withColour(draft.call('sharpen.unsharp_luma', picture.colour(), soft, ...shape));
+  };
+}
+
+export function median(size: number): Step {
+  check("median's size", size, MEDIAN_SIZE);
+  return (picture) => {
+    const { draft, frame } = picture;
+    if (size === 1) return picture;
+    if (size === 3) return picture.pick(({ stage }) => draft.call('rank.median3', stage, frame.w, frame.h));
+    const window = [frame.w, frame.h, draft.param(MEDIAN_RADIUS, (size - 1) / 2)];
+    return picture.pick(({ stage, white }) =>
+      white === 1
+        ? draft.call('rank.median_of_floats', stage, ...window)
+        : draft.call('rank.median', stage, ...window, Math.ceil(Math.log2(white))),
+    );
+  };
+}
+
+export function morphology(name: 'erode' | 'dilate', radius: number): Step {
+  check(`${name}'s radius`, radius, RADIUS);
+  return (picture) => {
+    const { draft, frame } = picture;
+    return picture.pick(({ stage }) =>
+      draft.call(`rank.${name}`, stage, frame.w, frame.h, draft.param(RADIUS, radius)),
+    );
+  };
+}
+
+function keepingEdges(picture: Picture, def: string, ...settings: readonly Code[]): Picture {
+  const { draft, frame } = picture;
+  return picture.withColour(draft.call(def, picture.colour(), picture.alpha(), frame.w, frame.h, ...settings));
+}
+
+export function bilateral(options: BilateralOptions): Step {
+  checkOptions(options, { sigmaSpace: SIGMA_SPACE, sigmaColour: SIGMA_COLOUR });
+  const { sigmaSpace = 2, sigmaColour = 25 } = options;
+  return (picture) => {
+    const { draft } = picture;
+    const sigmas = [draft.param(SIGMA_SPACE, sigmaSpace), `${draft.param(SIGMA_COLOUR, sigmaColour)} / 255`];
+    return keepingEdges(picture, 'denoise.bilateral', ...sigmas);
+  };
+}
+
+export function denoise(strength: number): Step {
+  check("denoise's strength", strength, STRENGTH);
+  const noise = Math.max(strength * STRONGEST_NOISE, NOISE.min);
+  return (picture) => keepingEdges(picture, 'denoise.non_local_means', picture.draft.param(NOISE, noise));
+}
+
+const total = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
+
+export function convolve(options: Kernel): Step {
+  const list = { wanted: 'a list of numbers', accepts: Array.isArray };
+  const divisor = {
+    wanted: 'a number other than 0',
+    accepts: (value: unknown) => COEFFICIENT.accepts(value) && !!value,
+  };
+  checkOptions(options, { width: KERNEL_SIDE, height: KERNEL_SIDE, kernel: list, scale: divisor, offset: COEFFICIENT });
+  const { width, height, kernel, offset = 0 } = options;
+  check("the kernel's width", width, KERNEL_SIDE);
+  check("the kernel's height", height, KERNEL_SIDE);
+  check('the kernel', kernel, listOf(COEFFICIENT, [width * height]));
+  // Fractions that are meant to cancel seldom do so exactly.
+  const cancels = Math.abs(total(kernel)) <= 1e-9 * total(kernel.map(Math.abs));
+  const scale = options.scale ?? (cancels ? 1 : total(kernel));
+  const averages = !cancels && kernel.every((weight) => weight >= 0);
+  // An average is taken first and scaled afterwards, so that its gain does not reach alpha.
+  const data = Float32Array.from(kernel, (weight) => weight / (averages ? total(kernel) : scale));
+  const gain = averages ? total(kernel) / scale : 1;
+  check("the kernel's sum over its scale", gain, COEFFICIENT);
+
+  return (picture) => {
+    const { draft, frame } = picture;
+    const sides = draft.params(KERNEL_SIDE, [width, height]);
+    const weights = draft.input('kernel', { data, shape: [width, height], stride: [1, width] }, 'f32', sides);
+    const args = [frame.w, frame.h, weights, ...sides];
+    const line = draft.params(COEFFICIENT, [gain, offset / 255]);
+    const finish = (result: Picture): Picture => result.mapValues('srgb', (f) => draft.call('tone.linear', f, ...line));
+    if (averages || !picture.hasAlpha) {
+      return finish(picture.mix('srgb', ({ stage }) => draft.call('sharpen.convolve', stage, ...args)));
+    }
+    const { stage, white } = picture.weighted('srgb');
+    const floats = draft.call('pixels.scaled', stage, `1 / ${white}`);
+    return finish(picture.withColour(draft.call('sharpen.convolve_visible', floats, picture.colours, ...args)));
+  };
+}
