@@ -1,0 +1,126 @@
+// The commands, their options and the help text.
+
+import { parseArgs } from 'node:util';
+
+export const HELP = `usage: ambrotype COMMAND PROGRAM [FILE...] [OPTION...]
+
+commands:
+  run       Runs the program on each file.
+  check     Reports the errors and warnings of one or more programs.
+  explain   Prints the schedule and the loops, and with --wasm the code.
+  bench     Times compiling and running, apart.
+  tune      Searches for a fast schedule, and prints it.
+
+options:
+  -s, --set NAME=VALUE    a param
+  -i, --input NAME=FILE   a further input: an image or a .cube table
+      --const NAME=VALUE  a top-level const
+      --module FILE       a module to import, under its file's name
+      --schedule WHICH    auto, reference, or a file that holds a schedule
+      --threads COUNT     the most threads to use
+      --frame INDEX       which frame of an animation to read, from 0
+  -h, --help              this text
+  -v, --version           the version
+
+options of run:
+  -o, --output PATH       a file or, for several inputs, a folder
+      --format FORMAT     jpeg, png, webp, avif, tiff, gif or json
+  -q, --quality 1..100    for a lossy format
+      --pick NAME         which of several outputs to write
+      --keep-metadata     keeps EXIF
+      --overwrite         lets the results in a folder replace their inputs
+
+options of explain:       --wasm
+options of bench, tune:   --seconds SECONDS
+
+example:
+  ambrotype run unsharp.ambro in.jpg -o out.png --set amount=2`;
+
+const TEXT = { type: 'string' } as const;
+const TEXTS = { type: 'string', multiple: true } as const;
+const FLAG = { type: 'boolean' } as const;
+
+const OPTIONS = {
+  set: { ...TEXTS, short: 's' },
+  input: { ...TEXTS, short: 'i' },
+  const: TEXTS,
+  module: TEXTS,
+  schedule: TEXT,
+  threads: TEXT,
+  frame: TEXT,
+  help: { ...FLAG, short: 'h' },
+  version: { ...FLAG, short: 'v' },
+  output: { ...TEXT, short: 'o' },
+  format: TEXT,
+  quality: { ...TEXT, short: 'q' },
+  pick: TEXT,
+  'keep-metadata': FLAG,
+  overwrite: FLAG,
+  wasm: FLAG,
+  seconds: TEXT,
+} as const;
+
+const COMPILING = ['const', 'module', 'schedule'];
+const RUNNING = [...COMPILING, 'set', 'input', 'threads', 'frame'];
+const OPTIONS_BY_COMMAND = {
+  run: [...RUNNING, 'output', 'format', 'quality', 'pick', 'keep-metadata', 'overwrite'],
+  check: COMPILING,
+  explain: [...RUNNING, 'wasm'],
+  bench: [...RUNNING, 'seconds'],
+  tune: [...RUNNING, 'seconds'],
+};
+
+export type Command = keyof typeof OPTIONS_BY_COMMAND;
+type Parsed = ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>>;
+export type Options = Parsed['values'];
+
+export interface Invocation {
+  readonly command: Command;
+  readonly program: string;
+  readonly files: readonly string[];
+  readonly options: Options;
+  readonly signal: AbortSignal;
+}
+
+/** The command line itself is wrong, so nothing has been written. */
+export class UsageError extends Error {}
+
+/** For a check of the library's that is applied to the command line. */
+export function asUsage<Result>(read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}
+
+export function readCommandLine(args: string[], signal: AbortSignal): Invocation | 'help' | 'version' {
+  const { values: options, positionals } = asUsage(() => parseArgs({ args, options: OPTIONS, allowPositionals: true }));
+  if (options.help) return 'help';
+  if (options.version) return 'version';
+  const [word = '', program, ...files] = positionals;
+  if (!Object.hasOwn(OPTIONS_BY_COMMAND, word)) {
+    const problem = word ? `there is no command '${word}'` : 'a command is missing';
+    throw new UsageError(`${problem}; the commands are: ${Object.keys(OPTIONS_BY_COMMAND).join(', ')}`);
+  }
+  const command = word as Command;
+  const stranger = Object.keys(options).find((name) => !OPTIONS_BY_COMMAND[command].includes(name));
+  if (stranger) throw new UsageError(`${command} has no option --${stranger}`);
+  if (!program) throw new UsageError(`${command} needs a program`);
+  return { command, program, files, options, signal };
+}
+
+/** Splits each NAME=VALUE of an option. */
+export function pairs(option: string, texts: readonly string[] = []): [name: string, value: string][] {
+  return texts.map((text) => {
+    const at = text.indexOf('=');
+    if (at < 1) throw new UsageError(`--${option} takes NAME=VALUE, but got '${text}'`);
+    return [text.slice(0, at), text.slice(at + 1)];
+  });
+}
+
+export function wholeNumber(option: string, text: string | undefined, least: number, most: number): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new UsageError(`--${option} takes a whole number from ${least} to ${most}, but got '${text}'`);
+}

@@ -1,0 +1,63 @@
+// The commands that run nothing.
+
+import { AmbrotypeError } from '../errors.js';
+import type { Pipeline } from '../pipeline.js';
+import type { Invocation } from './command-line.js';
+import { describe } from './convert.js';
+import { onlyArguments, standIns } from './inputs.js';
+import { loadProgram, reportWarnings } from './program.js';
+import { complain } from './report.js';
+
+/** Some errors show only when code is made, which takes arguments. A program may well refuse made-up ones. */
+async function tryMakingCode(pipeline: Pipeline): Promise<void> {
+  const args = await standIns(pipeline.signature.inputs);
+  try {
+    pipeline.explain(args);
+  } catch (error) {
+    if (!(error instanceof AmbrotypeError && ['argument', 'require', 'bounds'].includes(error.code))) throw error;
+  }
+}
+
+function summarize({ signature: { inputs, params, outputs } }: Pipeline): string {
+  const takes = inputs.map(({ name, type, extents }) => `${name}: ${describe(type, extents)}`);
+  const settings = params.map(({ name, type }) => `${name}: ${type}`);
+  const gives = outputs.map(({ name, type, extents }) => `${name}: ${describe(type, extents)}`);
+  return `(${[...takes, ...settings].join(', ')}) -> ${gives.join(', ')}`;
+}
+
+export async function check({ program, files, options, signal }: Invocation): Promise<boolean> {
+  let areAllSound = true;
+  for (const file of [program, ...files]) {
+    signal.throwIfAborted();
+    try {
+      const pipeline = await loadProgram(file, options);
+      await tryMakingCode(pipeline);
+      reportWarnings(pipeline, file);
+      console.log(`${file}: ok ${summarize(pipeline)}`);
+    } catch (error) {
+      if (!(error instanceof AmbrotypeError)) throw error;
+      complain(file, error);
+      areAllSound = false;
+    }
+  }
+  return areAllSound;
+}
+
+async function toText(wasm: Uint8Array): Promise<string> {
+  const { default: binaryen } = await import('binaryen').catch((cause: unknown) => {
+    const message = "--wasm needs the package binaryen, which could not be loaded: run 'npm install binaryen'";
+    throw new AmbrotypeError('unsupported', message, { cause });
+  });
+  return binaryen.readBinary(wasm).emitText();
+}
+
+export async function explain(invocation: Invocation): Promise<boolean> {
+  const { program, options } = invocation;
+  const pipeline = await loadProgram(program, options);
+  const { schedule, loops, wasm } = pipeline.explain(await onlyArguments(pipeline, invocation));
+  reportWarnings(pipeline, program);
+  const sections = [`// schedule\n${schedule}`, `// loops\n${loops}`];
+  if (options.wasm) sections.push(`// wasm, ${wasm.length} bytes\n${await toText(wasm)}`);
+  console.log(sections.map((section) => section.trimEnd()).join('\n\n'));
+  return true;
+}

@@ -1,0 +1,54 @@
+// Compiles the program that the command line names, and reads its params.
+
+import path from 'node:path';
+import { compile } from '../compile.js';
+import { unknownName } from '../errors.js';
+import { readFile } from '../image/codecs/files.js';
+import { type Scalar, checkParam } from '../params.js';
+import type { Pipeline } from '../pipeline.js';
+import { MOST_WORKERS } from '../runtime/pool.js';
+import { type Options, UsageError, asUsage, pairs, wholeNumber } from './command-line.js';
+import { complain } from './report.js';
+
+export async function readText(file: string): Promise<string> {
+  return new TextDecoder().decode(await readFile(file));
+}
+
+function scalar(name: string, text: string): Scalar {
+  if (text === 'true' || text === 'false') return text === 'true';
+  if (text.trim() === '' || Number.isNaN(Number(text))) {
+    throw new UsageError(`'${name}' must be a number, true or false, but is '${text}'`);
+  }
+  return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
+}
+
+export async function loadProgram(file: string, options: Options): Promise<Pipeline> {
+  const threads = wholeNumber('threads', options.threads, 1, MOST_WORKERS);
+  const constants = Object.fromEntries(pairs('const', options.const).map(([name, text]) => [name, scalar(name, text)]));
+  let { schedule } = options;
+  if (schedule !== undefined && schedule !== 'auto' && schedule !== 'reference') schedule = await readText(schedule);
+  const modules: Record<string, string> = {};
+  for (const module of options.module ?? []) modules[path.parse(module).name] = await readText(module);
+  return compile(await readText(file), { constants, schedule, threads, modules });
+}
+
+/** Checked here, so that a wrong one is reported once and not for every file. */
+export function readParams({ signature: { params } }: Pipeline, options: Options): Record<string, Scalar> {
+  const given = new Map(pairs('set', options.set));
+  const names = params.map(({ name }) => name);
+  return asUsage(() => {
+    for (const name of given.keys()) {
+      if (names.length === 0) throw new UsageError(`cannot set '${name}': the program has no params`);
+      if (!names.includes(name)) throw unknownName('param', name, names);
+    }
+    const values = params.map((param) => {
+      const text = given.get(param.name);
+      return [param.name, checkParam(param, text === undefined ? undefined : scalar(param.name, text))] as const;
+    });
+    return Object.fromEntries(values);
+  });
+}
+
+export function reportWarnings({ warnings }: Pipeline, file: string): void {
+  for (const warning of warnings) complain(file, warning);
+}
