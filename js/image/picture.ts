@@ -33,6 +33,8 @@ interface State {
   readonly alpha?: Plane;
   /** What the steps so far make of each byte of `colour`. */
   readonly ramp?: Code;
+  /** If not, one small table serves all channels. */
+  readonly rampHasColour?: boolean;
   /** The stage that holds both planes side by side, while there is one. */
   readonly packed?: Code;
   readonly isGrey: boolean;
@@ -91,7 +93,7 @@ export class Picture {
   /** Floats. */
   colour(space: Space = 'srgb'): Code {
     const { colour, ramp } = this.#in(space).#state;
-    return ramp ? this.draft.call('pixels.look_up', colour.stage, ramp) : this.#as('f32', colour);
+    return ramp ? this.#lookUp(ramp) : this.#as('f32', colour);
   }
 
   /** Floats, which are 1 if the picture has no alpha. */
@@ -102,17 +104,20 @@ export class Picture {
 
   /** All channels side by side, in sRGB. */
   store(type: PixelType): Code {
-    const { colour, alpha, ramp, packed } = this.#in('srgb').#state;
+    const { colour, alpha, ramp, packed } = this.#state;
     if (packed && !ramp) return this.#as(type, { stage: packed, type: colour.type });
-    const colours = ramp
-      ? this.draft.call('pixels.look_up', colour.stage, this.#as(type, { stage: ramp, type: 'f32' }))
-      : this.#as(type, colour);
+    const colours = this.#storeColour(type);
     return alpha ? this.draft.call('pixels.with_alpha', colours, this.#as(type, alpha), this.colours) : colours;
   }
 
   /** For a step that treats each value alone, wherever it is. */
   mapValues(space: Space, transform: Transform): Picture {
     return this.#in(space).#mapValues(transform);
+  }
+
+  /** Like `mapValues`, for a step that treats red, green and blue differently. */
+  mapChannels(space: Space, transform: Transform): Picture {
+    return this.asRgb().mapValues(space, transform).#with({ rampHasColour: true });
   }
 
   /** Takes floats. If the picture is grey it stays so, and only channel 0 is used. */
@@ -137,10 +142,10 @@ export class Picture {
 
   /** For a step that only moves pixels. */
   move(transform: Transform, frame: Frame = this.frame): Picture {
-    const { colour, alpha, packed, ramp, space } = this.#state;
+    const { colour, alpha, packed, ramp, rampHasColour, space } = this.#state;
     if (packed) {
       const plane = { stage: transform(packed), type: colour.type };
-      return Picture.stored(this.draft, plane, this.channels, frame).#with({ ramp, space });
+      return Picture.stored(this.draft, plane, this.channels, frame).#with({ ramp, rampHasColour, space });
     }
     const moved = ({ stage, type }: Plane): Plane => ({ stage: transform(stage), type });
     return this.#with({ frame, colour: moved(colour), alpha: alpha && moved(alpha) });
@@ -190,6 +195,24 @@ export class Picture {
   #in(space: Space): Picture {
     if (space === this.#state.space) return this;
     return this.#mapValues((stage) => this.draft.call(`colour.to_${space}`, stage)).#with({ space });
+  }
+
+  #lookUp(ramp: Code): Code {
+    const { colour, rampHasColour } = this.#state;
+    return this.draft.call(
+      'pixels.look_up',
+      colour.stage,
+      rampHasColour ? ramp : this.draft.call('pixels.channel', ramp, 0),
+    );
+  }
+
+  #storeColour(type: PixelType): Code {
+    const { colour, ramp, space } = this.#state;
+    if (type === 'u8' && space === 'linear' && !ramp) return this.draft.call('colour.to_srgb_bytes', colour.stage);
+    const encoded = this.#in('srgb').#state;
+    return encoded.ramp
+      ? this.#lookUp(this.#as(type, { stage: encoded.ramp, type: 'f32' }))
+      : this.#as(type, encoded.colour);
   }
 
   #normalized(stage: Code, white: number): Code {

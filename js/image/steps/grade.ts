@@ -119,8 +119,8 @@ export function lut(cube: Cube, options: LutOptions): Step {
       const { rows, size } = declareTable(draft, shaper, SHAPER_SIZE);
       return draft.call('lut.lut_1d', f, rows, size, ...domainOf(draft, shaper));
     };
-    if (!volume) return picture.mapValues('srgb', (f) => faded(f, shape(f)));
-    const shaped = shaper ? picture.mapValues('srgb', shape) : picture;
+    if (!volume) return picture.mapChannels('srgb', (f) => faded(f, shape(f)));
+    const shaped = shaper ? picture.mapChannels('srgb', shape) : picture;
     const { rows, size, count } = declareTable(draft, volume, VOLUME_SIZE);
     const graded = draft.call(
       `lut.lut_${interpolation}`,

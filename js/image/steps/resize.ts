@@ -37,6 +37,7 @@ const RULES = {
 };
 const SHRUNK_SIDE = { ...SIDE, typical: 512 };
 const ENLARGED_SIDE = { ...SIDE, typical: 4096 };
+const FAR = 4;
 /** A decoder's own shrinking is crude, so the kernel is left at least this much to do. */
 const LEAST_SHRINK_AFTER_DECODING = 2;
 
@@ -62,9 +63,11 @@ function resample(picture: Picture, size: Size, shown: Size, { kernel = 'lanczos
   const sizes = [from.w, from.h, to.w, to.h];
   if (kernel === 'nearest') return picture.move((f) => draft.call('resize.resize_nearest', f, ...sizes), to);
   const { def, reach } = KERNELS[kernel];
+  const isFar = FAR * size.width <= from.width && FAR * size.height <= from.height;
+  const method = isFar ? 'shrink_far' : shrinks ? 'shrink' : 'enlarge';
   return picture.mix(
     (linear ?? shrinks) ? 'linear' : 'srgb',
-    ({ stage }) => draft.call(shrinks ? 'resize.shrink' : 'resize.enlarge', stage, ...sizes, draft.use(def), reach),
+    ({ stage }) => draft.call(`resize.${method}`, stage, ...sizes, draft.use(def), reach),
     to,
   );
 }

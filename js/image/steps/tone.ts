@@ -83,7 +83,7 @@ export function whiteBalance(options: WhiteBalanceOptions): Step {
   const { temperature = 0, tint = 0 } = options;
   return (picture) => {
     const sliders = picture.draft.params(SLIDER, [temperature, tint]);
-    return picture.asRgb().mapValues('linear', (f) => picture.draft.call('tone.white_balance', f, ...sliders));
+    return picture.mapChannels('linear', (f) => picture.draft.call('tone.white_balance', f, ...sliders));
   };
 }
 
@@ -99,7 +99,7 @@ export function linear(a: number | readonly number[], b: number | readonly numbe
       return picture.mapValues('srgb', (f) => draft.call('tone.linear', f, gain[0], offset[0]));
     }
     const three = (values: readonly Code[]): Code => tuple([0, 1, 2].map((channel) => values[channel % values.length]));
-    return picture.asRgb().mapValues('srgb', (f) => draft.call('tone.linear_rgb', f, three(gain), three(offset)));
+    return picture.mapChannels('srgb', (f) => draft.call('tone.linear_rgb', f, three(gain), three(offset)));
   };
 }
 
@@ -125,7 +125,7 @@ function curveStep(points: Curve, channel: number | undefined): (picture: Pictur
     const count = draft.param(POINT_COUNT, buffer.shape[1]);
     const knots = draft.input('knots', buffer, 'f32', ['2', count]);
     if (channel === undefined) return picture.mapValues('srgb', (f) => draft.call('tone.curve', f, knots, count));
-    return picture.asRgb().mapValues('srgb', (f) => draft.call('tone.channel_curve', f, channel, knots, count));
+    return picture.mapChannels('srgb', (f) => draft.call('tone.channel_curve', f, channel, knots, count));
   };
 }
 
