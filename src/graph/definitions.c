@@ -144,6 +144,9 @@ static void define_update(Elaborator *e, Scope *scope, Stage *stage, const char 
   Compiler *c = e->c;
   const Node *call = node->left;
   check_unread(e, stage, name, node);
+  if (stage->definitions.count > MAX_UPDATES)
+    fail(c, "limit", call->span, "'%s' has over %d updates\ngive one update a range instead", name,
+         MAX_UPDATES);
   if (node->type && declared_type(e, node->type, false) != stage->declared)
     fail(c, "type", node->type->span, "an update cannot change the type\nput it on the first line");
   stage->variable_reach = -1;
@@ -184,6 +187,8 @@ void define(Elaborator *e, Scope *scope, const Node *node) {
   const char *name = name_of(e, scope, target);
   if (!name) fail(e->c, "syntax", target->span, "expected the name of a stage here");
   const Value *existing = find_here(e, home_of(scope), name);
+  const char *outer_subject = e->c->subject;
+  e->c->subject = format(e->c, "'%s'", name);
   if (!existing) {
     define_first(e, scope, name, node);
   } else if (existing->kind == VALUE_STAGE && existing->stage->origin->takes_updates) {
@@ -191,4 +196,5 @@ void define(Elaborator *e, Scope *scope, const Node *node) {
   } else {
     fail(e->c, "name", target->span, "'%s' is already defined here\nchoose another name", name);
   }
+  e->c->subject = outer_subject;
 }

@@ -20,11 +20,10 @@ static Interval choose(Compiler *c, Expr *condition, Interval then, Interval oth
 
 // `exact` bounds the operation on whole numbers. If that may wrap, nothing is known.
 static Interval unless_wrapped(Compiler *c, const Expr *e, Interval exact) {
-  bool ends_are_exact =
-      !is_whole_range(exact.lo->range, TYPE_I64) && !is_whole_range(exact.hi->range, TYPE_I64);
+
   if (!is_whole_range(e->range, e->type) && range_fits(e->range, TYPE_I64)) return exact;
   Interval whole = constant_interval(c, e);
-  if (!ends_are_exact) return whole;
+
   return choose(c, ir_and(c, ir_le(c, whole.lo, exact.lo), ir_le(c, exact.hi, whole.hi)), exact,
                 whole);
 }
@@ -95,10 +94,23 @@ static Interval truncated(Compiler *c, const Expr *e, Interval a) {
   return choose(c, a.may_be_nan, with_zero, (Interval){lo, hi, NULL});
 }
 
+static double magnitude(const Expr *e) {
+  return MAX(-e->range.lo, e->range.hi);
+}
+
+// Whether arithmetic on the ends, which is done in i64, could itself wrap.
+static bool outgrows_ends(const Expr *e) {
+  double a = magnitude(e->args[0]);
+  double b = magnitude(e->args[e->count - 1]);
+  if (e->op == OP_MIN || e->op == OP_MAX || e->op == OP_AND || e->op == OP_CONVERT) return false;
+  if (e->op == OP_MOD) a = 0;
+  return (e->op == OP_MUL ? a * b : a + b) > 0x1.fp62;
+}
+
 static Interval integer_interval(Intervals *intervals, Expr *e) {
   Compiler *c = intervals->c;
   Interval own = constant_interval(c, e);
-  if (e->op == OP_BITS) return own;
+  if (e->op == OP_BITS || outgrows_ends(e)) return own;
   // The end INT64_MAX of a u64 stands for anything larger too, which only min and max respect.
   for (int i = 0; i < e->count && e->op != OP_MIN && e->op != OP_MAX; i++) {
     if (e->args[i]->type == TYPE_U64 && !range_fits(e->args[i]->range, TYPE_I64)) return own;
@@ -117,9 +129,7 @@ static Interval integer_interval(Intervals *intervals, Expr *e) {
   case OP_ABS: return unless_wrapped(c, e, absolute(c, a));
   case OP_ABSD: return unless_wrapped(c, e, absolute(c, ring_operation(c, e, a, b)));
   case OP_DIV: return unless_wrapped(c, e, quotient(c, a, b));
-  case OP_MOD:
-    if (is_whole_range(e->args[1]->range, TYPE_I64)) return own;
-    return masked(c, a, ir_with_int(c, OP_MAX, ir_plus(c, absolute(c, b).hi, -1), 0));
+  case OP_MOD: return masked(c, a, ir_with_int(c, OP_MAX, ir_plus(c, absolute(c, b).hi, -1), 0));
   case OP_AND:
     own = choose(c, ir_le(c, ir_i64(c, 0), a.lo), masked(c, b, a.hi), own);
     return choose(c, ir_le(c, ir_i64(c, 0), b.lo), masked(c, a, b.hi), own);

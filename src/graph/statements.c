@@ -4,6 +4,8 @@
 
 #include "graph/elaborate.h"
 
+enum { STEPS_PER_ITERATION = 10 };
+
 Type declared_type(Elaborator *e, const Node *name, bool allows_bool) {
   Type type = type_named(name->name);
   if (type == TYPE_NONE || (type == TYPE_BOOL && !allows_bool))
@@ -71,14 +73,14 @@ static void run_for(Elaborator *e, Scope *scope, const Node *node) {
   const Node *range = node->left;
   int64_t first = constant_integer(e, evaluate(e, scope, range->left), "the start of a 'for'");
   int64_t end = constant_integer(e, evaluate(e, scope, range->right), "the end of a 'for'");
-  if ((double)end - (double)first > MAX_EXPANSION_STEPS - e->steps)
+  if (((double)end - (double)first) * STEPS_PER_ITERATION > MAX_EXPANSION_STEPS - e->steps)
     fail(e->c, "limit", range->span, "this 'for' expands too many times\nuse a reduction instead");
   for (int64_t value = first; value < end || (range->integer && value == end); value++) {
     Scope *inner = new_scope(e, scope);
     inner->is_loop = true;
     bind_here(e, inner, range->name, range->span, literal_value(ir_i64(e->c, value), range->span));
     run_statements(e, inner, node->right, node->right->items.count);
-    e->steps++;
+    e->steps += STEPS_PER_ITERATION;
     if (value == end) break;
   }
 }
@@ -138,7 +140,12 @@ static void run_statement(Elaborator *e, Scope *scope, const Node *node) {
 
 void run_statements(Elaborator *e, Scope *scope, const Node *block, int count) {
   e->depth++;
-  for (int i = 0; i < count; i++) run_statement(e, scope, block->items.items[i]);
+  const Span *outer = e->c->subject_span;
+  for (int i = 0; i < count; i++) {
+    e->c->subject_span = &block->items.items[i]->span;
+    run_statement(e, scope, block->items.items[i]);
+  }
+  e->c->subject_span = outer;
   e->depth--;
 }
 

@@ -104,12 +104,13 @@ static Expr **find_slot(Compiler *c, const Shape *shape, uint32_t hash) {
 
 static void check_size(Compiler *c, const Expr *e) {
   const char *subject = c->subject ? c->subject : "this program";
+  Span span = c->subject_span ? *c->subject_span : NO_SPAN;
   if (e->depth > MAX_EXPRESSION_DEPTH)
-    fail(c, "limit", NO_SPAN,
+    fail(c, "limit", span,
          "%s has an expression over %d operations deep\nuse a reduction, or inline fewer stages",
          subject, MAX_EXPRESSION_DEPTH);
   if (e->id > MAX_EXPRESSION_NODES)
-    fail(c, "limit", NO_SPAN, "%s makes too much code\ninline or unroll less", subject);
+    fail(c, "limit", span, "%s makes too much code\ninline or unroll less", subject);
 }
 
 static Expr *new_node(Compiler *c, const Shape *shape, Range range) {
@@ -217,7 +218,7 @@ Expr *ir_make(Compiler *c, Shape shape) {
   if (has_read && c->keeps_reads) return intern(c, &shape, NULL);
 
   Range range = range_of_shape(&shape);
-  if (is_one_value(shape.type, range)) return ir_number(c, shape.type, range.lo);
+  if (is_one_value(shape.type, range)) return ir_number(c, shape.type, range.lo + 0.0);
   Expr *simpler = apply_rules(c, &common_rules, &shape);
   if (!simpler && shape.count)
     simpler = apply_rules(c, is_float(shape.args[0]->type) ? &float_rules : &integer_rules, &shape);

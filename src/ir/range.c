@@ -132,7 +132,7 @@ static Range float_quotient(Type type, Range a, Range b) {
 
 static Range float_range(const Shape *shape, Range a, Range b) {
   Type type = shape->type;
-  Range ends = a;
+  Range ends;
   bool either_zero = a.negative_zero || b.negative_zero;
   switch (shape->op) {
   case OP_ADD: return float_sum(type, a, b, a.negative_zero && b.negative_zero);

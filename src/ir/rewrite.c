@@ -38,6 +38,11 @@ Expr **rewrite_all(Rewriter *rewriter, Expr *const *exprs, int count) {
   return results;
 }
 
+Expr *keep_unless_reading(Rewriter *rewriter, Expr *e) {
+  (void)rewriter;
+  return e->has_read ? NULL : e;
+}
+
 Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value) {
   if (e == variable) return value;
   if (!ir_depends_on(e, variable)) return e;

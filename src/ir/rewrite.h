@@ -21,6 +21,8 @@ void rewriter_bind(Rewriter *rewriter, Expr *from, Expr *to);
 Expr *rewrite(Rewriter *rewriter, Expr *e);
 Expr **rewrite_all(Rewriter *rewriter, Expr *const *exprs, int count);
 Expr *rewrite_args(Rewriter *rewriter, Expr *e);
+// A `replace` for when all that is bound has reads in it.
+Expr *keep_unless_reading(Rewriter *rewriter, Expr *e);
 Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value);
 
 // Adds the nodes under `e` that are not yet in `seen` to `nodes`, each after its args.

@@ -3,9 +3,8 @@
 // Its range becomes new lanes, which a fold that is marked `is_across` then combines.
 #include <math.h>
 
-#include "ir/rewrite.h"
-#include "lower/lanes.h"
 #include "lower/nest.h"
+#include "lower/passes.h"
 
 enum {
   STEPS_AT_ONCE = 16,
@@ -209,8 +208,7 @@ static Expr *replace_pick(Rewriter *rewriter, Expr *e) {
 void widen_reductions(Compiler *c, Stmt *stmt) {
   Widener w = {.stmt = stmt};
   Rewriter rewriter = {c, replace_pick, &w, {0}};
-  for (int i = 0; i < stmt->stores.count; i++)
-    stmt->stores.items[i].value = rewrite(&rewriter, stmt->stores.items[i].value);
+  rewrite_stores(&rewriter, stmt);
   for (int i = 0; i < stmt->lanes.count; i++) PUSH(c, w.new_lanes, stmt->lanes.items[i]);
   stmt->lanes = w.new_lanes;
 }

@@ -10,7 +10,8 @@ static double outline(Compiler *c, Stmts *stmts, const char *subject) {
   double total = 0;
   for (int i = 0; i < stmts->count; i++) {
     Stmt *stmt = stmts->items[i];
-    bool is_own_function = stmt->kind == STMT_LOOP || (stmt->kind == STMT_GROUP && stmt->subject);
+    bool is_own_function = (stmt->kind == STMT_LOOP && !stmt->is_one_row) ||
+                           (stmt->kind == STMT_GROUP && stmt->subject);
     if (!stmt->subject) stmt->subject = subject;
     double inside =
         outline(c, &stmt->body, stmt->subject) + outline(c, &stmt->otherwise, stmt->subject);

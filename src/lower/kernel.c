@@ -59,14 +59,16 @@ static void produce_root_stages(Lowering *l, Stmts *out) {
 Module *lower_kernel(Compiler *c, Program *program, LowerOptions options) {
   Lowering l = {c, program, options, NEW(c, Module), .copies = 1};
   l.frame = l.module->frame = ir_variable(c, "frame", TYPE_I32, type_range(TYPE_I32));
-  l.local = ir_variable(c, "local", TYPE_I32, type_range(TYPE_I32));
+  l.local = l.module->local = ir_variable(c, "local", TYPE_I32, type_range(TYPE_I32));
   l.module->frame_bytes = FRAME_HEADER_BYTES;
+  l.module->local_bytes = LOCAL_HEADER_BYTES;
 
   Stmts body = {0};
   inline_stages(c, program, !options.is_reference);
   if (!options.is_reference) make_tables(&l); // after inlining, which shows what a byte feeds
   find_last_uses(&l);
   bind_ports(&l, &body);
+  if (!options.is_reference) hoist_uniforms(&l, &body);
   produce_tables(&l, &body);
   produce_root_stages(&l, &body);
   if (options.loops) print_loops(c, options.loops, body, 0);

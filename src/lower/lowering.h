@@ -46,7 +46,8 @@ Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmt
 enum { DESCRIPTOR_HOST = 12, DESCRIPTOR_DIMENSIONS = 32 };
 enum { DIMENSION_BYTES = 16, DIMENSION_EXTENT = 4, DIMENSION_STRIDE = 8 };
 
-// tables.c
+// tables.c, uniforms.c
+void hoist_uniforms(Lowering *l, Stmts *out);
 void make_tables(Lowering *l);
 
 // levels.c: produces the stages that are computed at one level, from what `regions` needs.

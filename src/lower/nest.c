@@ -31,7 +31,7 @@ int fixed_extent(const Nest *n, int loop) {
   Nest closed = *n;
   closed.bound = 0;
   double bound = tight_upper_bound(loop_extent(&closed, loop));
-  return bound < MAX_COORDINATE / 1024 ? (int)MAX(bound, 1) : 0;
+  return bound < 0x1p20 ? (int)MAX(bound, 1) : 0;
 }
 
 static bool is_widened(const Nest *n, int index) {
@@ -187,13 +187,15 @@ static void lower_loop(Nest *n, int level, Stmts *out) {
     lower_unrolled(n, level, out);
     return;
   }
-  if (level + 1 == n->block_start && deepest_guest_level(n) <= level && lower_row(n, out)) return;
+  bool is_around_block = level + 1 == n->block_start && deepest_guest_level(n) <= level;
+  if (is_around_block && lower_row(n, out)) return;
   Stmt *loop = open_loop(n, index, count, out);
   bool was_in_parallel = l->is_in_parallel;
   l->is_in_parallel |= loop->is_parallel;
   lower_loop_body(n, level, &loop->body);
   l->is_in_parallel = was_in_parallel;
   close_loop(n, index);
+  if (is_around_block) split_off_prefix(l->c, loop);
 }
 
 static void lower_level(Nest *n, int level, Stmts *out) {

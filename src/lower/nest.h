@@ -38,38 +38,27 @@ typedef struct {
 // splits.c
 void find_leaves(Nest *n);
 void plan_tails(Nest *n);
-Expr *loop_extent(const Nest *n, int loop);
-Expr *loop_value(const Nest *n, int loop);
-Expr *loop_begin(const Nest *n, int loop);
+Expr *loop_extent(const Nest *n, int index);
+Expr *loop_value(const Nest *n, int index);
+Expr *loop_begin(const Nest *n, int index);
 // The coordinates that the loop covers while the open loops stay as they are.
-Interval loop_interval(const Nest *n, int loop);
+Interval loop_interval(const Nest *n, int index);
 // Whether all the points left to visit lie inside the guarded splits that `leaves` are part of.
 Expr *all_inside_guards(const Nest *n, LoopSet leaves, LoopSet wait_for);
 // The variable of the definition that the loop runs over, or NULL.
-Expr *loop_variable(const Nest *n, int loop);
+Expr *loop_variable(const Nest *n, int index);
 void bind_loop(Nest *n, int loop, Expr *value);
 
 // nest.c
-Stmt *open_loop(Nest *n, int loop, Expr *count, Stmts *out);
-void close_loop(Nest *n, int loop);
+Stmt *open_loop(Nest *n, int index, Expr *count, Stmts *out);
+void close_loop(Nest *n, int index);
 int fixed_extent(const Nest *n, int loop);
-const char *loop_label(const Nest *n, int loop);
+const char *loop_label(const Nest *n, int index);
 int deepest_guest_level(const Nest *n);
-void check_copies(const Nest *n, int loop, double copies);
+void check_copies(const Nest *n, int index, double copies);
 
 // registers.c
 void keep_in_registers(Nest *n);
-
-// gathers.c
-typedef struct {
-  Expr *row;  // the variable for where a block starts
-  Expr *slot; // the variable for its place in the chunk
-  int chunk;  // the most blocks that one pass does before the next takes them up
-  int splits;
-  Stmts setup, stmts;
-} Passes;
-
-void split_at_gathers(Nest *n, Passes *passes, Stmt *stmt);
 
 // partition.c
 typedef struct {
@@ -82,12 +71,15 @@ typedef struct {
 } Interior;
 
 // Drops the clamps that need no work away from the borders.
-void simplify_interior(Compiler *c, Interior *interior, Stmt *stores);
+void simplify_interior(Compiler *c, Interior *interior, Stmt *stmt);
 // Whether a boundary condition that does not move along the row has work to do in each block.
 bool has_costly_boundary(Compiler *c, const Stmt *stmt);
 // The step that `variable` must be a multiple of, for its divisions to be the same in every vector.
 int alignment_needed(Compiler *c, const Inlined *code, const Stage *stage, Expr *variable,
                      int width);
+
+// prefix.c: for a loop around a block alone.
+void split_off_prefix(Compiler *c, Stmt *loop);
 
 // across.c
 void widen_reductions(Compiler *c, Stmt *stmt);

@@ -1,7 +1,7 @@
 // Finds what must hold for a block to lie clear of the borders, and simplifies it for that case.
 #include "ir/affine.h"
-#include "ir/rewrite.h"
 #include "lower/nest.h"
+#include "lower/passes.h"
 
 // A part of an index that is known only by its range may be this wide.
 enum { MAX_SPREAD = 256, MAX_DATA_SPREAD = 32 };
@@ -138,17 +138,11 @@ void simplify_interior(Compiler *c, Interior *interior, Stmt *stmt) {
   Partition p = {.interior = interior};
   p.values = (Rewriter){c, simplify_value, &p, {0}};
   p.indices = (Rewriter){c, simplify_index, &p, {0}};
-  for (int i = 0; i < stmt->stores.count; i++) {
-    Store *store = &stmt->stores.items[i];
-    store->value = rewrite(&p.values, store->value);
-  }
+  rewrite_stores(&p.values, stmt);
 }
 
 bool has_costly_boundary(Compiler *c, const Stmt *stmt) {
-  Exprs nodes = {0};
-  Map seen = {0};
-  for (int i = 0; i < stmt->stores.count; i++)
-    collect_nodes(c, &seen, &nodes, stmt->stores.items[i].value);
+  Exprs nodes = nodes_stored(c, stmt);
   for (int i = 0; i < nodes.count; i++) {
     const Expr *e = nodes.items[i];
     if ((e->op != OP_INSIDE && e->op != OP_EDGE) || e->has_read || has_any(e, stmt->lanes))

@@ -18,11 +18,6 @@ static bool reads_only_its_site(const Nest *n) {
   return true;
 }
 
-static Expr *replace_nothing(Rewriter *rewriter, Expr *e) {
-  (void)rewriter;
-  return e->has_read ? NULL : e;
-}
-
 static void fold_over(Nest *n, Expr *range) {
   Compiler *c = n->l->c;
   Table *table = &n->stage->table;
@@ -30,7 +25,7 @@ static void fold_over(Nest *n, Expr *range) {
   Fold *fold = NEW(c, Fold);
   *fold = (Fold){range, count, .accumulators = NEW_ARRAY(c, Expr *, count)};
   Expr **firsts = NEW_ARRAY(c, Expr *, count);
-  Rewriter rewriter = {c, replace_nothing, NULL, {0}};
+  Rewriter rewriter = {c, keep_unless_reading, NULL, {0}};
   for (int k = 0; k < count; k++) {
     firsts[k] = ir_read(c, table, k, n->code.site, n->stage->dimensions);
     fold->accumulators[k] = ir_variable(c, "total", table->types[k], table->ranges[k]);

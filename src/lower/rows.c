@@ -1,6 +1,7 @@
 // A row: the loop just outside a block, cut into its fast middle and its two ends.
 #include "ir/affine.h"
 #include "lower/nest.h"
+#include "lower/passes.h"
 
 enum { CHUNK_POINTS = 128 };
 
@@ -123,16 +124,31 @@ static void set_start(Compiler *c, Stmts *out, const Run *run, Expr *place) {
   set_variable(c, out, run->start, run->last ? ir_min(c, place, run->last) : place);
 }
 
+// A last block that moves inwards takes a second trip through the loop, which so needs no test.
+static void lower_single_pass(Compiler *c, Run run, Stmt *stmt, Stmts *out) {
+  if (run.last) {
+    Expr *in_step = ir_plus(c, ir_with_int(c, OP_DIV, ir_sub(c, run.last, run.first), run.step), 1);
+    Stmt *trips =
+        add_counted_loop(c, out, ir_i64(c, 0), ir_plus(c, ir_sub(c, run.count, in_step), 1), 1, 1);
+    Expr *is_first = ir_with_int(c, OP_EQ, trips->variable, 0);
+    trips->is_one_row = true;
+    run.first = ir_select(c, is_first, run.first, run.last);
+    run.count = ir_select(c, is_first, in_step, ir_i64(c, 1));
+    out = &trips->body;
+  }
+  Stmt *loop = add_counted_loop(c, out, run.first, run.count, run.step, run.max_count);
+  set_variable(c, &loop->body, run.start, loop->variable);
+  PUSH(c, loop->body, stmt);
+}
+
 static void lower_run(Nest *n, Run run, Stmt *stmt, Stmts *out) {
   Compiler *c = n->l->c;
-  Passes passes = {run.start, .chunk = MAX(4, CHUNK_POINTS / run.step)};
+  Passes passes = {n->l, run.start, .chunk = MAX(4, CHUNK_POINTS / run.step)};
   passes.slot = ir_variable(c, "slot", TYPE_I32, range_between(0, passes.chunk - 1));
   widen_reductions(c, stmt);
-  split_at_gathers(n, &passes, stmt);
+  split_into_passes(&passes, stmt);
   if (passes.stmts.count == 1) {
-    Stmt *loop = add_counted_loop(c, out, run.first, run.count, run.step, run.max_count);
-    set_start(c, &loop->body, &run, loop->variable);
-    PUSH(c, loop->body, stmt);
+    lower_single_pass(c, run, stmt, out);
     return;
   }
   Expr *chunks = ir_with_int(c, OP_DIV, ir_plus(c, run.count, passes.chunk - 1), passes.chunk);

@@ -46,8 +46,9 @@ struct Stmt {
   Expr *variable, *value, *address, *count;
   int offset, step;
   bool is_parallel;
-  bool ends_step; // a STMT_GROUP that counts towards progress
-  bool reads_own; // a STMT_STORE that reads what it writes
+  bool is_one_row; // a STMT_LOOP whose body is not worth a function of its own
+  bool ends_step;  // a STMT_GROUP that counts towards progress
+  bool reads_own;  // a STMT_STORE that reads what it writes
   double max_count;
   Stmts body, otherwise;
   Exprs lanes; // innermost first; each ranges from 0
@@ -70,11 +71,12 @@ enum {
   FRAME_STATE = 16,
   FRAME_HEADER_BYTES = 64,
   STATUS_OUT_OF_MEMORY = 2,
+  LOCAL_HEADER_BYTES = 16, // written and never read: see wasm/pacing.c
 };
 
 typedef struct {
   ARRAY(Export) exports;
-  Expr *frame; // NULL in a guard
+  Expr *frame, *local; // NULL in a guard
   // Variables that outlive a call, with their offsets in the frame.
   Map frame_offsets;
   int frame_bytes, local_bytes, steps;
@@ -94,8 +96,8 @@ Stmts *add_if(Compiler *c, Stmts *out, Expr *condition);
 void add_return(Compiler *c, Stmts *out, Expr *value);
 int loop_depth_of(const Expr *e);
 
-// If the offset is a plain load times a factor that is the same in every lane, gives that load.
-const Expr *as_scaled_load(Compiler *c, const Expr *offset);
+// Whether the offset is a plain load, times a factor that is the same in every lane.
+bool is_scaled_load(Compiler *c, const Expr *offset);
 
 static inline Buffer *buffer_read_by(const Expr *read) {
   return (Buffer *)read->table;

@@ -102,6 +102,9 @@ static Expr **unroll(Inliner *inliner, Expr *loop) {
 static Expr *inline_pick(Rewriter *rewriter, Expr *pick) {
   Compiler *c = rewriter->c;
   Inliner *inliner = rewriter->context;
+  // What a loop of no steps reads is no part of the program.
+  if (is_int_const(ir_lt(c, pick->args[0]->args[0], pick->args[0]->args[1]), false))
+    return rewrite(rewriter, fold_first(pick->args[0], (int)pick->bits));
   Expr *loop = rewrite(rewriter, pick->args[0]);
   void *results = map_get(&inliner->unrolled, loop);
   if (!results) {

@@ -3,7 +3,13 @@
 #include "support/compiler.h"
 #include "support/diagnostics.h"
 
-enum { CHUNK_BYTES = 128 << 10, MAX_ARENA_BYTES = 256 << 20, ALIGNMENT = 8 };
+#ifdef __SANITIZE_ADDRESS__
+enum { CHUNK_BYTES = 1 }; // a chunk for each allocation, so that the sanitizer sees its ends
+#else
+enum { CHUNK_BYTES = 128 << 10 };
+#endif
+
+enum { MAX_ARENA_BYTES = 256 << 20, ALIGNMENT = 8 };
 
 struct Chunk {
   _Alignas(ALIGNMENT) Chunk *previous;

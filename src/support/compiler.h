@@ -55,6 +55,7 @@ typedef struct Compiler {
   bool keeps_reads;
   // Named in a `limit` error that is raised too deep down to know what it is working on.
   const char *subject;
+  const struct Span *subject_span; // or NULL
 } Compiler;
 
 // Zeroed memory that lasts until free_arena.

@@ -10,7 +10,7 @@ typedef struct {
   int length;
 } Source;
 
-typedef struct {
+typedef struct Span {
   const Source *source; // NULL if there is nothing to point at
   int start, end;
 } Span;

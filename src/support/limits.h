@@ -7,6 +7,7 @@ enum {
   MAX_NESTING = 200,             // brackets, blocks and defs inside one another
   MAX_EXPANSION_STEPS = 2000000, // tree nodes visited while `def` and `for` expand
   MAX_STAGES = 2000,
+  MAX_UPDATES = 500, // of one stage
   MAX_STAGE_DIMENSIONS = 8,
   MAX_TUPLE_SIZE = 64,
   MAX_EXPRESSION_DEPTH = 1000, // passes recurse, and the engine's stack is small

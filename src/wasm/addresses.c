@@ -114,7 +114,7 @@ Address *lane_addresses(Selector *s, const Buffer *buffer, Expr *const *site, La
   Compiler *c = s->c;
   Access access;
   analyze(s, buffer, site, &access);
-  access.loads_offsets = as_scaled_load(c, access.varying);
+  access.loads_offsets = is_scaled_load(c, access.varying);
   const int64_t *steps[MAX_STAGE_DIMENSIONS] = {0};
   for (int d = 0; d < buffer->dimensions; d++) {
     if (!is_const(access.indices[d].by_lane))

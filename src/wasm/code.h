@@ -38,6 +38,7 @@ struct Value {
   int id;
   uint32_t hash;
   Value *same_bucket;
+  const struct BytePick *picks; // of a shuffle: where each byte comes from
   // For the encoder:
   int uses, local;
   bool is_emitted, is_used_inside;

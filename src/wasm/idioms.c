@@ -211,11 +211,26 @@ static bool pairwise_sum(Selector *s, Expr *e, LaneSet shape, Vec *result) {
   Expr *b = e->args[1];
   if (a->op != OP_READ || b->op != OP_READ || a->table != b->table) return false;
   Type element = buffer_read_by(a)->element;
-  if (type_bits(element) > 16 || !load_zipped(s, a, b, shape, type_bits(element), result))
+  int bits = type_bits(element);
+  if (bits > 16 ||
+      !(load_zipped(s, a, b, shape, bits, result) || load_zipped(s, b, a, shape, bits, result)))
     return false;
-  int opcode = type_bits(element) == 8 ? I16X8_EXTADD_PAIRWISE_S : I32X4_EXTADD_PAIRWISE_S;
+  int opcode = bits == 8 ? I16X8_EXTADD_PAIRWISE_S : I32X4_EXTADD_PAIRWISE_S;
   *result = map1(s, opcode + !is_signed(element), *result);
   return true;
+}
+
+// a & ~b, where ~b is spelled -1 - b.
+static bool and_not(Selector *s, const Expr *e, LaneSet shape, int wanted, Vec *result) {
+  for (int i = 0; i < 2; i++) {
+    const Expr *inverted = e->args[i];
+    if (inverted->op != OP_SUB || inverted->args[0] != ir_int(s->c, e->type, -1)) continue;
+    int bits = MIN(wanted, working_bits(s, shape, e->type, e->range, wanted));
+    Vec kept = vector(s, e->args[1 - i], shape, bits);
+    *result = map2(s, V128_ANDNOT, kept, vector(s, inverted->args[1], shape, bits));
+    return true;
+  }
+  return false;
 }
 
 bool match_idiom(Selector *s, Expr *e, LaneSet shape, int bits, Vec *result) {
@@ -228,6 +243,7 @@ bool match_idiom(Selector *s, Expr *e, LaneSet shape, int bits, Vec *result) {
   if (e->op == OP_DIV)
     return average(s, e, shape, bits, result) ||
            (range_fits(e->range, TYPE_I16) && fixed_point_product(s, e, shape, result));
+  if (e->op == OP_AND) return and_not(s, e, shape, bits, result);
   if (e->op != OP_ADD) return false;
   if (bits > 8 && pairwise_sum(s, e, shape, result)) return true;
   return MIN(bits, working_bits(s, shape, e->type, e->range, bits)) == 32 &&

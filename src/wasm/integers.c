@@ -32,14 +32,19 @@ static bool both_fit(const Expr *e, Type type) {
   return range_fits(e->args[0]->range, type) && range_fits(e->args[1]->range, type);
 }
 
-static Vec widening_product(Selector *s, const Expr *e, LaneSet shape) {
-  Vec a = vector(s, e->args[0], shape, 32);
-  Vec b = vector(s, e->args[1], shape, 32);
-  Vec wide = new_vec(s, shape, 64);
-  int first = for_lanes(LANES_EXTMUL_LOW_S, 64) + (both_fit(e, TYPE_I32) ? 0 : 2);
+static Vec widening_product(Selector *s, const Expr *e, LaneSet shape, int bits, bool is_unsigned) {
+  Vec a = vector(s, e->args[0], shape, bits / 2);
+  Vec b = vector(s, e->args[1], shape, bits / 2);
+  Vec wide = new_vec(s, shape, bits);
+  int first = for_lanes(LANES_EXTMUL_LOW_S, bits) + 2 * is_unsigned;
   for (int part = 0; part < wide.count; part++)
     wide.parts[part] = vector_op2(s->code, first + part % 2, a.parts[part / 2], b.parts[part / 2]);
   return wide;
+}
+
+// Loads and constants come in any width for nothing.
+static bool is_computed(const Expr *e) {
+  return e->op != OP_READ && shape_of(e) && !is_lane_constant(e);
 }
 
 static Vec product(Selector *s, const Expr *e, LaneSet shape, int bits) {
@@ -52,7 +57,11 @@ static Vec product(Selector *s, const Expr *e, LaneSet shape, int bits) {
                       : shift_by(s, LANES_SHL, a, count);
   }
   if (bits == 64 && (both_fit(e, TYPE_I32) || both_fit(e, TYPE_U32)))
-    return widening_product(s, e, shape);
+    return widening_product(s, e, shape, bits, !both_fit(e, TYPE_I32));
+  bool has_short_operands =
+      is_computed(e->args[0]) && is_computed(e->args[1]) && lane_count(s, shape) >= 8;
+  if (bits == 32 && has_short_operands && (both_fit(e, TYPE_I16) || both_fit(e, TYPE_U16)))
+    return widening_product(s, e, shape, bits, !both_fit(e, TYPE_I16));
   bits = MAX(bits, 16);
   Vec a = vector(s, e->args[0], shape, bits);
   return map2(s, for_lanes(LANES_MUL, bits), a, vector(s, e->args[1], shape, bits));
@@ -61,6 +70,10 @@ static Vec product(Selector *s, const Expr *e, LaneSet shape, int bits) {
 static Vec low_bits_operation(Selector *s, const Expr *e, LaneSet shape, int wanted) {
   static const int bitwise[] = {V128_AND, V128_OR, V128_XOR};
   int bits = MIN(wanted, working_bits(s, shape, e->type, e->range, wanted));
+  // A load widens for free, and a result does not.
+  if (wanted == 32 && e->args[0]->op == OP_READ &&
+      (e->args[1]->op == OP_READ || !shape_of(e->args[1])))
+    bits = wanted;
   if (e->op == OP_MUL) return product(s, e, shape, bits);
   Vec b = vector(s, e->args[1], shape, bits);
   if (e->op == OP_SUB && is_int_const(e->args[0], 0)) return map1(s, for_lanes(LANES_NEG, bits), b);
@@ -119,7 +132,11 @@ static Vec shift(Selector *s, Expr *e, LaneSet shape) {
 static Vec ordered_operation(Selector *s, Expr *e, LaneSet shape, int wanted) {
   Operands o = whole_operands(s, e, shape, wanted, e->count);
   if (e->op == OP_ABS) return o.is_unsigned ? o.a : map1(s, for_lanes(LANES_ABS, o.bits), o.a);
-  if (o.bits == 64) return lane_by_lane(s, e, shape);
+  if (o.bits == 64 && e->op == OP_ABSD) return lane_by_lane(s, e, shape);
+  if (o.bits == 64) {
+    Vec is_less = vector(s, ir_lt(s->c, e->args[0], e->args[1]), shape, 64);
+    return e->op == OP_MIN ? blend(s, is_less, o.a, o.b) : blend(s, is_less, o.b, o.a);
+  }
   int least = for_lanes(LANES_MIN_S, o.bits) + o.is_unsigned;
   int greatest = for_lanes(LANES_MAX_S, o.bits) + o.is_unsigned;
   if (e->op != OP_ABSD) return map2(s, e->op == OP_MIN ? least : greatest, o.a, o.b);

@@ -171,6 +171,14 @@ Vec map2(Selector *s, int opcode, Vec a, Vec b) {
   return result;
 }
 
+Vec blend(Selector *s, Vec mask, Vec then, Vec otherwise) {
+  Vec result = vec_of_lanes(s, mask.shape, mask.lanes, mask.bits);
+  for (int part = 0; part < result.count; part++)
+    result.parts[part] =
+        op3(s->code, V128_BITSELECT, then.parts[part], otherwise.parts[part], mask.parts[part]);
+  return result;
+}
+
 int working_bits(const Selector *s, LaneSet shape, Type type, Range range, int wanted) {
   int bits = type_bits(narrowest_type(type, range));
   while (bits < MIN(wanted, 32) && 2 * bits * lane_count(s, shape) <= VECTOR_BITS) bits *= 2;

@@ -270,7 +270,7 @@ bool load_zipped(Selector *s, Expr *first, Expr *second, LaneSet shape, int bits
   // It pays only if the two lie between each other's lanes.
   for (int i = 1; i < 2 * result->lanes; i++) {
     int gap = both[i].offset - both[i - 1].offset;
-    if (both[i].base != both[0].base || gap > 4 || (i % 2 ? gap < -3 : gap <= 0)) return false;
+    if (both[i].base != both[0].base || gap > 4 || gap <= 0) return false;
   }
   return load_parts(s, buffer, both, 2 * result->lanes, bits, result);
 }

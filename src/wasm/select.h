@@ -81,6 +81,7 @@ Vec narrow_saturating(Selector *s, Vec v, bool is_unsigned);
 Vec map1(Selector *s, int opcode, Vec a);
 Vec map2(Selector *s, int opcode, Vec a, Vec b);
 Vec map_with(Selector *s, int opcode, Vec a, Value *b);
+Vec blend(Selector *s, Vec mask, Vec then, Vec otherwise);
 // The narrowest lanes for these values that still fill a v128, or that are no wider than `wanted`.
 int working_bits(const Selector *s, LaneSet shape, Type type, Range range, int wanted);
 
@@ -101,7 +102,7 @@ bool is_short_product(const Expr *e);
 bool match_unsaturated(Selector *s, Expr *e, LaneSet shape, Type type, Vec *result);
 
 // shuffles.c
-typedef struct {
+typedef struct BytePick {
   Value *source; // NULL for a byte that is zero, or that does not matter
   int index;     // in the source; ZERO_BYTE or ANY_BYTE if there is none
 } BytePick;
@@ -130,6 +131,9 @@ Vec vector_load(Selector *s, Expr *read, LaneSet shape, int bits);
 // Lanes of two reads of one buffer in turn, each of `bits`. False if that is no cheaper than apart.
 bool load_zipped(Selector *s, Expr *first, Expr *second, LaneSet shape, int bits, Vec *result);
 void select_stores(Selector *s, const Stmt *stmt);
+
+// pacing.c: call it before each store of a statement, with one `seen` for them all.
+void pace_loads(Selector *s, Map *seen, Value *stored);
 
 // across.c: false if the fold has to be a loop.
 bool reduce_across(Selector *s, const Expr *loop, Binding *result);

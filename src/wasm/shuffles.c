@@ -141,7 +141,7 @@ static bool merge_pair(Code *code, BytePick *picks, Value *a, Value *b, int size
   return true;
 }
 
-Value *shuffle_bytes(Code *code, const BytePick picks[VECTOR_BYTES]) {
+static Value *from_sources(Code *code, const BytePick *picks) {
   Sources found = sources_of(picks);
   if (found.count == 0) return repeated_constant(code, 8, 0);
   if (found.count == 1) return from_one_source(code, picks, found.sources[0], found.has_zeros);
@@ -155,10 +155,28 @@ Value *shuffle_bytes(Code *code, const BytePick picks[VECTOR_BYTES]) {
   bool has_merged = false;
   for (int k = 0; k + 1 < found.count; k += 2)
     has_merged |= merge_pair(code, merged, found.sources[k], found.sources[k + 1], size);
-  if (has_merged) return shuffle_bytes(code, merged);
+  if (has_merged) return from_sources(code, merged);
 
   Value *all = isolate(code, picks, found.sources[0]);
   for (int k = 1; k < found.count; k++)
     all = vector_op2(code, V128_OR, all, isolate(code, picks, found.sources[k]));
   return all;
+}
+
+// A shuffle of shuffles takes its bytes from where they began, if that means fewer sources.
+Value *shuffle_bytes(Code *code, const BytePick picks[VECTOR_BYTES]) {
+  BytePick *traced = NEW_ARRAY(code->c, BytePick, VECTOR_BYTES);
+  for (int i = 0; i < VECTOR_BYTES; i++) {
+    const BytePick *origin = picks[i].source ? picks[i].source->picks : NULL;
+    traced[i] =
+        origin && origin[picks[i].index].index != ANY_BYTE ? origin[picks[i].index] : picks[i];
+  }
+  int count = sources_of(picks).count;
+  int traced_count = sources_of(traced).count;
+  if (traced_count >= count && traced_count != 1)
+    memcpy(traced, picks, VECTOR_BYTES * sizeof(BytePick));
+  int values_before = code->value_count;
+  Value *result = from_sources(code, traced);
+  if (result->id > values_before) result->picks = traced;
+  return result;
 }

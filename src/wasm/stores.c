@@ -164,7 +164,11 @@ void select_stores(Selector *s, const Stmt *stmt) {
   }
   for (int i = 0; i < 2 * stores.count && stmt->reads_own && stores.count > 1; i++)
     add_instr(s->code, INSTR_PIN, stores.items[i / 2].args[i % 2]);
-  for (int i = 0; i < stores.count; i++) add_effect(s->code, stores.items[i]);
+  Map seen = {0};
+  for (int i = 0; i < stores.count; i++) {
+    if (is_vector && !stmt->reads_own) pace_loads(s, &seen, stores.items[i].args[1]);
+    add_effect(s->code, stores.items[i]);
+  }
   s->stmt = NULL;
   s->folds = (Exprs){0};
 }

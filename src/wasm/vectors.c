@@ -48,11 +48,7 @@ static Vec choice(Selector *s, Expr *e, LaneSet shape, int bits) {
   Vec otherwise = vector(s, e->args[2], shape, bits);
   if (is_zero_bits(e->args[2])) return map2(s, V128_AND, then, mask);
   if (is_zero_bits(e->args[1])) return map2(s, V128_ANDNOT, otherwise, mask);
-  Vec result = new_vec(s, shape, bits);
-  for (int part = 0; part < result.count; part++)
-    result.parts[part] =
-        op3(s->code, V128_BITSELECT, then.parts[part], otherwise.parts[part], mask.parts[part]);
-  return result;
+  return blend(s, mask, then, otherwise);
 }
 
 static Vec integer_comparison(Selector *s, Expr *e, LaneSet shape, int wanted) {

@@ -30,11 +30,13 @@ typedef struct {
   bool tests_channel;         // it compares the channel with something
   bool has_interleaved_reads; // the channels that it reads lie side by side
   bool has_planar_reads;      // the channels that it reads do not lie side by side
-  bool shares_planes;         // much of its work is the same for each value of a short dimension
+  double shared_work;         // the operations that are the same for every channel
+  bool gathers_pixels;        // outside any loop, it gathers channels that lie side by side
   bool has_loop;              // a reduction stays a loop
   bool gathers_along_x;       // in that loop
   bool shares_across_y;       // in that loop, some read is the same for every row
   bool wanders;               // it crosses the rows of what it reads as x moves
+  bool transposes;            // and does so by a fixed step
   bool rows_share_loads;
 } Profile;
 
@@ -46,7 +48,11 @@ typedef struct {
   int x, y, channel; // the dimensions for vectors, for rows, and of a few channels
   bool is_partial;   // made by rfactor
 
-  // From placing:
+  Stage *panel_of; // it is a copy of one column of this stage's matrix
+  bool has_panel;
+  bool is_wanted; // a wrapper that is to be stored, if it finds a host
+
+  // From placing, which clears all from here on:
   ARRAY(Site) sites;
   int inlined_depth;
   Stage *root, *host;  // the stage at root whose tasks compute it; the one whose rows do
@@ -56,9 +62,6 @@ typedef struct {
   double x_halo;       // likewise in columns; infinite if its producers cannot be cut into tiles
   double column_bytes; // of a root: what its producers keep, for each of its columns
   bool has_guests;
-  bool gathers_pixels; // it fetches all the channels of a pixel with one load
-  Stage *panel_of;     // it is a copy of one column of this stage's matrix
-  bool has_panel;
 
   // From shaping loops:
   Profile profile;
@@ -72,11 +75,16 @@ typedef struct {
 enum { PROBE_STEP = 64 };
 
 typedef struct {
+  Stage *source, *reader;
+} Wrapper;
+
+typedef struct {
   Compiler *c;
   Program *program;
   const int32_t *knobs;
   Map choices;
-  Rewriter typical; // puts in typical sizes and params
+  Rewriter typical;        // puts in typical sizes and params
+  ARRAY(Wrapper) wrappers; // those that placing would have liked
   Text text;
 } Scheduler;
 
@@ -99,6 +107,7 @@ static inline Expr *axis_variable(const Stage *stage, int d) {
 
 // restructure.c: adds stages with wrap and rfactor. True if it added any.
 bool add_helper_stages(Scheduler *s);
+bool add_suggested_wrappers(Scheduler *s);
 const char *unused_loop_name(Scheduler *s, const Stage *stage, const char *stem,
                              const char *suffix);
 

@@ -15,6 +15,10 @@ const char *choose_schedule(Compiler *c, Program *program, const int32_t *knobs)
   survey_stages(&s);
   if (add_helper_stages(&s)) survey_stages(&s);
   place_stages(&s);
+  if (add_suggested_wrappers(&s)) {
+    survey_stages(&s);
+    place_stages(&s);
+  }
   inline_stages(c, program, true); // loops suit the code that a stage ends up with
   write_loops(&s);
   return text_of(&s.text);

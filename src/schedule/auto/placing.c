@@ -106,41 +106,33 @@ static double visits_of(Scheduler *s, const Site *site) {
   return visits;
 }
 
-// One load fetches all the channels of a gathered pixel, if the stage has loops of its own.
-static bool gathers_whole_pixels(Scheduler *s, const Stage *stage) {
-  const Definition *definition = stage->definitions.items[0];
-  Expr *channel = axis_variable(stage, choice_of(s, stage)->channel);
-  int count = 0;
-  for (int i = 0; channel && i < definition->reads.count; i++) {
-    const Expr *read = definition->reads.items[i].expr;
-    const Port *port = stage_read_by(read)->port;
-    for (int d = 0; port && d < read->count; d++)
-      count += read->args[d] == channel && port->strides[d] == 1 && is_float(port->type) &&
-               gathers(s, stage, read);
-  }
-  for (int i = 0; count && i < choice_of(s, stage)->sites.count; i++) {
-    if (!is_const(choice_of(s, stage)->sites.items[i].read->args[choice_of(s, stage)->channel]))
-      return false;
-  }
-  return count >= 4;
-}
-
-static bool is_cheaper_inlined(Scheduler *s, const Stage *stage, bool has_host) {
+// The work that storing the stage saves its readers, or the one reader if that is not NULL.
+static double gain_of_storing(Scheduler *s, const Stage *stage, const Stage *reader,
+                              bool has_host) {
   const Choice *choice = choice_of(s, stage);
-  double stored = cost_per_point(s, stage, stage, stage->variables) +
-                  own_loop_cost * exp2(s->knobs[KNOB_INLINING]);
+  double cost = cost_per_point(s, stage, stage, stage->variables) +
+                own_loop_cost * exp2(s->knobs[KNOB_INLINING]);
   for (int k = 0;
        k < stage->table.component_count && !has_host && choice->points > SMALL_STAGE_POINTS; k++)
-    stored += cost_per_byte_at_root * type_bytes(storage_type(stage, k));
-  stored *= choice->points;
-  double inlined = 0;
+    cost += cost_per_byte_at_root * type_bytes(storage_type(stage, k));
+  double gain = -cost * choice->points;
   for (int i = 0; i < choice->sites.count; i++) {
     const Site *site = &choice->sites.items[i];
+    if (reader && site->reader != reader) continue;
     double visits = visits_of(s, site) * (is_vectorized(s, site) ? 1 : scalar_slowdown);
-    inlined += visits * cost_per_point(s, stage, site->reader, site->read->args);
-    stored += visits * (shared_load_cost + load_cost(s, site->reader, site->read));
+    gain += visits * (cost_per_point(s, stage, site->reader, site->read->args) - shared_load_cost -
+                      load_cost(s, site->reader, site->read));
   }
-  return inlined <= stored && !(has_host && choice->gathers_pixels);
+  return gain;
+}
+
+// A stage that is too large to keep for all its readers may still be worth a few rows for one.
+static void suggest_wrappers(Scheduler *s, Stage *stage) {
+  for (int i = 0; i < stage->readers.count && stage->readers.count > 1; i++) {
+    Stage *reader = stage->readers.items[i];
+    if (!is_inlined(reader) && gain_of_storing(s, stage, reader, true) > 0)
+      PUSH(s->c, s->wrappers, (Wrapper){stage, reader});
+  }
 }
 
 static bool can_host(Scheduler *s, const Stage *stage) {
@@ -344,11 +336,13 @@ static void place_stage(Scheduler *s, Stage *stage) {
   Placement *placement = stage->placement;
   if (stage->is_boundary && stage->origin) return;
   Stage *host = find_host(s, stage);
-  choice->gathers_pixels = gathers_whole_pixels(s, stage);
+
   bool is_too_large = choice->sites.count > MAX_SITES || choice->inlined_depth > MAX_INLINED_DEPTH;
-  if (placement->is_inlined && !is_too_large && !choice->has_panel && !choice->panel_of &&
-      is_cheaper_inlined(s, stage, host))
+  if (placement->is_inlined && !is_too_large && !(choice->is_wanted && host) &&
+      !choice->has_panel && !choice->panel_of && gain_of_storing(s, stage, NULL, host) <= 0) {
+    if (!host) suggest_wrappers(s, stage);
     return;
+  }
   placement->is_inlined = false;
   if (host) {
     place_in_host(s, stage, host);
@@ -359,6 +353,12 @@ static void place_stage(Scheduler *s, Stage *stage) {
 
 void place_stages(Scheduler *s) {
   Map seen = {0};
+  for (int i = 0; i < s->program->stages.count; i++) {
+    Stage *stage = s->program->stages.items[i];
+    Choice *choice = choice_of(s, stage);
+    memset(&choice->sites, 0, sizeof *choice - offsetof(Choice, sites));
+    prepare_stage(s->c, stage);
+  }
   for (int i = s->program->stages.count - 1; i >= 0; i--) {
     Stage *stage = s->program->stages.items[i];
     if (is_input(stage)) continue;

@@ -1,7 +1,7 @@
 // Looks at the code that a definition ends up with, for what should shape its loops.
 #include "schedule/auto/auto.h"
 
-enum { SHARING_ROWS = 4, MAX_NODES_TO_TRY_ROWS = 400 };
+enum { SHARING_ROWS = 4, MAX_TABLE_ROWS = 256, MAX_NODES_TO_TRY_ROWS = 400 };
 
 typedef struct {
   Scheduler *s;
@@ -39,8 +39,13 @@ static void profile_read(Profiler *p, const Expr *read) {
     bool is_interleaved = has_channels_side_by_side(p->s, source, d);
     profile->has_planar_reads |= is_along_x && picks_channel && !is_interleaved;
     profile->has_interleaved_reads |= is_along_x && picks_channel && is_interleaved;
+    for (int other = 0; other < read->count && picks_channel && is_interleaved; other++)
+      profile->gathers_pixels |= !is_in_loop(read) && is_gather(read->args[other], p->x);
     profile->gathers_along_x |= is_in_loop(read) && is_gather(index, p->x);
-    profile->wanders |= d == sources->y && !sources->is_fixed[d] && uses(index, p->x);
+    bool crosses_rows = d == sources->y && extent_in(&sources->region, d) > MAX_TABLE_ROWS &&
+                        source->dimensions <= 3 && uses(index, p->x);
+    profile->wanders |= crosses_rows;
+    profile->transposes |= crosses_rows && !is_gather(index, p->x);
   }
   profile->shares_across_y |= is_in_loop(read) && is_along_x && p->y && !uses(read, p->y);
 }
@@ -89,7 +94,7 @@ Profile profile_of(Scheduler *s, Stage *stage, const Definition *definition) {
   Expr **values = definition->inlined.values;
   int count = stage->table.component_count;
   Exprs nodes = nodes_of(s->c, values, count);
-  double shared = 0;
+
   for (int i = 0; i < nodes.count; i++) {
     const Expr *e = nodes.items[i];
     if (e->op == OP_READ) profile_read(&p, e);
@@ -97,10 +102,10 @@ Profile profile_of(Scheduler *s, Stage *stage, const Definition *definition) {
     p.profile.tests_channel |= is_comparison(e->op) && uses(e, p.channel) && !e->has_read;
     if (!uses(e, p.x)) continue;
     p.profile.operations += e->op == OP_READ ? 0 : operation_cost(e);
-    if (!uses(e, p.channel)) shared += operation_cost(e);
+    if (!uses(e, p.channel)) p.profile.shared_work += operation_cost(e);
   }
   p.profile.has_loop |= definition->ranges.count > 0;
-  p.profile.shares_planes = shared > 0;
+
   Map seen = {0};
   for (int k = 0; k < count; k++) find_widest(&p, &seen, values[k]);
   if (nodes.count <= MAX_NODES_TO_TRY_ROWS && !p.profile.has_loop)

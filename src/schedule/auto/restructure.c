@@ -168,3 +168,10 @@ bool add_helper_stages(Scheduler *s) {
   }
   return has_added;
 }
+
+bool add_suggested_wrappers(Scheduler *s) {
+  for (int i = 0; i < s->wrappers.count && s->program->all_stages.count < MAX_STAGES; i++)
+    choice_of(s, add_wrapper(s, s->wrappers.items[i].source, s->wrappers.items[i].reader, "rows"))
+        ->is_wanted = true;
+  return s->wrappers.count > 0;
+}

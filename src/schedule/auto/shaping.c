@@ -7,13 +7,16 @@ enum {
   VECTOR_BYTES = 16,
   CACHE_BYTES = 600 << 10,
   MIN_TILE = 128,
-  WANDERING_TILE = 64,
+  TRANSPOSE_TILE = 64,
+  WARP_TILE = 4096,
   SCAN_TILE = 256,
   STRIP_ROWS = 16,
   SLIDING_STRIP_ROWS = 32,
   CHUNK = 16384, // of a stage with no rows
   MIN_PARALLEL_POINTS = 1 << 14,
   SHARING_ROWS = 4,
+  MAX_UNROLLED_PLANES = 8,
+  MAX_UNROLLED_WORK = 400,
 };
 
 // One chain of directives.
@@ -109,12 +112,13 @@ static int width_of(const Line *l, const Profile *profile, int rows) {
   int chains = rows * l->stage->table.component_count;
   double work = (profile->operations + profile->loads) * (choice->is_dense ? 1 : MIN(channels, 2));
   int wanted = work <= 16 || (profile->has_loop && work <= 24) ? 4 : work <= 48 ? 2 : 1;
-  if (profile->has_loop && rows > 1) wanted = 8;
+  if ((profile->has_loop && rows > 1) || profile->gathers_pixels) wanted = 8;
   if (work > 8 && widest == 1) wanted = 1;
+  if (work <= 4) wanted = 4 * widest / stored_bytes;
   while (width * channels * widest * chains < wanted * VECTOR_BYTES) width *= 2;
   if (channels == 1 && work > 16 && width * widest > 2 * VECTOR_BYTES && !profile->has_loop)
     width /= 2;
-  if (profile->shares_planes && !(choice->is_dense && widest < 4))
+  if (profile->shared_work > 0 && channels > 1 && !(choice->is_dense && widest < 4))
     width = MAX(width, VECTOR_BYTES / MAX(widest, 2));
   if (choice->is_fixed[choice->x])
     width = MIN(width, floor_power_of_two(extent_in(&choice->region, choice->x)));
@@ -124,8 +128,11 @@ static int width_of(const Line *l, const Profile *profile, int rows) {
 static int tile_width(const Line *l) {
   const Choice *choice = l->choice;
   double columns = extent_in(&choice->region, choice->x);
-  if (!choice->has_guests)
-    return choice->profile.wanders ? turned(l->s, KNOB_TILE, WANDERING_TILE) : 0;
+  // A transpose uses each cache line it touches only if tiles are small. A warp mostly moves along
+  // rows, where long ones let the processor fetch ahead.
+  if (!choice->has_guests && choice->profile.transposes)
+    return turned(l->s, KNOB_TILE, TRANSPOSE_TILE);
+  if (!choice->has_guests) return choice->profile.wanders ? turned(l->s, KNOB_TILE, WARP_TILE) : 0;
   if (isinf(choice->x_halo)) return 0;
   // Whole rows stream better than tiles, until what is kept outgrows the second cache.
   double bytes = choice->column_bytes * (choice->step > 1 ? 1.25 : 1);
@@ -200,16 +207,20 @@ static void write_rows(Line *l, const Profile *profile) {
   if (rows == 1) place_next(l, row);
   place_next(l, l->y);
   if (streams_planes) place_other_dimensions(l);
-  place_next(l, strips);
-  place_next(l, columns);
+  // With guests, down each column first: a thread that takes the next tile keeps its windows
+  // sliding.
+  const char *first = choice->has_guests ? strips : columns;
+  const char *second = choice->has_guests ? columns : strips;
+  place_next(l, first);
+  place_next(l, second);
   write_order(l);
 
   choice->task_loop = strips ? strips : columns;
   choice->guest_loop = l->y ? l->y : columns;
   if (strips && columns) {
-    // Down each column first: a thread that takes the next tile keeps its windows sliding.
+
     choice->task_loop = unused_loop_name(s, l->stage, "tile", "");
-    append(s->c, &l->text, ".fuse(%s, %s, %s)", strips, columns, choice->task_loop);
+    append(s->c, &l->text, ".fuse(%s, %s, %s)", first, second, choice->task_loop);
   }
   if (choice->task_loop) append(s->c, &l->text, ".parallel(%s)", choice->task_loop);
   write_block(l, profile, row, rows);
@@ -326,20 +337,35 @@ static void write_stage(Scheduler *s, Stage *stage) {
   }
 }
 
+// A few planes that share much of their work are treated as channels.
+static void find_planes_to_unroll(Scheduler *s, Stage *stage) {
+  Choice *choice = choice_of(s, stage);
+  for (int d = 0; d < stage->dimensions && choice->channel == NO_AXIS && !has_updates(stage); d++) {
+    double planes = extent_in(&choice->region, d);
+    if (d == choice->x || !choice->is_fixed[d] || planes > MAX_UNROLLED_PLANES) continue;
+    choice->channel = d;
+    Profile profile = profile_of(s, stage, stage->definitions.items[0]);
+    if (profile.shared_work < profile.operations / 3 ||
+        profile.operations * planes > MAX_UNROLLED_WORK || profile.has_loop)
+      choice->channel = NO_AXIS;
+  }
+}
+
 // Producers first, since a stage keeps its channels as it finds them.
 static void choose_block(Scheduler *s, Stage *stage) {
   Choice *choice = choice_of(s, stage);
-  bool keeps_channels = true;
+  find_planes_to_unroll(s, stage);
+  bool keeps_channels = channels_of(choice) <= MAX_CHANNELS;
   for (int k = 0; k < stage->definitions.count; k++) {
     choice->is_dense = true;
     Profile profile = profile_of(s, stage, stage->definitions.items[k]);
-    keeps_channels &= !profile.has_planar_reads && !profile.tests_channel;
+    keeps_channels &=
+        !profile.has_planar_reads && !profile.tests_channel && !profile.gathers_pixels;
     if (k == 0 || profile.has_loop) choice->profile = profile;
   }
   if (stage->port && choice->channel != NO_AXIS)
     keeps_channels &= stage->port->strides[choice->channel] == 1;
-  for (int i = 0; i < choice->sites.count && choice->channel != NO_AXIS && !choice->gathers_pixels;
-       i++)
+  for (int i = 0; i < choice->sites.count && choice->channel != NO_AXIS; i++)
     keeps_channels &= !is_const(choice->sites.items[i].read->args[choice->channel]);
   choice->is_dense = keeps_channels && channels_of(choice) > 1 && !s->knobs[KNOB_CHANNELS];
 
@@ -348,7 +374,7 @@ static void choose_block(Scheduler *s, Stage *stage) {
   bool writes_planes =
       !stage->port || (choice->x != NO_AXIS && stage->port->strides[choice->x] == 1);
   if (!choice->is_dense && !has_updates(stage) && writes_planes && !profile->tests_channel &&
-      !profile->shares_planes && !profile->has_interleaved_reads && channels_of(choice) > 1) {
+      profile->shared_work == 0 && !profile->has_interleaved_reads && channels_of(choice) > 1) {
     choice->channel = NO_AXIS;
     choice->has_separate_planes = true;
   }

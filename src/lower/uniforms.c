@@ -1,0 +1,27 @@
+// Costly values that are the same throughout a run, such as the sine of an angle, are computed
+// once.
+#include "ir/rewrite.h"
+#include "lower/lowering.h"
+
+enum { MIN_DEPTH = 6 };
+
+static Expr *name_uniform(Rewriter *rewriter, Expr *e) {
+  if (e->depth < MIN_DEPTH) return e;
+  if (!ir_is_uniform(e) || !is_float(e->type)) return NULL;
+  Stmt *let = add_stmt(rewriter->c, rewriter->context, STMT_LET);
+  let->variable = ir_variable(rewriter->c, "uniform", e->type, e->range);
+  let->variable->variable->is_uniform = true;
+  let->value = e;
+  return let->variable;
+}
+
+void hoist_uniforms(Lowering *l, Stmts *out) {
+  Rewriter rewriter = {l->c, name_uniform, out, {0}};
+  for (int i = 0; i < l->program->stages.count; i++) {
+    const Stage *stage = l->program->stages.items[i];
+    for (int k = 0; k < stage->definitions.count && !is_inlined(stage); k++) {
+      Inlined *code = &stage->definitions.items[k]->inlined;
+      code->values = rewrite_all(&rewriter, code->values, stage->table.component_count);
+    }
+  }
+}

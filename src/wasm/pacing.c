@@ -1,0 +1,54 @@
+// Keeps a long statement's loads near their uses.
+//
+// V8's older optimizer moves all the loads between two stores ahead of the arithmetic on them, and
+// then spills most of them. It cannot move a load across a store, so a partial result is stored now
+// and then, where nothing reads it.
+#include "wasm/select.h"
+
+enum { LOADS_THAT_FIT = 14, LOADS_PER_STORE = 8 };
+
+typedef struct {
+  Selector *s;
+  Map *seen;
+
+  int total;
+  Values marks;
+} Pacer;
+
+static bool is_whole_load(const Value *value) {
+  int opcode = value->operation.opcode;
+  return (opcode >= V128_LOAD && opcode < V128_STORE) || opcode == V128_LOAD32_ZERO ||
+         opcode == V128_LOAD64_ZERO;
+}
+
+// Gives how many loads lie under the value and under no mark, and the length of its longest chain.
+static int visit(Pacer *p, Value *value, int *chain) {
+  *chain = 0;
+  if (value->home != p->s->code->current || !set_add(p->s->c, p->seen, value)) return 0;
+  int under = is_whole_load(value);
+
+  p->total += under;
+  for (int i = 0; i < 3 && value->operation.args[i]; i++) {
+    int length = 0;
+    under += visit(p, value->operation.args[i], &length);
+    *chain = MAX(*chain, length + 1);
+  }
+  if (under >= LOADS_PER_STORE && value->operation.type == WASM_V128) {
+    PUSH(p->s->c, p->marks, value);
+
+    return 0;
+  }
+  return under;
+}
+
+void pace_loads(Selector *s, Map *seen, Value *stored) {
+  Pacer p = {s, seen, .total = 0};
+  int chain = 0;
+  visit(&p, stored, &chain);
+  // Along a chain that is as long as its loads are many, the optimizer paces them itself.
+  if (p.total <= LOADS_THAT_FIT || chain > p.total) return;
+  for (int i = 0; i < p.marks.count && p.marks.items[i] != stored; i++) {
+    Value *sink = scalar(s, s->backend->module->local);
+    add_effect(s->code, (Operation){V128_STORE, WASM_VOID, .args = {sink, p.marks.items[i]}});
+  }
+}
