@@ -1,0 +1,88 @@
+// Takes an image as the body of a POST, and answers with another.
+
+import { createServer } from 'node:http';
+import { image } from 'ambrotype/image';
+import sharp from 'sharp';
+import { Gate } from './gate.mjs';
+import { HttpError } from './http-error.mjs';
+import { route } from './routes.mjs';
+
+/** @typedef {import('node:http').IncomingMessage} Request */
+/** @typedef {import('node:http').ServerResponse} Response */
+
+/** Together these bound the memory: so many uploads, and so many decoded pictures. */
+const LIMITS = { uploadBytes: 20e6, pixels: 50e6, requests: 64, jobs: 3 };
+const REQUEST_TIMEOUT_MS = 60_000;
+
+// A small SVG can take any time to draw, and decoding cannot be cancelled.
+sharp.block({ operation: ['VipsForeignLoadSvg'] });
+// No upload is seen twice, so the cache would only hold on to memory.
+sharp.cache(false);
+
+/**
+ * @param {Request} request
+ * @param {number} mostBytes
+ * @returns {Promise<Buffer>}
+ */
+async function readUpload(request, mostBytes) {
+  const tooLarge = () => new HttpError(413, `an upload may have at most ${mostBytes} bytes`);
+  if (Number(request.headers['content-length']) > mostBytes) throw tooLarge();
+  const chunks = [];
+  let bytes = 0;
+  // Destroying the request would also close the socket, before the refusal was sent.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > mostBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/**
+ * @param {Response} response
+ * @param {number} status
+ * @param {string} type
+ * @param {Uint8Array} body
+ */
+function send(response, status, type, body) {
+  const headers = { 'Content-Type': type, 'Content-Length': body.length, 'X-Content-Type-Options': 'nosniff' };
+  response.writeHead(status, { ...headers, Allow: 'POST' }).end(body);
+}
+
+/**
+ * @param {Partial<typeof LIMITS> & { log?: (line: string) => void }} options
+ * @returns {import('node:http').Server}
+ */
+export function createService({ log = () => {}, ...chosen } = {}) {
+  const limits = { ...LIMITS, ...chosen };
+  const gate = new Gate(limits.jobs);
+  let requests = 0;
+
+  /** @type {(request: Request, response: Response, signal: AbortSignal) => Promise<void>} */
+  async function answer(request, response, signal) {
+    const { edit, format, quality } = route(request.url);
+    if (request.method !== 'POST') throw new HttpError(405, 'send the image as the body of a POST');
+    if (requests > limits.requests) throw new HttpError(503, 'the server is busy: try again soon');
+    const upload = await readUpload(request, limits.uploadBytes);
+    // sharp decodes and encodes on threads of its own, and `offload` sends all the rest to workers.
+    const chain = edit(image(upload, { limitPixels: limits.pixels, offload: 'always' }));
+    send(response, 200, `image/${format}`, await gate.pass(() => chain.toBuffer({ format, quality, signal })));
+  }
+
+  return createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, async (request, response) => {
+    const departure = new AbortController();
+    response.on('close', () => departure.abort());
+    requests++;
+    try {
+      await answer(request, response, departure.signal);
+    } catch (error) {
+      if (!response.destroyed) {
+        const { status, message } = HttpError.from(error);
+        send(response, status, 'text/plain; charset=utf-8', Buffer.from(`${message}\n`));
+        request.resume(); // Drops the rest of the upload, so that a client that is still sending hears the answer.
+      }
+    }
+    requests--;
+    log(`${response.headersSent ? response.statusCode : 'cancelled'} ${request.method} ${request.url}`);
+  });
+}
