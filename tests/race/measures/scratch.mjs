@@ -1,31 +1,8 @@
 import { allocate, compile } from 'ambrotype';
 import { TWELVE_MEGAPIXELS } from '../jobs.mjs';
+import { usage, watchForMemory } from '../memory.mjs';
 import { plain } from '../table.mjs';
 import { STENCILS } from './compile.mjs';
-
-const PAGE_BYTES = 4096;
-const ZEROS = new Uint8Array(PAGE_BYTES);
-
-/** A buffer's view of a shared memory does not show its growth, so this catches the memory as it is made. */
-function watchForMemory() {
-  let made;
-  WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
-    construct(Memory, args) {
-      made = new Memory(...args);
-      return made;
-    },
-  });
-  return () => made;
-}
-
-/** The memory never shrinks and is not wiped, so it shows the most that a run has used. */
-function usage({ buffer }) {
-  let written = 0;
-  for (let at = 0; at < buffer.byteLength; at += PAGE_BYTES) {
-    if (Buffer.compare(new Uint8Array(buffer, at, PAGE_BYTES), ZEROS) !== 0) written += PAGE_BYTES;
-  }
-  return { written, size: buffer.byteLength };
-}
 
 export async function measure() {
   const memory = watchForMemory();
