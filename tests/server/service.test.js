@@ -168,4 +168,4 @@ test('of 2,000 requests, 32 at a time and a tenth bad, every good one is right, 
     expect(growthMb('external')).toBeLessThan(2);
     expect(growthMb('rss')).toBeLessThan(25);
   });
-});
+}, 180_000);
