@@ -92,9 +92,10 @@ export class Chain {
 
   resize(options: ResizeOptions): Chain;
   resize(width?: number | null, height?: number | null, options?: ResizeOptions): Chain;
-  resize(first?: ResizeOptions | number | null, height?: number | null, options?: ResizeOptions): Chain {
+  resize(first?: ResizeOptions | number | null, height?: number | null, options: ResizeOptions = {}): Chain {
     if (typeof first === 'object' && first !== null) return this.#then(resize(first));
-    return this.#then(resize({ ...options, width: first ?? options?.width, height: height ?? options?.height }));
+    check('the options', options, { wanted: 'an object', accepts: isObject });
+    return this.#then(resize({ ...options, width: first ?? options.width, height: height ?? options.height }));
   }
 
   extract(rectangle: Rectangle): Chain {
@@ -106,13 +107,13 @@ export class Chain {
   }
 
   /** Top to bottom. */
-  flip(): Chain {
-    return this.#then(geometry.flip);
+  flip(enabled = true): Chain {
+    return this.#thenIf(enabled, geometry.flip);
   }
 
   /** Left to right. */
-  flop(): Chain {
-    return this.#then(geometry.flop);
+  flop(enabled = true): Chain {
+    return this.#thenIf(enabled, geometry.flop);
   }
 
   /** Clockwise. */
@@ -210,12 +211,12 @@ export class Chain {
     return this.#then(grade.tint(colour));
   }
 
-  greyscale(): Chain {
-    return this.#then(tone.greyscale);
+  greyscale(enabled = true): Chain {
+    return this.#thenIf(enabled, tone.greyscale);
   }
 
-  grayscale(): Chain {
-    return this.greyscale();
+  grayscale(enabled?: boolean): Chain {
+    return this.greyscale(enabled);
   }
 
   recomb(matrix: readonly (readonly number[])[]): Chain {
@@ -361,6 +362,12 @@ export class Chain {
 
   #then(...steps: readonly Step[]): Chain {
     return new Chain({ ...this.#recipe, steps: [...this.#recipe.steps, ...steps] }, this.#manner);
+  }
+
+  /** sharp has some steps take a switch. */
+  #thenIf(enabled: boolean, step: Step): Chain {
+    check("the step's switch", enabled, FLAG);
+    return enabled ? this.#then(step) : this.#then();
   }
 
   #recipeOf(name: string, source: ImageSource | Chain): Recipe {

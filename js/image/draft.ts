@@ -2,6 +2,7 @@
 
 import type { ElementType } from '../buffers/element-types.js';
 import type { BufferArgument } from '../buffers/forms.js';
+import { AmbrotypeError } from '../errors.js';
 import type { Quantity } from './quantity.js';
 
 /** The text of an expression in the language. */
@@ -19,6 +20,8 @@ export class Draft {
   readonly #imports = new Set<string>();
   readonly #lines: string[] = [];
   readonly #bound = new Map<Code, Code>();
+  /** By line: what an error in it means, for someone who has not seen the program. */
+  readonly #meanings = new Map<string, string>();
   #names = 0;
 
   get source(): string {
@@ -30,8 +33,16 @@ export class Draft {
     return `${stem}_${++this.#names}`;
   }
 
-  write(line: string): void {
+  write(line: string, meaningOfError?: string): void {
     this.#lines.push(line);
+    if (meaningOfError) this.#meanings.set(line, meaningOfError);
+  }
+
+  /** Takes what compiling the source threw, and gives what the caller should get. */
+  reword(error: unknown): unknown {
+    if (!(error instanceof AmbrotypeError)) return error;
+    const meaning = [...this.#meanings].find(([line]) => error.message.includes(line))?.[1];
+    return meaning ? new AmbrotypeError(error.code, meaning, { cause: error }) : error;
   }
 
   param({ name: stem, type, min, max, typical }: Quantity, value: number): Code {

@@ -39,8 +39,10 @@ export interface Stats {
 const BINS = 256;
 const OPAQUE = { u8: 255, u16: 65535, f32: 1 };
 
-function compileDraft({ source, modules }: Draft, manner: Manner): Promise<Pipeline> {
-  return compile(source, { ...manner, modules });
+function compileDraft(draft: Draft, manner: Manner): Promise<Pipeline> {
+  return compile(draft.source, { ...manner, modules: draft.modules }).catch((error: unknown) => {
+    throw draft.reword(error);
+  });
 }
 
 async function run(draft: Draft, manner: Manner, { signal, onProgress }: RunOptions): Promise<Outputs> {

@@ -69,7 +69,8 @@ export function apply(text: string, args: StepArguments, options: { readonly alp
     const stage = draft.name('applied');
     draft.write(`let ${stage} = { import "${module}"; step(${[...given, ...own].join(', ')}) }`);
 
-    const floats = draft.call('pixels.scaled', stage, 1);
+    const floats = draft.name('floats');
+    draft.write(`${floats}(x, y, c) = f32(${stage}(x, y, c))`, "'step' must return a stage of numbers over (x, y, c)");
     const result = picture.asRgb().withColour(floats);
     return setsAlpha ? result.withAlpha(draft.call('pixels.clipped', draft.call('pixels.channel', floats, 3))) : result;
   };

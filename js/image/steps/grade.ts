@@ -3,7 +3,7 @@
 import { elementTypeOf } from '../../buffers/element-types.js';
 import { badArgument } from '../../errors.js';
 import { checkOptions, isObject, oneOf } from '../../options.js';
-import { type Colour, toRgba } from '../colours.js';
+import { COLOUR, type Colour, toRgba } from '../colours.js';
 import type { Cube, CubeTable } from '../cube.js';
 import { type Code, type Draft, tuple } from '../draft.js';
 import type { Step } from '../picture.js';
@@ -36,6 +36,7 @@ export function hue(degrees: number): Step {
 }
 
 export function tint(colour: Colour): Step {
+  check('the tint', colour, COLOUR);
   const { rgb } = toRgba(colour);
   return (picture) => {
     const tinted = picture.draft.call('grade.tint', picture.colour('linear'), ...picture.draft.params(SHARE, rgb));

@@ -1,0 +1,174 @@
+import { image } from 'ambrotype/image';
+import {
+  bytesOf,
+  convert,
+  difference,
+  expectLevels,
+  expectNear,
+  luma,
+  noise,
+  paint,
+  photo,
+  reader,
+  row,
+  toLinear,
+  toSrgb,
+  viaOpenCv,
+  viaSharp,
+} from './helpers.js';
+
+const { abs, ceil, exp, max, min, sign } = Math;
+const cv = await (await import('@techstark/opencv-js')).default;
+const source = noise(23, 17, 3);
+const at = reader(source);
+const picture = await photo();
+
+function meanRound(radius, weightAt, valueAt) {
+  let [total, weights] = [0, 0];
+  for (let j = -radius; j <= radius; j++) {
+    for (let i = -radius; i <= radius; i++) {
+      const weight = weightAt(i, j);
+      total += weight * valueAt(i, j);
+      weights += weight;
+    }
+  }
+  return total / weights;
+}
+
+const gaussian = (sigma, valueAt) =>
+  meanRound(ceil(5 * sigma), (i, j) => exp(-(i * i + j * j) / (2 * sigma ** 2)), valueAt);
+
+describe('blur', () => {
+  test.each([0.5, 1.7, 5])('%d averages light', async (sigma) => {
+    const light = reader(paint(23, 17, 3, (x, y, c) => toLinear(at(x, y, c) / 255), 'f32'));
+    const exact = (x, y, c) => 255 * toSrgb(gaussian(sigma, (i, j) => light(x + i, y + j, c)));
+    await expectLevels(source, (chain) => chain.blur(sigma), exact, { worst: 0.5 });
+  });
+
+  test.each([1, 4.4, 4.5, 6.1, 13, 60])('%d of encoded values is as in OpenCV', async (sigma) => {
+    const side = 2 * ceil(4 * sigma) + 1;
+    const wanted = viaOpenCv(cv, picture, (from, to) => {
+      from.convertTo(to, cv.CV_32F);
+      cv.GaussianBlur(to, to, new cv.Size(side, side), sigma, sigma, cv.BORDER_REPLICATE);
+      to.convertTo(to, cv.CV_8U);
+    });
+    await expectNear(image(picture).blur(sigma, { linear: false }), wanted, 1, { mean: 0.1 });
+  });
+
+  test('spreads alpha, but not the colour of what is transparent', async () => {
+    const got = await bytesOf(
+      image(
+        row([
+          [255, 0, 0, 255],
+          [0, 255, 0, 0],
+        ]),
+      ).blur(1),
+    );
+    expect(got).toEqual([255, 0, 0, 178, 255, 0, 0, 77]);
+  });
+});
+
+test('sharpen() is as in sharp', async () => {
+  const kernel = { width: 3, height: 3, kernel: [-1, -1, -1, -1, 32, -1, -1, -1, -1] };
+  await expectNear(
+    image(picture).sharpen(),
+    viaSharp(picture, (theirs) => theirs.convolve(kernel)),
+    1,
+  );
+  await expectNear(
+    image(picture).sharpen(),
+    viaSharp(picture, (theirs) => theirs.sharpen()),
+    1,
+  );
+});
+
+test("sharpen with a sigma puts luma's detail through sharp's curve", async () => {
+  const level = (x, y) => luma([0, 1, 2].map((c) => at(x, y, c))) / 2.55;
+  const exact = (x, y, c) => {
+    const detail = level(x, y) - gaussian(1.2, (i, j) => level(x + i, y + j));
+    const change = abs(detail) < 5 ? 0.5 * detail : sign(detail) * (2.5 + 2 * (abs(detail) - 5));
+    return at(x, y, c) + 2.55 * min(max(change, -20), 10);
+  };
+  await expectLevels(source, (chain) => chain.sharpen({ sigma: 1.2, m1: 0.5, x1: 5 }), exact, { worst: 0.05 });
+});
+
+test.each([1, 3, 5, 9])('median(%d) is as in OpenCV', async (size) => {
+  const wanted = viaOpenCv(cv, source, (from, to) => cv.medianBlur(from, to, size));
+  await expectNear(image(source).median(size), wanted, 0);
+});
+
+test.each([
+  ['erode', 1],
+  ['dilate', 1],
+  ['erode', 4],
+  ['dilate', 30],
+])('%s(%d) is as in OpenCV', async (name, radius) => {
+  const square = cv.Mat.ones(2 * radius + 1, 2 * radius + 1, cv.CV_8U);
+  await expectNear(
+    image(picture)[name](radius),
+    viaOpenCv(cv, picture, (from, to) => cv[name](from, to, square)),
+    0,
+  );
+  square.delete();
+});
+
+test.each([
+  { width: 3, height: 3, kernel: [-1, 0, 1, -2, 0, 2, -1, 0, 1], offset: 128 },
+  { width: 5, height: 3, kernel: [1, 2, 3, 4, 5, 0, 0, 9, 0, 0, 0, 1, 0, 0, 7] },
+  { width: 4, height: 3, kernel: [1, 2, 3, 4, 0, 9, 0, 0, 1, 0, 0, 7], scale: 40, offset: 10 },
+])('convolve(%j) is as in sharp', async (kernel) => {
+  await expectNear(
+    image(picture).convolve(kernel),
+    viaSharp(picture, (theirs) => theirs.convolve(kernel)),
+    1,
+  );
+});
+
+test('a kernel that sums to 0 leaves alpha, and finds no edge where a flat colour fades', async () => {
+  const fading = row([
+    [90, 255],
+    [90, 100],
+    [7, 0],
+  ]);
+  const got = await bytesOf(image(fading).convolve({ width: 3, height: 1, kernel: [-1, 0, 1], offset: 128 }));
+  expect(got).toEqual([128, 255, 128, 100, 128, 0]);
+});
+
+test('bilateral weighs by distance and by colour', async () => {
+  const exact = (x, y, c) => {
+    const apart = (i, j) => [0, 1, 2].reduce((sum, k) => sum + (at(x + i, y + j, k) - at(x, y, k)) ** 2, 0) / 3;
+    const weight = (i, j) => exp(-(i * i + j * j) / (2 * 1.5 ** 2) - apart(i, j) / (2 * 40 ** 2));
+    return meanRound(3, weight, (i, j) => at(x + i, y + j, c));
+  };
+  await expectLevels(source, (chain) => chain.bilateral({ sigmaSpace: 1.5, sigmaColour: 40 }), exact, { worst: 0.05 });
+});
+
+describe('denoise', () => {
+  const speckle = reader(noise(24, 12, 1));
+  const clean = paint(24, 12, 1, (x) => (x < 12 ? 60 : 180));
+  const noisy = paint(24, 12, 1, (x, y) => reader(clean)(x, y, 0) + (speckle(x, y, 0) >> 3) - 15);
+
+  test('weighs by the likeness of patches', async () => {
+    const grey = reader(noisy);
+    const exact = (x, y) => {
+      const apart = (dx, dy) =>
+        meanRound(
+          1,
+          () => 1,
+          (i, j) => (grey(x + i, y + j, 0) - grey(x + dx + i, y + dy + j, 0)) ** 2,
+        );
+      return meanRound(
+        3,
+        (dx, dy) => exp(-apart(dx, dy) / (2 * 15 ** 2)),
+        (dx, dy) => grey(x + dx, y + dy, 0),
+      );
+    };
+    await expectLevels(noisy, (chain) => chain.denoise(0.5), exact, { worst: 0.05 });
+  });
+
+  test('removes most of the noise and keeps the edge, or at 0 does nothing', async () => {
+    const { mean } = difference(await image(noisy).denoise(0.5).toPixels(), clean);
+    expect(mean).toBeLessThan(difference(noisy, clean).mean / 3);
+    await expectNear(image(convert(noisy, 'u16')).denoise(0), convert(noisy, 'u16'), 0);
+  });
+});
