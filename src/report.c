@@ -112,10 +112,42 @@ Text report_check(Compiler *c, const Program *program, Refusals refusals) {
   return json;
 }
 
-Text report_kernel(Compiler *c, const Module *kernel, const char *schedule, const char *loops) {
+static const char *place_of(Compiler *c, const Stage *stage) {
+  Level at = stage->placement->compute;
+  if (is_input(stage)) return "input";
+  if (is_inlined(stage)) return "inline";
+  return at.stage ? format(c, "%s.%s", stage_name(at.stage), at.loop) : "root";
+}
+
+static void append_stage(Compiler *c, Text *json, const Stage *stage) {
+  append(c, json,
+         "{\"name\":\"%s\",\"computed\":\"%s\",\"isOutput\":%s,\"isBoundary\":%s,\"variables\":[",
+         stage_name(stage), place_of(c, stage), stage->stays_at_root ? "true" : "false",
+         stage->is_boundary ? "true" : "false");
+  for (int d = 0; d < stage->dimensions; d++)
+    append(c, json, "%s\"%s\"", d ? "," : "", stage->variables[d]->variable->name);
+  append(c, json, "],\"types\":[");
+  for (int k = 0; k < stage->table.component_count; k++)
+    append(c, json, "%s\"%s\"", k ? "," : "", type_name(stage->table.types[k]));
+  append(c, json, "],\"laneTypes\":[");
+  for (int k = 0; k < stage->table.component_count; k++)
+    append(c, json, "%s\"%s\"", k ? "," : "", type_name(storage_type(stage, k)));
+  append(c, json, "]}");
+}
+
+Text report_kernel(Compiler *c, const Program *program, const Module *kernel, const char *schedule,
+                   const char *loops) {
   Text json = {0};
   append(c, &json, "{\"frameBytes\":%d,\"localBytes\":%d,\"steps\":%d,", kernel->frame_bytes,
          kernel->local_bytes, kernel->steps);
+  if (schedule || kernel->records) {
+    append(c, &json, "\"stages\":[");
+    for (int i = 0; i < program->stages.count; i++) {
+      if (i) append(c, &json, ",");
+      append_stage(c, &json, program->stages.items[i]);
+    }
+    append(c, &json, "],");
+  }
   if (schedule) {
     append(c, &json, "\"schedule\":");
     append_json_string(c, &json, schedule);

@@ -7,6 +7,7 @@
 Text report_error(Compiler *c, const Diagnostic *error);
 Text report_check(Compiler *c, const Program *program, Refusals refusals);
 // `schedule` and `loops` are NULL unless they were asked for.
-Text report_kernel(Compiler *c, const Module *kernel, const char *schedule, const char *loops);
+Text report_kernel(Compiler *c, const Program *program, const Module *kernel, const char *schedule,
+                   const char *loops);
 
 #endif

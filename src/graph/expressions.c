@@ -1,4 +1,6 @@
 // Evaluates the tree's expressions to values.
+#include <stdlib.h>
+
 #include "graph/elaborate.h"
 
 int64_t constant_integer(Elaborator *e, Value value, const char *role) {
@@ -140,7 +142,7 @@ static Value evaluate_kind(Elaborator *e, Scope *scope, const Node *node) {
   Span span = node->span;
   switch (node->kind) {
   case NODE_INTEGER: return literal_value(ir_i64(c, node->integer), span);
-  case NODE_FRACTION: return literal_value(ir_float(c, TYPE_F64, node->fraction), span);
+  case NODE_FRACTION: return literal_value(ir_float(c, TYPE_F64, strtod(node->name, NULL)), span);
   case NODE_BOOL: return literal_value(ir_bool(c, node->integer), span);
   case NODE_NAME: return evaluate_name(e, scope, node);
   case NODE_TUPLE:

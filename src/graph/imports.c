@@ -5,23 +5,36 @@
 
 static const char math_module[] = "math";
 
-static const Source *find_source(Elaborator *e, const char *name, Span span) {
+// A graph may be built twice in one call, but each module is parsed once.
+static const Node *parse_module(Compiler *c, const char *name, const char *text, size_t length) {
+  if (!c->parsed_modules) c->parsed_modules = NEW(c, Map);
+  const Node *tree = map_get(c->parsed_modules, text);
+  if (tree) return tree;
+  tree = parse(c, new_source(c, format(c, "the module \"%s\"", name), text, length));
+  map_put(c, c->parsed_modules, text, (void *)tree);
+  return tree;
+}
+
+static const Node *find_module(Elaborator *e, const char *name, Span span) {
   Compiler *c = e->c;
-  const char *label = format(c, "the module \"%s\"", name);
+
   Suggestion suggestion = {.wanted = name};
   Text standard = {0};
   // The built-in functions come from the standard "math", which no program imports.
   for (uint32_t i = 0; span.source && i < e->request->module_count; i++) {
     const AmbroModule *module = &e->request->modules[i];
-    if (same_text(module->name, name)) return new_source(c, label, module->text, module->length);
+    if (same_text(module->name, name)) return parse_module(c, name, module->text, module->length);
     consider_name(&suggestion, module->name);
   }
   for (int i = 0; i < COUNT(stdlib_modules); i++) {
     const char *text = stdlib_modules[i].text;
     if (span.source && same_text(stdlib_modules[i].name, math_module)) continue;
-    if (same_text(stdlib_modules[i].name, name)) return new_source(c, label, text, strlen(text));
+    if (same_text(stdlib_modules[i].name, name)) return parse_module(c, name, text, strlen(text));
     consider_name(&suggestion, stdlib_modules[i].name);
-    append(c, &standard, "%s%s", standard.count ? ", " : "", stdlib_modules[i].name);
+  }
+  for (int i = 0; i < COUNT(stdlib_modules); i++) {
+    if (!same_text(stdlib_modules[i].name, math_module))
+      append(c, &standard, "%s%s", standard.count ? ", " : "", stdlib_modules[i].name);
   }
   const char *mend =
       format(c, "supply it in the option 'modules', or use one of: %s", text_of(&standard));
@@ -31,7 +44,7 @@ static const Source *find_source(Elaborator *e, const char *name, Span span) {
 
 static Import *load_module(Elaborator *e, const char *name, Span span) {
   Import *module = NEW(e->c, Import);
-  *module = (Import){name, parse(e->c, find_source(e, name, span)), new_scope(e, NULL), false};
+  *module = (Import){name, find_module(e, name, span), new_scope(e, NULL), false};
   if (span.source) PUSH(e->c, e->program->imports, module);
   for (int i = 0; i < module->tree->items.count; i++) {
     const Node *node = module->tree->items.items[i];

@@ -8,21 +8,11 @@
 
 enum { MAX_CHANNELS = 4 };
 
-static Expr **site_in_storage(Compiler *c, const StageState *state, Expr **site) {
-  int d = state->ring_dimension;
-  if (d != NO_LOOP) site[d] = ir_and(c, site[d], state->ring_mask);
-  return site;
-}
-
 static Expr *read_from_buffer(Rewriter *rewriter, Expr *e) {
   if (e->op != OP_READ) return NULL;
   Block *b = rewriter->context;
-  const StageState *state = state_of(b->n->l, stage_read_by(e));
-  // A stage that nothing here needs is read only inside reductions that have no points.
-  if (!state->buffers) return ir_number(rewriter->c, e->type, e->range.lo);
   b->stmt->reads_own |= stage_read_by(e) == b->n->stage;
-  Expr **site = site_in_storage(rewriter->c, state, rewrite_all(rewriter, e->args, e->count));
-  return ir_read(rewriter->c, &state->buffers[e->bits].table, 0, site, e->count);
+  return read_from_memory(b->n->l, e, rewrite_all(rewriter, e->args, e->count));
 }
 
 void begin_block(Block *b, Nest *n) {
@@ -101,12 +91,13 @@ static void make_stores(Block *b) {
   Compiler *c = n->l->c;
   const StageState *state = state_of(n->l, n->stage);
   int count = n->stage->table.component_count;
-  Expr **site =
-      site_in_storage(c, state, rewrite_all(&b->to_buffers, n->code.site, n->stage->dimensions));
+  Expr **site = site_in_memory(n->l, n->stage,
+                               rewrite_all(&b->to_buffers, n->code.site, n->stage->dimensions));
   Store *stores = NEW_ARRAY(c, Store, count);
   for (int k = 0; k < count; k++)
     stores[k] = (Store){&state->buffers[k], site, rewrite(&b->to_buffers, n->code.values[k])};
   add_copies(b, stores, b->copies.count - 1);
+  trace_block(b);
 }
 
 void check_block_size(const Nest *n) {

@@ -62,6 +62,7 @@ Module *lower_kernel(Compiler *c, Program *program, LowerOptions options) {
   l.local = l.module->local = ir_variable(c, "local", TYPE_I32, type_range(TYPE_I32));
   l.module->frame_bytes = FRAME_HEADER_BYTES;
   l.module->local_bytes = LOCAL_HEADER_BYTES;
+  l.module->records = options.traces;
 
   Stmts body = {0};
   inline_stages(c, program, !options.is_reference);

@@ -48,7 +48,7 @@ static Production plan_production(Lowering *l, Regions *regions, Stage *stage, B
   production.boxes = definition_boxes(regions, stage, need);
   for (int k = 0; k <= count && has_updates(stage); k++)
     name_box(l, stage, &production.boxes[k], out);
-  production.storage.box = production.boxes[count];
+  production.storage.box = production.storage.held = production.boxes[count];
 
   Box part = production.boxes[count];
   int sliding = slide_window(l, stage, &part, &production.has_work, &production.storage, out);
@@ -95,6 +95,7 @@ void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index,
   for (int i = productions.count - 1; i >= 0; i--) {
     Production *production = &productions.items[i];
     if (!production->stage->port) allocate_stage(l, production->stage, &production->storage, out);
+    trace_box(l, production->stage, &production->storage.held, out);
     produce_stage(l, production->stage, production->boxes, production->has_work, out);
   }
 }

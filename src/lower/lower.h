@@ -11,7 +11,8 @@ Module *lower_guard(Compiler *c, const Program *program, Refusals *refusals);
 
 typedef struct {
   bool is_reference; // leave out every optimization that the schedule does not ask for
-  Text *loops;       // if not NULL, receives the loop nest
+  bool traces;
+  Text *loops; // if not NULL, receives the loop nest
 } LowerOptions;
 
 Module *lower_kernel(Compiler *c, Program *program, LowerOptions options);

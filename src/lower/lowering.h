@@ -10,8 +10,9 @@ typedef struct {
   Buffer *buffers;    // for each component; NULL until it has been produced
   int ring_dimension; // or NO_LOOP
   Expr *ring_mask;
-  int store_depth; // the loop depth of its store level
-  int last_use;    // of a stage at root: the index of the last root stage that needs it
+  ARRAY(int) windows[2]; // the offsets of its sliding windows' records: in the frame, and local
+  int store_depth;       // the loop depth of its store level
+  int last_use;          // of a stage at root: the index of the last root stage that needs it
 
 } StageState;
 
@@ -57,8 +58,9 @@ Expr *extent_of(Compiler *c, const Box *box, int d);
 
 // storage.c, sliding.c
 typedef struct {
-  Box box;            // what the memory holds
+  Box box;            // what the memory is laid out for
   int ring_dimension; // or NO_LOOP
+  Box held;           // what it holds of the stage, once that has been produced
   bool is_kept;       // it outlives one production
   int slot;           // if kept: its offset in the frame or in local memory
   int sliding_dimension;
@@ -74,6 +76,25 @@ enum { SLOT_BYTES = 16 };
 // slides, or NO_LOOP.
 int slide_window(Lowering *l, Stage *stage, Box *need, Expr **has_work, Storage *storage,
                  Stmts *out);
+
+// Forgets what the stage's windows hold.
+void forget_windows(Lowering *l, const Stage *stage, Stmts *out);
+// A read of a stage that has been produced, at a site that has been lowered.
+Expr *read_from_memory(Lowering *l, const Expr *read, Expr **site);
+Expr **site_in_memory(Lowering *l, const Stage *stage, Expr **site);
+
+// trace.c: these add nothing unless the kernel traces.
+typedef enum {
+  TRACE_TASK = 1,
+  TRACE_TASK_END,
+  TRACE_KEEP,
+  TRACE_DISCARD,
+  TRACE_VECTOR,
+  TRACE_COMPUTE,
+  TRACE_LOAD
+} TraceEvent;
+void trace_event(Lowering *l, TraceEvent event, const Stage *stage, Stmts *out);
+void trace_box(Lowering *l, const Stage *stage, const Box *box, Stmts *out);
 
 // nest.c
 void lower_definition(Lowering *l, Stage *stage, const Definition *definition, const Box *box,

@@ -192,10 +192,24 @@ static void lower_loop(Nest *n, int level, Stmts *out) {
   Stmt *loop = open_loop(n, index, count, out);
   bool was_in_parallel = l->is_in_parallel;
   l->is_in_parallel |= loop->is_parallel;
+  if (loop->is_parallel) trace_event(l, TRACE_TASK, n->stage, &loop->body);
   lower_loop_body(n, level, &loop->body);
+  if (loop->is_parallel) trace_event(l, TRACE_TASK_END, n->stage, &loop->body);
   l->is_in_parallel = was_in_parallel;
   close_loop(n, index);
   if (is_around_block) split_off_prefix(l->c, loop);
+}
+
+// A trace shows each task starting afresh, as it does whenever another thread takes it.
+static void trace_discards(Nest *n, int level, Stmts *out) {
+  Stages guests = n->stage->placement->guests;
+  for (int i = 0; i < guests.count; i++) {
+    const Placement *placement = guests.items[i]->placement;
+    if (level_of(n, placement->has_store_level ? placement->store : placement->compute) != level)
+      continue;
+    trace_event(n->l, TRACE_DISCARD, guests.items[i], out);
+    forget_windows(n->l, guests.items[i], out);
+  }
 }
 
 static void lower_level(Nest *n, int level, Stmts *out) {
@@ -206,6 +220,7 @@ static void lower_level(Nest *n, int level, Stmts *out) {
     lower_loop(n, level, out);
   }
   for (int i = 0; i < guests.count; i++) state_of(n->l, guests.items[i])->buffers = NULL;
+  if (n->l->options.traces) trace_discards(n, level, out);
 }
 
 static void lower_plan(Lowering *l, Stage *stage, const Definition *definition,

@@ -105,6 +105,9 @@ Expr *margins_hold(Compiler *c, const Interior *interior);
 void lower_compact(Nest *n, int level, Stmts *out);
 void lower_block(Nest *n, Stmts *out);
 
+// trace.c
+void trace_block(Block *b);
+
 // rows.c: the block with the loop around it. False if they do not have the form of a row.
 bool lower_row(Nest *n, Stmts *out);
 

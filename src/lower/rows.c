@@ -171,7 +171,8 @@ static void lower_runs(Nest *n, Run run, Stmt *stmt, Stmts *out) {
   Compiler *c = n->l->c;
   if (has_costly_boundary(c, stmt)) {
     Stmt *clear = NEW(c, Stmt);
-    *clear = (Stmt){STMT_STORE, .reads_own = stmt->reads_own, .lanes = stmt->lanes};
+    *clear =
+        (Stmt){STMT_STORE, .reads_own = stmt->reads_own, .body = stmt->body, .lanes = stmt->lanes};
     for (int i = 0; i < stmt->stores.count; i++) PUSH(c, clear->stores, stmt->stores.items[i]);
     Interior interior = {.row = run.start, .lanes = stmt->lanes, .is_for_other_axes = true};
     simplify_interior(c, &interior, clear);

@@ -74,6 +74,7 @@ static int find_record(Lowering *l, const Stage *stage, const Box *box, int d, b
   record = NEW(l->c, int);
   *record = claim_bytes(l, OTHER_ENDS + 16 * stage->dimensions, SLOT_BYTES);
   map_put_tagged(l->c, &l->rings, stage, (int)key, record);
+  PUSH(l->c, state_of(l, stage)->windows[l->is_in_parallel], *record);
   return *record;
 }
 
@@ -142,6 +143,8 @@ static void slide(Window *w, const Stage *stage, Box *need, Expr **has_work, Sto
   record(w, CAPACITY, capacity);
   record(w, FIRST, first);
   record(w, LAST, last);
+  storage->held.lo[d] = first;
+  storage->held.hi[d] = last;
 
   *has_work = ir_and(c, need->live, ir_le(c, start, hi));
   // Redoing a few points beats leaving the fast code for want of a whole block.
@@ -167,4 +170,11 @@ int slide_window(Lowering *l, Stage *stage, Box *need, Expr **has_work, Storage 
   slide(&window, stage, need, has_work, storage);
   add_stmt(l->c, add_if(l->c, out, need->live), STMT_GROUP)->body = window.updates;
   return d;
+}
+
+void forget_windows(Lowering *l, const Stage *stage, Stmts *out) {
+  const StageState *state = state_of(l, stage);
+  for (int i = 0; i < state->windows[l->is_in_parallel].count; i++)
+    add_poke(l->c, out, claimed_base(l), state->windows[l->is_in_parallel].items[i] + CAPACITY,
+             ir_i64(l->c, 0));
 }

@@ -22,14 +22,15 @@ typedef struct {
 
 // Each comment lists the fields that the kind uses. Addresses are i32, and wrap.
 typedef enum {
-  STMT_LET,      // variable = value
-  STMT_PEEK,     // variable = memory[address + offset]
-  STMT_POKE,     // memory[address + offset] = value
-  STMT_RESERVE,  // variable = env.reserve(address, value)
-  STMT_STORE,    // stores, for every value of the lanes; all are computed before any is written
-  STMT_IF,       // value, body, otherwise
-  STMT_LOOP,     // variable (i64) takes `count` values from `value` by `step`; count > 0; body
-  STMT_GROUP,    // body
+  STMT_LET,     // variable = value
+  STMT_PEEK,    // variable = memory[address + offset]
+  STMT_POKE,    // memory[address + offset] = value
+  STMT_RESERVE, // variable = env.reserve(address, value)
+  STMT_RECORD,  // env.record(value)
+  STMT_STORE, // body, then stores for every value of the lanes, all computed before any is written
+  STMT_IF,    // value, body, otherwise
+  STMT_LOOP,  // variable (i64) takes `count` values from `value` by `step`; count > 0; body
+  STMT_GROUP, // body
   STMT_FUNCTION, // body, as a function of its own
   STMT_REPEAT,   // body, which STMT_AGAIN restarts
   STMT_AGAIN,
@@ -80,6 +81,7 @@ typedef struct {
   // Variables that outlive a call, with their offsets in the frame.
   Map frame_offsets;
   int frame_bytes, local_bytes, steps;
+  bool records; // it imports env.record
 } Module;
 
 Stmt *add_stmt(Compiler *c, Stmts *out, StmtKind kind);

@@ -195,3 +195,18 @@ void allocate_stage(Lowering *l, Stage *stage, const Storage *storage, Stmts *ou
   if (storage->ring_dimension != NO_LOOP)
     state->ring_mask = ir_narrow(c, storage->box.hi[storage->ring_dimension]);
 }
+
+Expr **site_in_memory(Lowering *l, const Stage *stage, Expr **site) {
+  const StageState *state = state_of(l, stage);
+  int d = state->ring_dimension;
+  if (d != NO_LOOP) site[d] = ir_and(l->c, site[d], state->ring_mask);
+  return site;
+}
+
+Expr *read_from_memory(Lowering *l, const Expr *read, Expr **site) {
+  const Stage *stage = stage_read_by(read);
+  Buffer *buffers = state_of(l, stage)->buffers;
+  // A stage that nothing here needs is read only inside reductions that have no points.
+  if (!buffers) return ir_number(l->c, read->type, read->range.lo);
+  return ir_read(l->c, &buffers[read->bits].table, 0, site_in_memory(l, stage, site), read->count);
+}

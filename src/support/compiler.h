@@ -51,6 +51,7 @@ typedef struct Compiler {
   const Diagnostic *error;
   ARRAY(const Diagnostic *) warnings;
   ExprTable exprs;
+  struct Map *parsed_modules;
   // While the graph is built, no rewrite may drop a read: refusals depend on every one of them.
   bool keeps_reads;
   // Named in a `limit` error that is raised too deep down to know what it is working on.

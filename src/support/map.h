@@ -10,7 +10,7 @@ typedef struct {
   void *value;
 } MapEntry;
 
-typedef struct {
+typedef struct Map {
   MapEntry *entries;
   uint32_t capacity, count;
 } Map;

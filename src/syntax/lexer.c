@@ -84,7 +84,12 @@ static bool is_word_byte(char byte) {
 }
 
 static bool looks_at(const Lexer *l, const char *text) {
-  return l->text[l->at] == text[0] && strncmp(l->text + l->at, text, strlen(text)) == 0;
+  const char *at = l->text + l->at;
+  while (*text && *text == *at) {
+    text++;
+    at++;
+  }
+  return !*text;
 }
 
 static bool at_line_end(const Lexer *l) {
@@ -104,9 +109,12 @@ static void skip_block_comment(Lexer *l) {
 static void skip_blanks(Lexer *l) {
   static const char no_break_space[] = "\xC2\xA0"; // comes with text pasted from a page
   while (l->at < l->source->length) {
-    if (isspace((unsigned char)l->text[l->at])) {
-      l->line_ended |= at_line_end(l);
+    char byte = l->text[l->at];
+    if (byte == ' ' || (byte >= '\t' && byte <= '\r')) {
+      l->line_ended |= byte == '\n' || byte == '\r';
       l->at++;
+    } else if (byte != '/' && byte != no_break_space[0]) {
+      return;
     } else if (looks_at(l, no_break_space)) {
       l->at += 2;
     } else if (looks_at(l, "//")) {
@@ -198,11 +206,12 @@ static void scan_punctuation(Lexer *l) {
   int start = l->at;
   for (int i = 0; i < COUNT(punctuation); i++) {
     const char *text = punctuation[i].text;
-    if (!looks_at(l, text)) continue;
+    if (text[0] != l->text[start] || !looks_at(l, text)) continue;
     l->at += (int)strlen(text);
     add_token(l, TOKEN_SYMBOL, start, punctuation[i]);
-    if (strchr("([{", text[0])) PUSH(l->c, l->brackets, text[0]);
-    if (strchr(")]}", text[0]) && l->brackets.count) l->brackets.count--;
+    char byte = text[0];
+    if (byte == '(' || byte == '[' || byte == '{') PUSH(l->c, l->brackets, byte);
+    if ((byte == ')' || byte == ']' || byte == '}') && l->brackets.count) l->brackets.count--;
     return;
   }
   const char *mend = looks_at(l, "#") ? "a comment starts with '//'" : "remove it";

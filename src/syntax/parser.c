@@ -142,7 +142,7 @@ static Node *number(Parser *p) {
   const Token *token = p->ahead++;
   if (token->kind == TOKEN_FRACTION) {
     Node *node = begin(p, NODE_FRACTION, token->span);
-    node->fraction = strtod(token->text, NULL);
+    node->name = token->text;
     return node;
   }
   Node *node = begin(p, NODE_INTEGER, token->span);

@@ -7,7 +7,7 @@
 // Each comment lists the fields that the kind uses.
 typedef enum {
   NODE_INTEGER,   // integer
-  NODE_FRACTION,  // fraction
+  NODE_FRACTION,  // name: its digits, which are slow to convert and mostly belong to unused defs
   NODE_BOOL,      // integer
   NODE_NAME,      // name
   NODE_TUPLE,     // items
@@ -43,10 +43,7 @@ struct Node {
   const char *name;
   Node *left, *right, *condition, *domain, *type;
   ARRAY(Node *) items;
-  union {
-    int64_t integer;
-    double fraction;
-  };
+  int64_t integer;
 };
 
 // Gives a block of the text's statements.

@@ -33,9 +33,11 @@ static Text counted(Compiler *c, int count) {
 // Each function has the type with its own index.
 static Text types_of(const Backend *b) {
   static const uint8_t reserve[] = {FUNCTION_TYPE, 2, WASM_I32, WASM_I32, 1, WASM_I32};
+  static const uint8_t record[] = {FUNCTION_TYPE, 1, WASM_I32, 0};
   Compiler *c = b->c;
   Text types = counted(c, b->first_function_index + b->functions.count);
-  if (b->first_function_index) append_bytes(c, &types, reserve, COUNT(reserve));
+  if (b->first_function_index > RESERVE_FUNCTION) append_bytes(c, &types, reserve, COUNT(reserve));
+  if (b->first_function_index > RECORD_FUNCTION) append_bytes(c, &types, record, COUNT(record));
   for (int i = 0; i < b->functions.count; i++) {
     const Code *code = b->functions.items[i];
     append_byte(c, &types, FUNCTION_TYPE);
@@ -57,11 +59,12 @@ static Text imports_of(const Backend *b, bool has_shared_memory) {
   append_byte(c, &imports, HAS_MAXIMUM | (has_shared_memory ? IS_SHARED : 0));
   append_unsigned(c, &imports, 0);
   append_unsigned(c, &imports, MAX_PAGES);
-  if (!b->first_function_index) return imports;
-  append_name(c, &imports, "env");
-  append_name(c, &imports, "reserve");
-  append_byte(c, &imports, KIND_FUNCTION);
-  append_unsigned(c, &imports, RESERVE_FUNCTION);
+  for (int i = 0; i < b->first_function_index; i++) {
+    append_name(c, &imports, "env");
+    append_name(c, &imports, i == RESERVE_FUNCTION ? "reserve" : "record");
+    append_byte(c, &imports, KIND_FUNCTION);
+    append_unsigned(c, &imports, (uint64_t)i);
+  }
   return imports;
 }
 
@@ -81,7 +84,7 @@ static Text names_of(const Backend *b) {
 
 Text encode_module(Compiler *c, const Module *module, bool has_shared_memory) {
   static const uint8_t header[] = {0, 'a', 's', 'm', 1, 0, 0, 0};
-  Backend b = {c, module, .first_function_index = module->frame != NULL};
+  Backend b = {c, module, .first_function_index = (module->frame != NULL) + module->records};
   Text exports = counted(c, module->exports.count);
   for (int i = 0; i < module->exports.count; i++) {
     append_name(c, &exports, module->exports.items[i].name);

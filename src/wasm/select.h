@@ -47,7 +47,7 @@ typedef struct Selector {
   int stmt_version; // tells its reads of its own buffer from those of other statements
 } Selector;
 
-enum { RESERVE_FUNCTION = 0 };
+enum { RESERVE_FUNCTION, RECORD_FUNCTION };
 
 // statements.c
 void select_export(Backend *backend, const Export *function);

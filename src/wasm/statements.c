@@ -167,7 +167,13 @@ static void select_stmt(Selector *s, const Stmt *stmt) {
   case STMT_PEEK: select_peek(s, stmt); break;
   case STMT_POKE: poke(s, scalar(s, stmt->address), stmt->offset, scalar(s, stmt->value)); break;
   case STMT_RESERVE: select_reserve(s, stmt); break;
-  case STMT_STORE: select_stores(s, stmt); break;
+  case STMT_RECORD:
+    add_instr(s->code, INSTR_CALL, scalar(s, stmt->value))->function = RECORD_FUNCTION;
+    break;
+  case STMT_STORE:
+    select_stmts(s, stmt->body);
+    select_stores(s, stmt);
+    break;
   case STMT_IF: select_if(s, stmt); break;
   case STMT_LOOP: select_loop(s, stmt); break;
   case STMT_GROUP: select_stmts(s, stmt->body); break;

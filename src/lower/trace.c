@@ -1,0 +1,142 @@
+// Statements that tell the host what the loop nest does, as it does it. See docs/abi.md.
+#include "lower/nest.h"
+
+enum { MAX_TRACED_READS = 5000 };
+
+typedef struct {
+  Lowering *l;
+  Rewriter to_memory;
+  int reads;
+} Tracer;
+
+// The reads that have been told of at one place. Like the code, the trace makes each just once.
+typedef struct {
+  Stmts *out;
+  Map told;
+} Place;
+
+static void record(Compiler *c, Stmts *out, Expr *word) {
+  add_stmt(c, out, STMT_RECORD)->value = ir_narrow(c, word);
+}
+
+void trace_event(Lowering *l, TraceEvent event, const Stage *stage, Stmts *out) {
+  if (!l->options.traces || stage->index < 0) return;
+  record(l->c, out, ir_i32(l->c, event));
+  record(l->c, out, ir_i32(l->c, stage->index));
+}
+
+void trace_box(Lowering *l, const Stage *stage, const Box *box, Stmts *out) {
+  if (!l->options.traces) return;
+  out = add_if(l->c, out, box->live);
+  trace_event(l, TRACE_KEEP, stage, out);
+  for (int i = 0; i < 2 * stage->dimensions; i++)
+    record(l->c, out, i % 2 ? box->hi[i / 2] : box->lo[i / 2]);
+}
+
+static void trace_point(Tracer *t, TraceEvent event, const Stage *stage, Expr *const *site,
+                        Stmts *out) {
+  trace_event(t->l, event, stage, out);
+  for (int d = 0; d < stage->dimensions; d++) record(t->l->c, out, rewrite(&t->to_memory, site[d]));
+}
+
+static Rewriter at_site(Compiler *c, const Stage *stage, Expr *const *site) {
+  Rewriter instance = {.c = c};
+  for (int d = 0; d < stage->dimensions; d++)
+    rewriter_bind(&instance, stage->variables[d], site[d]);
+  return instance;
+}
+
+// An index may itself read stages.
+static Expr *read_for_index(Rewriter *rewriter, Expr *e) {
+  const Tracer *t = rewriter->context;
+  if (!e->has_read) return e;
+  if (e->op != OP_READ) return NULL;
+  const Stage *stage = stage_read_by(e);
+  if (stage->index < 0 || !is_inlined(stage))
+    return read_from_memory(t->l, e, rewrite_all(rewriter, e->args, e->count));
+  Rewriter instance = at_site(rewriter->c, stage, e->args);
+  return rewrite(rewriter,
+                 rewrite(&instance, stage->definitions.items[0]->inlined.values[e->bits]));
+}
+
+// Gives the place for the body of a loop that sets the variable.
+static Stmts *add_range(Compiler *c, Stmts *out, Expr *variable, Expr *begin, Expr *end) {
+  Stmt *loop = add_stmt(c, add_if(c, out, ir_lt(c, begin, end)), STMT_LOOP);
+  *loop = (Stmt){STMT_LOOP,      .variable = ir_variable(c, "i", TYPE_I64, type_range(TYPE_I32)),
+                 .value = begin, .count = ir_sub(c, end, begin),
+                 .step = 1,      .is_one_row = true};
+  Stmt *let = add_stmt(c, &loop->body, STMT_LET);
+  let->variable = variable;
+  let->value = ir_narrow(c, loop->variable);
+  return &loop->body;
+}
+
+static void trace_reads(Tracer *t, Place *place, Expr *e);
+
+static void trace_read(Tracer *t, Place *place, const Expr *read) {
+  Compiler *c = t->l->c;
+  const Stage *stage = stage_read_by(read);
+  Expr *point = ir_make_unsimplified(
+      c, (Shape){OP_READ, stage->table.types[0], 0, read->table, read->count, read->args});
+  if (stage->index < 0 || map_get_tagged(&place->told, point, 1)) return;
+  map_put_tagged(c, &place->told, point, 1, point);
+  if (++t->reads > MAX_TRACED_READS)
+    fail(c, "limit", NO_SPAN, "%s makes too many reads at each point to trace\ninline fewer stages",
+         c->subject);
+  Rewriter instance = at_site(c, stage, read->args);
+  for (int k = 0; k < stage->table.component_count && is_inlined(stage); k++)
+    trace_reads(t, place, rewrite(&instance, stage->definitions.items[0]->values[k]));
+  trace_point(t, is_inlined(stage) ? TRACE_COMPUTE : TRACE_LOAD, stage, read->args, place->out);
+}
+
+static void trace_reads(Tracer *t, Place *place, Expr *e) {
+  Compiler *c = t->l->c;
+  if (!e->has_read || !set_add(c, &place->told, e)) return;
+  int before_loop = e->op == OP_FOLD ? 2 + e->fold->count : e->count;
+  for (int i = 0; i < before_loop; i++) trace_reads(t, place, e->args[i]);
+  if (e->op == OP_READ) trace_read(t, place, e);
+  if (e->op != OP_FOLD) return;
+  Place inside = {add_range(c, place->out, e->fold->counter, e->args[0], e->args[1]), {0}};
+  for (int k = 0; k < e->fold->count; k++) trace_reads(t, &inside, fold_step(e, k));
+}
+
+// Opens loops over the block's points, and binds the definition's variables to the point in hand.
+static Stmts *visit_points(Block *b, Rewriter *to_point, Stmts *out) {
+  const Nest *n = b->n;
+  Compiler *c = n->l->c;
+  Rewriter to_counters = {.c = c};
+  for (int i = b->copies.count + b->stmt->lanes.count - 1; i >= 0; i--) {
+    int lanes = b->stmt->lanes.count;
+    Expr *variable = i < lanes ? b->stmt->lanes.items[i] : b->copies.items[i - lanes];
+    if (i == lanes - 1) trace_event(n->l, TRACE_VECTOR, n->stage, out);
+    Expr *counter = ir_variable(c, "lane", TYPE_I32, variable->range);
+    out = add_range(c, out, counter, ir_i64(c, 0), ir_number(c, TYPE_I64, variable->range.hi + 1));
+    rewriter_bind(&to_counters, variable, counter);
+  }
+  if (b->stmt->lanes.count == 0) trace_event(n->l, TRACE_VECTOR, n->stage, out);
+  for (int i = 0; i < n->plan->count; i++) {
+    Expr *variable = loop_variable(n, i);
+    if (variable && (n->leaves[i] & n->in_registers)) {
+      out = add_range(c, out, variable, variable->variable->begin, variable->variable->end);
+    } else if (variable) {
+      rewriter_bind(to_point, variable, rewrite(&to_counters, rewrite(&b->to_buffers, variable)));
+    }
+  }
+  return out;
+}
+
+void trace_block(Block *b) {
+  const Nest *n = b->n;
+  Compiler *c = n->l->c;
+  if (!n->l->options.traces || n->stage->index < 0) return;
+  Tracer t = {n->l, .reads = 0};
+  t.to_memory = (Rewriter){c, read_for_index, &t, {0}};
+  Rewriter to_point = {.c = c};
+  Place place = {visit_points(b, &to_point, &b->stmt->body), {0}};
+  Exprs roots = expressions_of(c, n->stage, n->definition);
+  c->keeps_reads = true;
+  Expr **at_point = rewrite_all(&to_point, roots.items, roots.count);
+  for (int i = 0; i < roots.count; i++) trace_reads(&t, &place, at_point[i]);
+  trace_point(&t, TRACE_COMPUTE, n->stage, at_point, place.out);
+  c->keeps_reads = false;
+}
