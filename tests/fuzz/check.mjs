@@ -57,9 +57,10 @@ function describeDifference(name, got, { shape, data }, judge) {
 }
 
 export class Checker {
-  /** `product` is the package: its `compile` and `allocate` are used. */
-  constructor(product) {
+  /** `product` is the package: its `compile` and `allocate` are used. `scheduleAt` comes from `loadKnobs`. */
+  constructor(product, scheduleAt = () => 'auto') {
     this.product = product;
+    this.scheduleAt = scheduleAt;
     this.source = undefined;
     /** What the runs of `source` should give. */
     this.expectations = new Map();
@@ -89,14 +90,15 @@ export class Checker {
 
   /** Gives `{ outputs }` or `{ error }`, once it has seen that nothing else was written. */
   async execute(setup, expectation) {
-    const { schedule, threads, isSync } = setup;
+    const { schedule, knobs, threads, isSync } = setup;
     const buffers = await this.makeBuffers(setup, expectation);
     const result = {};
     try {
-      // Work this small would otherwise never reach a worker.
-      const options = { schedule: printSchedule(schedule), threads, offload: isSync ? 'auto' : 'always' };
-      const pipeline = await this.product.compile(this.source, options);
       const args = { ...expectation.params, ...mapValues(buffers, (buffer) => buffer.view) };
+      const text = schedule === 'auto' && knobs ? this.scheduleAt(this.source, args, knobs) : printSchedule(schedule);
+      // Work this small would otherwise never reach a worker.
+      const options = { schedule: text, threads, offload: isSync ? 'auto' : 'always' };
+      const pipeline = await this.product.compile(this.source, options);
       const returned = isSync ? pipeline.runSync(args) : await pipeline.run(args);
       result.outputs = mapValues(expectation.outputs, ({ type }, name) => ({
         type: returned[name].type,

@@ -3,8 +3,10 @@
 
 import { Checker } from './check.mjs';
 import { generateCase } from './generate/case.mjs';
+import { loadKnobs } from './knobs.mjs';
 
-const checker = new Checker(await import(process.argv[2]));
+const entry = process.argv[2];
+const checker = new Checker(await import(entry), await loadKnobs(entry));
 
 process.on('disconnect', () => process.exit());
 process.on('message', async (request) => {

@@ -93,7 +93,10 @@ describe('the shrinker', () => {
   test('cuts a large failing case down to what the fault needs', async () => {
     const checker = new Checker(standIn('wrong pixel'));
     const fails = async (testCase) => (await checker.check(testCase)).reason === 'wrong value';
-    const large = await findCase((testCase) => testCase.program.stages.length >= 5 && fails(testCase));
+    // Updates, and outputs of odd shapes, may be needed by the fault too.
+    const isLarge = ({ stages, isRecipe }) =>
+      isRecipe && stages.length >= 5 && stages.every(({ definitions = [] }) => definitions.length < 2);
+    const large = await findCase((testCase) => isLarge(testCase.program) && fails(testCase));
     const { program, schedule, runs, threads } = await shrink(large, fails);
     expect(program.stages).toHaveLength(1);
     expect(printProgram(program).split('\n').at(-1)).toMatch(/^\w+\([xyc, ]*\) = [01]$/);

@@ -26,9 +26,9 @@ function describeRun({ inputs, params }, { sizes, params: values, fills }) {
   return [...settings(sizes, sizeNames), ...settings(values, paramNames), ...pixels].join(', ');
 }
 
-export function describeCase({ program, schedule, runs, layouts, threads, isSync, isInPlace }) {
+export function describeCase({ program, schedule, knobs, runs, layouts, threads, isSync, isInPlace }) {
   const buffers = [...program.inputs, ...program.stages.filter(({ output }) => output)];
-  const scheduleText = printSchedule(schedule);
+  const scheduleText = schedule === 'auto' && knobs ? `auto, with knobs ${knobs.join(' ')}` : printSchedule(schedule);
   return [
     printProgram(program),
     typeof schedule === 'string' ? `// schedule: ${scheduleText}` : `schedule {\n${indent(scheduleText)}\n}`,

@@ -1,16 +1,18 @@
-// A whole case from a seed: `{ program, runs, schedule, layouts, threads, isSync, isInPlace }`.
+// A whole case from a seed: `{ program, runs, schedule, knobs?, layouts, threads, isSync, isInPlace }`.
 
 import { interpret } from '../../interpreter/index.mjs';
 import { makeInputs } from '../inputs.mjs';
 import { printProgram } from '../print.mjs';
 import { Random } from '../random.mjs';
 import { generateProgram } from './program.mjs';
+import { generateRecipe } from './recipes.mjs';
 import { generateRuns } from './runs.mjs';
 import { generateSchedule } from './schedule.mjs';
 
 /** This many seeds in a row share a program and its runs, so the interpreter's work is shared too. */
 const CASES_PER_PROGRAM = 5;
 const SAMPLES = 12;
+const KNOB_COUNT = 8;
 
 let latest;
 
@@ -32,8 +34,9 @@ function isVaried(random, program, run) {
 function programFor(number) {
   if (latest?.number === number) return latest;
   const random = new Random(number);
+  const generate = random.chance(0.2) ? generateRecipe : generateProgram;
   for (;;) {
-    const program = generateProgram(random);
+    const program = generate(random);
     const runs = generateRuns(random, program);
     if (!runs || !(isVaried(random, program, runs[0]) || random.chance(0.05))) continue;
     latest = { number, program, runs };
@@ -67,10 +70,12 @@ export function generateCase(seed) {
   const { program, runs } = programFor(Math.floor(seed / CASES_PER_PROGRAM));
   const random = new Random(seed, 1);
   const schedule = random.oneOf([
-    [34, () => 'auto'],
+    [program.isRecipe ? 200 : 34, () => 'auto'],
     [4, () => 'reference'],
     [62, () => generateSchedule(random, program, runs[0].sizes)],
   ]);
+  const step = () => (random.chance(0.5) ? random.between(-2, 3) : 0);
+  const knobs = schedule === 'auto' && random.chance(0.4) ? Array.from({ length: KNOB_COUNT }, step) : undefined;
   const common = random.chance(0.55) ? generateLayout(random) : undefined;
   const threads = random.pick([1, 1, 1, 2, 2, 3]);
   const buffers = [...program.inputs, ...program.stages.filter(({ output }) => output)];
@@ -78,6 +83,7 @@ export function generateCase(seed) {
     program,
     runs,
     schedule,
+    knobs,
     layouts: Object.fromEntries(buffers.map(({ name }) => [name, common ?? generateLayout(random)])),
     threads,
     isSync: random.chance(threads === 1 ? 0.95 : 0.5),

@@ -6,7 +6,7 @@ import { Estimator, outlineOf } from './outline.mjs';
 
 // In the estimator's units. The interpreter's time is about proportional to it.
 const MOST_WORK = 3e5;
-// One program in fifty gets this much more, so that work is shared among threads and strips.
+// A few programs get this much more, so that work is shared among threads and strips.
 const LARGE = 12;
 
 function paramValue(random, { type, limits }) {
@@ -35,7 +35,7 @@ function runAt(random, program, sizes) {
 /** Sizes that reach the interiors of vector loops, cut down until the work is affordable. */
 function roomySizes(random, program, channels) {
   const least = program.smallestSize;
-  const isLarge = random.chance(0.02);
+  const isLarge = random.chance(program.isRecipe ? 0.15 : 0.02);
   const isFlat = !program.inputs[0].extents.includes('h');
   let [w, h] = random.weighted([
     [6, [random.between(40, 150), random.between(1, 9)]],
