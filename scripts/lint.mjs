@@ -40,9 +40,11 @@ await runSteps(
       run(['clang-format', '--dry-run', '--Werror', ...sources(['src', 'wasm-runtime', 'tests'], /\.[ch]$/)]),
     'clang-tidy': clangTidy,
     eslint: () => run([npmProgram('eslint'), '--max-warnings=0', '.']),
-    prettier: () => run([npmProgram('prettier'), '--check', 'js', 'scripts']),
+    prettier: () => run([npmProgram('prettier'), '--check', 'js', 'scripts', 'web-demo']),
     flake8: () => run(['flake8', ...sources(['tests'], /\.py$/)]),
-    types: () => run([npmProgram('tsc'), '--noEmit']),
+    async types() {
+      for (const project of ['.', 'web-demo']) await run([npmProgram('tsc'), '--noEmit', '--project', project]);
+    },
   },
   process.argv.slice(2),
 );
