@@ -235,7 +235,7 @@ export class Chain {
     return this.#then(grade.grain(amount, options));
   }
 
-  blur(sigma = 1, options: { readonly linear?: boolean } = {}): Chain {
+  blur(sigma: number | neighbourhood.BlurOptions = {}, options: Pick<neighbourhood.BlurOptions, 'linear'> = {}): Chain {
     return this.#then(neighbourhood.blur(sigma, options));
   }
 

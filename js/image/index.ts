@@ -11,7 +11,7 @@ export type { AffineOptions, ExtendOptions, Matrix, RotateOptions } from './step
 export type { LutOptions } from './steps/grade.js';
 export type { Gravity } from './steps/gravity.js';
 export type { Blend, Layer } from './steps/layers.js';
-export type { BilateralOptions, Kernel, SharpenOptions } from './steps/neighbourhood.js';
+export type { BilateralOptions, BlurOptions, Kernel, SharpenOptions } from './steps/neighbourhood.js';
 export type { ResizeOptions } from './steps/resize.js';
 export type {
   Curve,

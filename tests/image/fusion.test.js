@@ -48,3 +48,17 @@ test('neighbouring steps in linear light share one round trip', async () => {
     .explain({ type: 'f32' });
   expect(source.match(/to_(linear|srgb)\(/g)).toEqual(['to_linear(', 'to_srgb(']);
 });
+
+test('tables can be indexed by what comes out of a resize and a pyramid', async () => {
+  const resized = image(noise(40, 30, 3))
+    .resize(20)
+    .clarity(0.5);
+  const finish = (chain) =>
+    chain
+      .lut(cubeOf(2, ([r, g, b]) => [b, g, r]))
+      .normalise()
+      .clarity(-0.2)
+      .toPixels({ type: 'f32' });
+  const apart = await finish(image(await resized.toPixels({ type: 'f32' })));
+  expect(difference(await finish(resized), apart).mean).toBeLessThan(1e-4);
+});

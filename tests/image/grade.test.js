@@ -1,6 +1,5 @@
 import { image, parseCube } from 'ambrotype/image';
 import {
-  bytesOf,
   cubeOf,
   difference,
   expectLevels,

@@ -52,7 +52,7 @@ describe('blur', () => {
       cv.GaussianBlur(to, to, new cv.Size(side, side), sigma, sigma, cv.BORDER_REPLICATE);
       to.convertTo(to, cv.CV_8U);
     });
-    await expectNear(image(picture).blur(sigma, { linear: false }), wanted, 1, { mean: 0.1 });
+    await expectNear(image(picture).blur({ sigma, linear: false }), wanted, 1, { mean: 0.1 });
   });
 
   test('spreads alpha, but not the colour of what is transparent', async () => {

@@ -31,6 +31,12 @@ test.each([3, 30])('blur(%d) keeps a flat picture, edges included', async (sigma
   expect(new Set(await bytesOf(image(flat(23, 17, [200])).blur(sigma)))).toEqual(new Set([200]));
 });
 
+test('a blur averages light, unless told not to', async () => {
+  const stripes = image(paint(41, 1, 1, (x) => 254 * (x % 2)));
+  expect((await bytesOf(stripes.blur(3)))[20]).toBe(187);
+  expect((await bytesOf(stripes.blur(3, { linear: false })))[20]).toBe(127);
+});
+
 test('pixel centres are at half-integers', async () => {
   const chain = image(row([[0], [255]])).resize({ width: 4, height: 1, fit: 'fill', kernel: 'linear' });
   expect(await bytesOf(chain)).toEqual([0, 64, 191, 255]);

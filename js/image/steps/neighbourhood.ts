@@ -6,6 +6,12 @@ import type { Code } from '../draft.js';
 import type { Picture, Space, Step } from '../picture.js';
 import { COEFFICIENT, FLAG, check, listOf, real, whole } from '../quantity.js';
 
+export interface BlurOptions {
+  readonly sigma?: number;
+  /** With `false`, encoded values are averaged, not light. */
+  readonly linear?: boolean;
+}
+
 /** All but `amount` are sharp's, and need `sigma`. Its lightness runs from 0 to 100. */
 export interface SharpenOptions {
   readonly amount?: number;
@@ -68,7 +74,11 @@ function blurred(picture: Picture, sigma: number, space: Space): Picture {
   return picture.mix(space, ({ stage }) => draft.call(def, stage, frame.w, frame.h, param));
 }
 
-export function blur(sigma: number, options: { readonly linear?: boolean }): Step {
+export function blur(sigma: number | BlurOptions, options: Pick<BlurOptions, 'linear'>): Step {
+  if (typeof sigma === 'object') {
+    checkOptions(sigma, { sigma: SIGMA, linear: FLAG });
+    return blur(sigma.sigma ?? 1, { linear: sigma.linear, ...options });
+  }
   check("blur's sigma", sigma, SIGMA);
   checkOptions(options, { linear: FLAG });
   const space = options.linear === false ? 'srgb' : 'linear';
