@@ -30,7 +30,12 @@ Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, S
     fail(e->c, "type", span, "this has %d dimensions, but is read with %d\ngive it %d indices",
          stage->dimensions, count, stage->dimensions);
   Expr *site[MAX_STAGE_DIMENSIONS];
-  for (int d = 0; d < count; d++) site[d] = to_type(e, indices[d], TYPE_I32, "an index");
+  for (int d = 0; d < count; d++) {
+    bool is_plain = indices[d].kind <= VALUE_TYPED && is_signed(indices[d].expr->type);
+    const char *name = stage->origin->name;
+    const char *role = name && !is_plain ? format(e->c, "an index of '%s'", name) : "an index";
+    site[d] = to_type(e, indices[d], TYPE_I32, role);
+  }
   stage->origin->is_read |= stage != e->being_defined;
 
   Expr *reads[MAX_TUPLE_SIZE];

@@ -68,8 +68,10 @@ struct Stage {
   bool stays_at_root;    // it defines an output
   bool is_lifted;        // the compiler made it, to compute something once
   bool is_copy;          // the compiler made it, to fill an output from a stage's own storage
+  bool is_wrapper;       // a schedule made it, with wrap
   bool is_constant;      // its values can be worked out while compiling
   double variable_reach; // see variable_reach()
+  double range_paths;    // how many ways lead from its value back to variables
   Stages readers;
   struct StageOrigin *origin;
   struct Placement *placement;

@@ -1,7 +1,7 @@
 #include "graph/intervals.h"
 
-// How many stages deep a range is followed. Beyond that, constant ranges serve.
-enum { MAX_STAGE_DEPTH = 12, CHECKED = 1 };
+// How far a range is followed through stages. Beyond that, constant ranges serve.
+enum { MAX_STAGE_DEPTH = 12, MAX_STAGE_PATHS = 256, CHECKED = 1 };
 
 static void remember(Intervals *intervals, Map *map, const Expr *key, int tag, Interval interval) {
   Interval *kept = NEW(intervals->c, Interval);
@@ -146,11 +146,14 @@ static Interval integer_interval(Intervals *intervals, Expr *e) {
 
 static Interval stage_value(Intervals *intervals, Expr *read) {
   Compiler *c = intervals->c;
+
   Stage *stage = stage_read_by(read);
-  if (stage->variable_reach < 0 || intervals->stage_depth == MAX_STAGE_DEPTH)
+  if (stage->variable_reach < 0 || stage->range_paths > MAX_STAGE_PATHS ||
+      intervals->stage_depth == MAX_STAGE_DEPTH)
     return constant_interval(c, read);
   if (!intervals->stage_values) intervals->stage_values = NEW(c, Map);
-  Intervals inside = {c, {0}, intervals->stage_values, intervals->stage_depth + 1};
+  // A wrapper adds no depth, so that no schedule can widen what the guard has checked.
+  Intervals inside = {c, {0}, intervals->stage_values, intervals->stage_depth + !stage->is_wrapper};
   Expr *ends[2 * MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < stage->dimensions; d++) {
     Interval index = interval_of(intervals, read->args[d]);

@@ -32,6 +32,15 @@ Definition *add_definition(Compiler *c, Stage *stage, Expr **site, Expr **values
   return definition;
 }
 
+static double count_range_paths(Compiler *c, Map *seen, Expr *e) {
+  if (!e->count || !set_add(c, seen, e)) return 0;
+  if (e->op == OP_READ)
+    return stage_read_by(e)->variable_reach < 0 ? 0 : fmax(1, stage_read_by(e)->range_paths);
+  double paths = 0;
+  for (int i = 0; i < e->count; i++) paths += count_range_paths(c, seen, e->args[i]);
+  return paths;
+}
+
 void define_stage(Compiler *c, Stage *stage, Expr **values, int count) {
   stage->table.component_count = count;
   stage->table.types = NEW_ARRAY(c, Type, count);
@@ -40,6 +49,7 @@ void define_stage(Compiler *c, Stage *stage, Expr **values, int count) {
     stage->table.types[k] = values[k]->type;
     stage->table.ranges[k] = values[k]->range;
     stage->variable_reach = fmax(stage->variable_reach, variable_reach(c, values[k]));
+    stage->range_paths = fmax(stage->range_paths, count_range_paths(c, &(Map){0}, values[k]));
   }
   add_definition(c, stage, stage->variables, values);
 }

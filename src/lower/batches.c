@@ -35,6 +35,11 @@ static bool is_parallel_loop(const Stmt *stmt) {
   return stmt->is_parallel;
 }
 
+bool is_shared_out(const Stmt *loop) {
+  return loop->is_parallel &&
+         !(loop->max_count <= FEW_ITERATIONS && contains(loop->body, is_parallel_loop));
+}
+
 static void keep_in_frame(Coroutine *co, Expr *variable) {
   Module *module = co->l->module;
   int *offset = NEW(co->c, int);
@@ -124,7 +129,7 @@ static void add_loop_step(Coroutine *co, Stmt *loop) {
   bool is_short = loop->max_count <= FEW_ITERATIONS;
   bool has_parallel = contains(loop->body, is_parallel_loop);
   bool has_loops = contains(loop->body, is_loop);
-  if (loop->is_parallel ? is_short && has_parallel : has_parallel || (is_short && has_loops)) {
+  if (!is_shared_out(loop) && (has_parallel || (is_short && has_loops))) {
     add_loop(co, loop);
   } else if (loop->is_parallel || has_loops || loop->max_count > MAX_INLINE_ITERATIONS) {
     hand_out(co, loop);

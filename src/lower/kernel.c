@@ -72,7 +72,7 @@ Module *lower_kernel(Compiler *c, Program *program, LowerOptions options) {
   if (!options.is_reference) hoist_uniforms(&l, &body);
   produce_tables(&l, &body);
   produce_root_stages(&l, &body);
-  if (options.loops) print_loops(c, options.loops, body, 0);
+  if (options.loops) print_loops(c, options.loops, body);
   make_coroutine(&l, body);
   return l.module;
 }

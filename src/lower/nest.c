@@ -132,8 +132,7 @@ Stmt *open_loop(Nest *n, int index, Expr *count, Stmts *out) {
   loop->step = 1;
   loop->is_parallel = n->plan->loops[index].kind == LOOP_PARALLEL;
   if (l->options.loops)
-    loop->label = format(c, "%s %s in 0..%s", loop->is_parallel ? "parallel" : "for",
-                         loop_label(n, index), ir_text(c, count));
+    loop->label = format(c, "%s in 0..%s", loop_label(n, index), ir_text(c, count));
   bind_loop(n, index, loop->variable);
   return loop;
 }

@@ -5,6 +5,7 @@
 
 // A part of an index that is known only by its range may be this wide.
 enum { MAX_SPREAD = 256, MAX_DATA_SPREAD = 32 };
+enum { SMALL_BODY_NODES = 100 };
 
 typedef struct {
   Interior *interior;
@@ -148,8 +149,10 @@ bool has_costly_boundary(Compiler *c, const Stmt *stmt) {
     if ((e->op != OP_INSIDE && e->op != OP_EDGE) || e->has_read || has_any(e, stmt->lanes))
       continue;
     if (e->op == OP_INSIDE) return true;
-    for (int k = 0; k < e->free->count && e->bits != EDGE_CLAMP; k++) {
-      if (e->free->items[k]->variable->begin) return true;
+    for (int k = 0; k < e->free->count; k++) {
+      // A clamp is cheap, and matters only in a loop that does little else.
+      const Variable *range = e->free->items[k]->variable;
+      if (range->begin && (e->bits != EDGE_CLAMP || nodes.count <= SMALL_BODY_NODES)) return true;
     }
   }
   return false;

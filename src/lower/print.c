@@ -1,13 +1,20 @@
 // The loop nest as text. Only statements with a label show.
 #include "lower/lowering.h"
 
-void print_loops(Compiler *c, Text *text, Stmts stmts, int indent) {
+static void print_stmts(Compiler *c, Text *text, Stmts stmts, int indent, bool is_in_task) {
   for (int i = 0; i < stmts.count; i++) {
     const Stmt *stmt = stmts.items[i];
     int inner = stmt->label ? indent + 2 : indent;
-    if (stmt->label) append(c, text, "%*s%s\n", indent, "", stmt->label);
-    print_loops(c, text, stmt->body, inner);
+    bool makes_tasks = !is_in_task && is_shared_out(stmt);
+    const char *keyword = makes_tasks ? "parallel " : "for ";
+    if (stmt->label)
+      append(c, text, "%*s%s%s\n", indent, "", stmt->kind == STMT_LOOP ? keyword : "", stmt->label);
+    print_stmts(c, text, stmt->body, inner, is_in_task || makes_tasks);
     if (stmt->label && stmt->otherwise.count) append(c, text, "%*selse\n", indent, "");
-    print_loops(c, text, stmt->otherwise, inner);
+    print_stmts(c, text, stmt->otherwise, inner, is_in_task);
   }
+}
+
+void print_loops(Compiler *c, Text *text, Stmts stmts) {
+  print_stmts(c, text, stmts, 0, false);
 }

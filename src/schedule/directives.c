@@ -159,8 +159,8 @@ static void update(const Directive *d) {
   Target *t = d->target;
   int64_t k = d->count ? number_argument(d, 0) : 0;
   if (k < 0 || k >= t->stage->definitions.count - 1)
-    fail(t->c, "schedule", t->span, "'%s' has %d updates\nthey count from 0", stage_name(t->stage),
-         t->stage->definitions.count - 1);
+    fail(t->c, "schedule", t->span, "'%s' has no update %lld\nit has %d, counted from 0",
+         stage_name(t->stage), (long long)k, t->stage->definitions.count - 1);
   t->definition = t->stage->definitions.items[k + 1];
   t->plan = t->definition->plan;
 }

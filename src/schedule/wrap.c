@@ -56,6 +56,7 @@ Stage *wrap_stage(const Target *t, Stage *reader) {
   Compiler *c = t->c;
   check_reads_directly(t, reader);
   Stage *wrapper = new_copy_of(c, t->program, t->stage);
+  wrapper->is_wrapper = true;
   // Converting once here beats converting at each of the reader's taps.
   Wrapping wrapping = {t->stage, wrapper, reads_only_as_f32(c, reader, t->stage)};
   Expr **held = wrapper->definitions.items[0]->values;

@@ -1,7 +1,7 @@
 // Looks at the code that a definition ends up with, for what should shape its loops.
 #include "schedule/auto/auto.h"
 
-enum { SHARING_ROWS = 4, MAX_TABLE_ROWS = 256, MAX_NODES_TO_TRY_ROWS = 400 };
+enum { TRIED_ROWS = 4, MAX_TABLE_ROWS = 256, MAX_NODES_TO_TRY_ROWS = 400 };
 
 typedef struct {
   Scheduler *s;
@@ -63,11 +63,11 @@ static bool rows_share_loads(Profiler *p, Expr **values, int count) {
   Compiler *c = p->s->c;
   if (!p->y || p->profile.loads < 3 || p->profile.loads < 0.4 * p->profile.operations) return false;
   Exprs rows = {0};
-  for (int i = 0; i < SHARING_ROWS * count; i++) {
+  for (int i = 0; i < TRIED_ROWS * count; i++) {
     Expr *row = substitute(c, values[i % count], p->y, ir_plus(c, p->y, i / count));
     PUSH(c, rows, row);
   }
-  return loads_in(c, rows, p->x) <= 0.6 * SHARING_ROWS * p->profile.loads;
+  return loads_in(c, rows, p->x) <= 0.6 * TRIED_ROWS * p->profile.loads;
 }
 
 static int lane_bytes(const Expr *e) {

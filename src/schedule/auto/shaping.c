@@ -14,7 +14,8 @@ enum {
   SLIDING_STRIP_ROWS = 32,
   CHUNK = 16384, // of a stage with no rows
   MIN_PARALLEL_POINTS = 1 << 14,
-  SHARING_ROWS = 4,
+  SHARING_ROWS = 8,
+  GATHERING_ROWS = 4,
   MAX_UNROLLED_PLANES = 8,
   MAX_UNROLLED_WORK = 400,
 };
@@ -114,7 +115,7 @@ static int width_of(const Line *l, const Profile *profile, int rows) {
   int wanted = work <= 16 || (profile->has_loop && work <= 24) ? 4 : work <= 48 ? 2 : 1;
   if ((profile->has_loop && rows > 1) || profile->gathers_pixels) wanted = 8;
   if (work > 8 && widest == 1) wanted = 1;
-  if (work <= 4) wanted = 4 * widest / stored_bytes;
+  if (work <= 4 && !profile->has_loop) wanted = 4 * widest / stored_bytes;
   while (width * channels * widest * chains < wanted * VECTOR_BYTES) width *= 2;
   if (channels == 1 && work > 16 && width * widest > 2 * VECTOR_BYTES && !profile->has_loop)
     width /= 2;
@@ -381,9 +382,8 @@ static void choose_block(Scheduler *s, Stage *stage) {
   bool keeps_pace = !choice->host || fabs(choice->probes[1].lo[MAX(choice->y, 0)] -
                                           choice->probes[0].lo[MAX(choice->y, 0)]) >= PROBE_STEP;
   choice->rows = 1;
-  if (profile->rows_share_loads || (profile->shares_across_y && profile->gathers_along_x))
-    choice->rows = SHARING_ROWS;
-  if (profile->shares_across_y && !profile->gathers_along_x) choice->rows = 2;
+  if (profile->rows_share_loads) choice->rows = SHARING_ROWS;
+  if (profile->shares_across_y) choice->rows = profile->gathers_along_x ? GATHERING_ROWS : 2;
   choice->rows =
       choice->y != NO_AXIS && keeps_pace ? MIN(turned(s, KNOB_ROWS, choice->rows), 8) : 1;
   // A guest gets as many rows at once as its host asks for.
