@@ -1,0 +1,43 @@
+// Does all the pixel work. A request holds all that it needs, so a new worker can take over from one that was ended.
+
+import { AmbrotypeError } from 'ambrotype';
+import type { Edit, LoadedFile } from '../model/edit.js';
+import { type ExportOptions, exportPhoto } from './export.js';
+import { type Frame, Preview, type View } from './preview.js';
+
+export interface Failure {
+  readonly message: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+export type Reply = { readonly result: unknown } | { readonly failure: Failure } | { readonly progress: number };
+
+const preview = new Preview();
+
+function reply(message: Reply, transfer: Transferable[] = []): void {
+  self.postMessage(message, { transfer });
+}
+
+const jobs = {
+  open: (file: LoadedFile) => preview.open(file),
+  draw: (edit: Edit, view: View) => preview.draw(edit, view),
+  check: (edit: Edit, view: View) => preview.check(edit, view),
+  rehearse: (edit: Edit) => preview.rehearse(edit),
+  export: (edit: Edit, options: ExportOptions) =>
+    exportPhoto(edit, options, (progress) => {
+      reply({ progress });
+    }),
+};
+
+export type Jobs = typeof jobs;
+
+self.onmessage = async ({ data: { job, args } }: MessageEvent<{ job: keyof Jobs; args: unknown[] }>) => {
+  try {
+    const result = await (jobs[job] as (...given: unknown[]) => Promise<unknown>)(...args);
+    reply({ result }, job === 'draw' ? [(result as Frame).after.data.buffer] : []);
+  } catch (error) {
+    const { message, line, column }: Failure = error instanceof AmbrotypeError ? error : { message: String(error) };
+    reply({ failure: { message, line, column } });
+  }
+};

@@ -1,0 +1,132 @@
+// Keeps the picture on the page up to date. It draws only the latest edit, and never lets frames queue up.
+
+import { button, element } from '../../shared/dom.js';
+import { showError } from '../../shared/messages.js';
+import { Viewer } from '../../shared/viewer.js';
+import type { Edit } from '../model/edit.js';
+import { framedSize } from '../model/framing.js';
+import type { Darkroom } from '../render/darkroom.js';
+import type { Frame, View } from '../render/preview.js';
+import { reasonFor } from './reason.js';
+
+/** A user's own step may never end. One that has been accepted is given longer. */
+const TRIAL_SECONDS = 5;
+const FRAME_SECONDS = 30;
+/** A window that is being resized would otherwise have the photo shrunk anew for each frame. */
+const RESIZE_PAUSE_MS = 150;
+const MOST_PIXEL_RATIO = 2;
+
+export class Stage {
+  readonly viewer: Viewer;
+  readonly #host: HTMLElement;
+  readonly #darkroom: Darkroom;
+  readonly #onFrame: (frame: Frame) => void;
+  readonly #caption = element('span', { class: 'caption' });
+  #edit: Edit | undefined;
+  #isCropping = false;
+  #isFullDetail = false;
+  #room = { width: 1, height: 1 };
+  #isStale = false;
+  #isDrawing = false;
+  #rehearsedPhoto: number | undefined;
+
+  constructor(host: HTMLElement, darkroom: Darkroom, onFrame: (frame: Frame) => void) {
+    this.viewer = new Viewer(host);
+    this.#host = host;
+    this.#darkroom = darkroom;
+    this.#onFrame = onFrame;
+    host.querySelector('.viewer-bar')?.append(this.#fullDetailButton(), this.#caption);
+    this.#followSize();
+  }
+
+  show(edit: Edit): void {
+    if (edit.photo !== this.#edit?.photo) this.viewer.fit();
+    this.#edit = edit;
+    const { width, height } = framedSize(edit.photo, edit.framing);
+    this.#caption.replaceChildren(element('span', {}, edit.photo.name), element('span', {}, `${width} × ${height}`));
+    this.#redraw();
+  }
+
+  setCropping(isCropping: boolean): void {
+    if (isCropping === this.#isCropping) return;
+    this.#isCropping = isCropping;
+    this.viewer.overlay.hidden = !isCropping;
+    this.viewer.fit();
+    this.#redraw();
+  }
+
+  /** Rejects if the edit cannot be drawn. */
+  async tryOut(edit: Edit): Promise<void> {
+    this.#rehearsedPhoto = undefined; // The trial may end the worker.
+    try {
+      await this.#darkroom.run('check', [edit, this.#view], { limitSeconds: edit.step ? TRIAL_SECONDS : undefined });
+    } finally {
+      this.#redraw();
+    }
+  }
+
+  get #view(): View {
+    return {
+      ...(this.#isFullDetail ? { width: Infinity, height: Infinity } : this.#room),
+      isCropping: this.#isCropping,
+    };
+  }
+
+  #fullDetailButton(): HTMLElement {
+    const toggle = (): void => {
+      this.#isFullDetail = !this.#isFullDetail;
+      made.setAttribute('aria-pressed', String(this.#isFullDetail));
+      this.#redraw();
+    };
+    const title = 'Draw every pixel of the photo, to zoom in on. Sliders are slower.';
+    const made = button('Full detail', toggle, { 'aria-pressed': 'false', title });
+    return made;
+  }
+
+  #followSize(): void {
+    const measure = (): void => {
+      const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
+      const { clientWidth, clientHeight } = this.viewer.window;
+      const room = { width: Math.max(clientWidth * ratio, 1), height: Math.max(clientHeight * ratio, 1) };
+      if (room.width === this.#room.width && room.height === this.#room.height) return;
+      this.#room = room;
+      this.#redraw();
+    };
+    let timer: number | undefined;
+    new ResizeObserver(() => {
+      clearTimeout(timer);
+      timer = window.setTimeout(measure, RESIZE_PAUSE_MS);
+    }).observe(this.viewer.window);
+    measure();
+  }
+
+  #redraw(): void {
+    this.#isStale = true;
+    if (!this.#isDrawing && this.#edit) void this.#drawUntilFresh();
+  }
+
+  async #drawUntilFresh(): Promise<void> {
+    this.#isDrawing = true;
+    this.#host.setAttribute('aria-busy', 'true');
+    while (this.#isStale && this.#edit) {
+      this.#isStale = false;
+      await this.#draw(this.#edit).catch((error: unknown) => {
+        this.#rehearsedPhoto = undefined;
+        showError(`The picture could not be drawn: ${reasonFor(error)}`);
+      });
+    }
+    this.#isDrawing = false;
+    this.#host.setAttribute('aria-busy', 'false');
+  }
+
+  async #draw(edit: Edit): Promise<void> {
+    const limitSeconds = edit.step ? FRAME_SECONDS : undefined;
+    const frame = await this.#darkroom.run('draw', [edit, this.#view], { limitSeconds });
+    if (frame.before) this.viewer.setBefore(frame.before);
+    this.viewer.setAfter(frame.after);
+    this.#onFrame(frame);
+    if (this.#rehearsedPhoto === edit.photo.id) return;
+    this.#rehearsedPhoto = edit.photo.id;
+    await this.#darkroom.run('rehearse', [edit]);
+  }
+}
