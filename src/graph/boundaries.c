@@ -51,7 +51,8 @@ Value make_boundary(Elaborator *e, const char *name, int kind, const Value *argu
   int first_extent = kind == CONSTANT_EXTERIOR ? 2 : 1;
   int bounded = count - first_extent;
   if (bounded > source->dimensions)
-    fail(c, "type", span, "this gives %d extents for %d dimensions", bounded, source->dimensions);
+    fail(c, "type", span, "this gives %s for %s", amount_of(c, bounded, "extent", "extents"),
+         amount_of(c, source->dimensions, "dimension", "dimensions"));
   if (bounded == 0 && !is_input(source))
     fail(c, "type", span, "a stage has no extents of its own\ngive them, as in %s(f, %sw, h)", name,
          kind == CONSTANT_EXTERIOR ? "0, " : "");

@@ -178,9 +178,8 @@ static void connect_output(Elaborator *e, Port *port) {
          port->name, port->name);
   Stage *stage = value->stage;
   if (stage->dimensions != port->dimensions || stage->table.component_count != 1)
-    fail(e->c, "type", stage->span,
-         "the output '%s' holds one number at each point in %d dimensions", port->name,
-         port->dimensions);
+    fail(e->c, "type", stage->span, "the output '%s' holds one number at each point in %s",
+         port->name, amount_of(e->c, port->dimensions, "dimension", "dimensions"));
   bool is_direct = can_fill_directly(stage, port);
   stage->stays_at_root = stage->origin->takes_updates;
   if (!is_direct) {

@@ -119,8 +119,8 @@ static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const No
   const Value *old_parts = items_of(&old, &count);
   const Value *parts = items_of(&body, &count);
   if (count != stage->table.component_count)
-    fail(e->c, "type", body.span, "this gives %d values, but the first definition fixed %d", count,
-         stage->table.component_count);
+    fail(e->c, "type", body.span, "this gives %s, but the first definition fixed %d",
+         amount_of(e->c, count, "value", "values"), stage->table.component_count);
   Expr **values = NEW_ARRAY(e->c, Expr *, count);
   for (int k = 0; k < count; k++) {
     Value value = parts[k];

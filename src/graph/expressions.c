@@ -27,8 +27,9 @@ static Value *evaluate_items(Elaborator *e, Scope *scope, const Node *node) {
 
 Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, Span span) {
   if (count != stage->dimensions)
-    fail(e->c, "type", span, "this has %d dimensions, but is read with %d\ngive it %d indices",
-         stage->dimensions, count, stage->dimensions);
+    fail(e->c, "type", span, "this has %s, but is read with %d\ngive it %s",
+         amount_of(e->c, stage->dimensions, "dimension", "dimensions"), count,
+         amount_of(e->c, stage->dimensions, "index", "indices"));
   Expr *site[MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < count; d++) {
     bool is_plain = indices[d].kind <= VALUE_TYPED && is_signed(indices[d].expr->type);
@@ -61,8 +62,8 @@ static void mark_results(Expansion *expansion, Value result, int first_serial) {
 Value expand_def(Elaborator *e, Value def, const Value *arguments, int count, Span span) {
   const Node *node = def.def;
   if (count != node->items.count)
-    fail(e->c, "type", span, "'%s' takes %d arguments, but is given %d", node->name,
-         node->items.count, count);
+    fail(e->c, "type", span, "'%s' takes %s, but is given %d", node->name,
+         amount_of(e->c, node->items.count, "argument", "arguments"), count);
   Scope *scope = new_scope(e, def.scope);
   for (int i = 0; i < count; i++)
     bind_here(e, scope, node->items.items[i]->name, node->items.items[i]->span, arguments[i]);

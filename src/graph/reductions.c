@@ -80,6 +80,7 @@ static void add_extreme(Reduction *r, Expr *term) {
 
 static void plan_accumulators(Reduction *r) {
   Compiler *c = r->e->c;
+  assert(r->terms.items);
   Expr *term = r->terms.items[0];
   for (int k = 0; r->kind == SUM && k < r->terms.count; k++)
     add_accumulator(r, ir_number(c, r->terms.items[k]->type, 0),

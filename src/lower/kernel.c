@@ -51,6 +51,7 @@ static void produce_root_stages(Lowering *l, Stmts *out) {
   for (int i = l->program->stages.count - 1; i >= 0; i--) {
     if (is_at_root(l->program->stages.items[i])) PUSH(l->c, stages, l->program->stages.items[i]);
   }
+  assert(stages.items);
   need_outputs(&regions, l->program);
   regions.lowest_index = stages.items[stages.count - 1]->index;
   produce_stages(l, &regions, stages, l->program->stages.count, out);

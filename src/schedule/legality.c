@@ -86,6 +86,7 @@ static const char *compute_fault(Compiler *c, const Stage *stage, Stages readers
 }
 
 static const char *legal_places(Compiler *c, const Stage *stage, Stages readers) {
+  assert(readers.items);
   Text places = {0};
   int count = 0;
   append(c, &places, "it can go at: compute_root()");

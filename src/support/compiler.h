@@ -2,6 +2,7 @@
 #ifndef SUPPORT_COMPILER_H
 #define SUPPORT_COMPILER_H
 
+#include <assert.h>
 #include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -58,3 +58,7 @@ void append_json_string(Compiler *c, Text *text, const char *string) {
 const char *text_of(const Text *text) {
   return text->items ? text->items : "";
 }
+
+const char *amount_of(Compiler *c, int count, const char *one, const char *several) {
+  return format(c, "%d %s", count, count == 1 ? one : several);
+}

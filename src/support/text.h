@@ -17,6 +17,8 @@ void append_json_string(Compiler *c, Text *text, const char *string);
 const char *text_of(const Text *text);
 const char *format(Compiler *c, const char *pattern, ...) PRINTF_LIKE(2);
 const char *format_list(Compiler *c, const char *pattern, va_list arguments);
+// As in "1 index" and "2 indices".
+const char *amount_of(Compiler *c, int count, const char *one, const char *several);
 const char *copy_text(Compiler *c, const char *start, int length);
 
 #endif

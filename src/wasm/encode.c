@@ -89,6 +89,7 @@ static int take_local(Encoder *e, WasmType type) {
 }
 
 static void free_local(Encoder *e, int local) {
+  assert(e->locals.items);
   PUSH(e->c, e->spare[e->locals.items[local - e->first_local] - WASM_V128], local);
 }
 

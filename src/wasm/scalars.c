@@ -138,6 +138,7 @@ static Value *compute_scalar(Selector *s, Expr *e) {
   case OP_EDGE: return scalar(s, ir_spell_out(s->c, e));
   default: break;
   }
+  assert(e->count > 0);
   Value *args[3] = {0};
   for (int i = 0; i < e->count; i++) args[i] = scalar(s, e->args[i]);
   return scalar_operation(s, e, args);
