@@ -26,7 +26,7 @@ if(EMSCRIPTEN)
   add_executable(compiler ${compiler_sources} ${stdlib_header})
   set_target_properties(compiler PROPERTIES SUFFIX ".wasm")
   target_include_directories(compiler PRIVATE ${compiler_includes})
-  target_compile_options(compiler PRIVATE -Os -mbulk-memory -mnontrapping-fptoint -msign-ext
+  target_compile_options(compiler PRIVATE -Os -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext
                                           -sSUPPORT_LONGJMP=wasm)
   # -O1 keeps the toolchain's own Binaryen, whose version varies, out of the link. With the stack
   # first, an overflow traps instead of overwriting data.
