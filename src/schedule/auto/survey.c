@@ -138,6 +138,16 @@ static void assign_axes(const Stage *stage, Choice *choice) {
   }
 }
 
+// All of an input, and one point of anything else.
+static Box *box_without_need(Compiler *c, const Stage *stage) {
+  Box *box = NEW(c, Box);
+  for (int d = 0; d < stage->dimensions; d++) {
+    box->lo[d] = box->hi[d] = ir_i64(c, 0);
+    if (is_input(stage)) box->hi[d] = ir_plus(c, ir_widen(c, stage->port->extents[d]), -1);
+  }
+  return box;
+}
+
 void survey_stages(Scheduler *s) {
   Regions regions = {.c = s->c, .is_guarded = true, .ignores_emptiness = true};
   assume_typical_arguments(s);
@@ -145,13 +155,7 @@ void survey_stages(Scheduler *s) {
   for (int i = s->program->stages.count - 1; i >= 0; i--) {
     const Stage *stage = s->program->stages.items[i];
     Box *need = need_of(&regions, stage);
-    Box whole = {0};
-    for (int d = 0; d < stage->dimensions && !need; d++) {
-      whole.lo[d] = ir_i64(s->c, 0);
-      whole.hi[d] = is_input(stage) ? ir_plus(s->c, ir_widen(s->c, stage->port->extents[d]), -1)
-                                    : whole.lo[d];
-    }
-    measure(s, stage, need ? need : &whole);
+    measure(s, stage, need ? need : box_without_need(s->c, stage));
     if (need) {
       Box *boxes = definition_boxes(&regions, stage, need);
       if (has_updates(stage)) measure(s, stage, &boxes[stage->definitions.count]);
