@@ -93,6 +93,7 @@ static Value *float_operation(Code *code, Op op, Value *a, Value *b) {
       [OP_NE] = F32_NE,       [OP_LT] = F32_LT,         [OP_LE] = F32_LE,
   };
   WasmType type = a->operation.type;
+  assert(b || (op != OP_MIN && op != OP_MAX));
   if (op == OP_MIN) return choose(code, float_operation(code, OP_LT, b, a), b, a);
   if (op == OP_MAX) return choose(code, float_operation(code, OP_LT, a, b), b, a);
   if (is_comparison(op))
