@@ -37,14 +37,28 @@ export interface CheckReport {
   readonly warnings: readonly Diagnostic[];
 }
 
+export interface StageDescription {
+  readonly name: string;
+  /** `'input'`, `'inline'`, `'root'`, or a loop such as `'out.y'`. */
+  readonly computed: string;
+  readonly isOutput: boolean;
+  readonly isBoundary: boolean;
+  readonly variables: readonly string[];
+  /** One for each component of a tuple. */
+  readonly types: readonly string[];
+  /** The narrowest types that hold its values, in storage and in vectors. */
+  readonly laneTypes: readonly string[];
+}
+
 export interface GenerateReport {
   readonly frameBytes: number;
   readonly localBytes: number;
   readonly steps: number;
   readonly warnings: readonly Diagnostic[];
-  /** These two come only when asked for. */
+  /** These three come only when asked for. */
   readonly schedule: string;
   readonly loops: string;
+  readonly stages: readonly StageDescription[];
 }
 
 export interface Request {
@@ -56,6 +70,7 @@ export interface Request {
   readonly layouts?: Int32Array;
   readonly knobs?: readonly number[];
   readonly explain?: boolean;
+  readonly trace?: keyof typeof TRACE_FLAGS;
 }
 
 export interface Result<Report> {
@@ -75,6 +90,7 @@ interface Exports {
 
 const SHARED_MEMORY = 1;
 const EXPLAIN = 2;
+const TRACE_FLAGS = { none: 0, points: 4, storage: 12 };
 const KNOB_COUNT = 8;
 /** A memory never shrinks, so an instance that has grown past this is dropped. */
 const MOST_IDLE_BYTES = 64 << 20;
@@ -118,7 +134,7 @@ function writeRequest(exports: Exports, request: Request, blocks: number[]): num
     writeWords(request.constants.flat().map((text) => writeText(text)[0])),
     request.constants.length,
     request.layouts ? writeWords(request.layouts) : 0,
-    (request.sharedMemory ? SHARED_MEMORY : 0) | (request.explain ? EXPLAIN : 0),
+    (request.sharedMemory ? SHARED_MEMORY : 0) | (request.explain ? EXPLAIN : 0) | TRACE_FLAGS[request.trace ?? 'none'],
     ...Array.from({ length: KNOB_COUNT }, (_, index) => request.knobs?.[index] ?? 0),
     writeWords(request.modules.flatMap(([name, text]) => [writeText(name)[0], ...writeText(text)])),
     request.modules.length,

@@ -1,5 +1,6 @@
 import { areEqual } from './buffers/geometry.js';
 import { type Arguments, Call, type Outputs } from './call.js';
+import type { StageDescription } from './compiler.js';
 import type { Diagnostic } from './errors.js';
 import { now } from './host.js';
 import type { Kernel } from './kernel.js';
@@ -8,6 +9,7 @@ import type { Program, Signature } from './program.js';
 import { type Manner, runKernel } from './runtime/job.js';
 import type { Pool } from './runtime/pool.js';
 import { type Steps, finishInTurn, finishNow } from './runtime/turns.js';
+import { TRACE_RULES, type Trace, type TraceOptions, traceKernel } from './trace.js';
 import { Tuner } from './tuner.js';
 
 export interface RunOptions {
@@ -33,6 +35,7 @@ export interface Explanation {
   /** The schedule in force, as text that `compile` accepts. */
   readonly schedule: string;
   readonly loops: string;
+  readonly stages: readonly StageDescription[];
   readonly wasm: Uint8Array;
 }
 
@@ -113,6 +116,17 @@ export class Pipeline {
     }
   }
 
+  /** What a run with these arguments computes, loads and keeps, in order. Writes to none of `args`. */
+  trace(args: Arguments = {}, options: TraceOptions = {}): Trace {
+    checkOptions(options, TRACE_RULES);
+    const call = new Call(this.#program, args);
+    try {
+      return traceKernel(this.#program, this.#kernelFor(call), call, options);
+    } finally {
+      call.release();
+    }
+  }
+
   /**
    * Times schedules on this device, and keeps the fastest for the layouts in `args`. Writes to none of `args`.
    * Gives the schedule as text that `compile` accepts.
@@ -151,7 +165,7 @@ export class Pipeline {
 
   #explain({ request }: Kernel): Explanation {
     const { report, bytes } = this.#program.compiler.generate({ ...request, explain: true });
-    return { schedule: report.schedule, loops: report.loops, wasm: bytes };
+    return { schedule: report.schedule, loops: report.loops, stages: report.stages, wasm: bytes };
   }
 
   *#steps(call: Call, manner: Manner): Steps<Outputs> {

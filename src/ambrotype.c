@@ -72,7 +72,8 @@ static Answer generate(Compiler *c, const AmbroRequest *request) {
   }
   bool explains = request->flags & AMBRO_EXPLAIN;
   Text loops = {0};
-  LowerOptions options = {is_reference, request->flags & AMBRO_TRACE, explains ? &loops : NULL};
+  LowerOptions options = {is_reference, request->flags & AMBRO_TRACE, explains ? &loops : NULL,
+                          request->flags & AMBRO_NO_POINTS};
   const Module *kernel = lower_kernel(c, program, options);
   Text module = encode_module(c, kernel, request->flags & AMBRO_SHARED_MEMORY);
   return (Answer){report_kernel(c, program, kernel, explains ? text : NULL, text_of(&loops)),

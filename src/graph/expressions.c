@@ -99,6 +99,21 @@ static Value evaluate_name(Elaborator *e, Scope *scope, const Node *node) {
   return builtin;
 }
 
+// `level[2].rows`: a stage inside the call that returned another.
+static Value evaluate_member(Elaborator *e, Scope *scope, const Node *node) {
+  if (node->kind == NODE_MEMBER && node->left->kind != NODE_CALL) {
+    Value outer = evaluate(e, scope, node->left);
+    Stages stages = e->program->all_stages;
+    for (int i = 0; i < stages.count && outer.kind == VALUE_STAGE; i++) {
+      const StageOrigin *origin = stages.items[i]->origin;
+      bool is_inside = origin && origin->home && origin->home->result == outer.stage;
+      if (is_inside && origin->name && strcmp(origin->name, node->name) == 0)
+        return (Value){VALUE_STAGE, node->span, .stage = stages.items[i]};
+    }
+  }
+  fail(e->c, "syntax", node->span, "'.' belongs in a schedule\nput this inside 'schedule { }'");
+}
+
 static Value evaluate_index(Elaborator *e, Scope *scope, const Node *node) {
   const char *name = name_of(e, scope, node);
   const Value *member = name ? find_name(e, scope, name) : NULL;
@@ -162,7 +177,7 @@ static Value evaluate_kind(Elaborator *e, Scope *scope, const Node *node) {
   case NODE_INDEX: return evaluate_index(e, scope, node);
   case NODE_CALL: return evaluate_call(e, scope, node);
   case NODE_REDUCTION: return evaluate_reduction(e, scope, node);
-  default: fail(c, "syntax", span, "'.' belongs in a schedule\nput this inside 'schedule { }'");
+  default: return evaluate_member(e, scope, node);
   }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   bool is_reference; // leave out every optimization that the schedule does not ask for
   bool traces;
   Text *loops; // if not NULL, receives the loop nest
+  bool omits_points;
 } LowerOptions;
 
 Module *lower_kernel(Compiler *c, Program *program, LowerOptions options);

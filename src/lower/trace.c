@@ -128,7 +128,7 @@ static Stmts *visit_points(Block *b, Rewriter *to_point, Stmts *out) {
 void trace_block(Block *b) {
   const Nest *n = b->n;
   Compiler *c = n->l->c;
-  if (!n->l->options.traces || n->stage->index < 0) return;
+  if (!n->l->options.traces || n->l->options.omits_points || n->stage->index < 0) return;
   Tracer t = {n->l, .reads = 0};
   t.to_memory = (Rewriter){c, read_for_index, &t, {0}};
   Rewriter to_point = {.c = c};
