@@ -105,7 +105,7 @@ describe('an illegal schedule is refused with its reason', () => {
     ['scan.update(0).«rfactor(k, v, part)»', /update of 'scan' is not associative/, /\+, \*, min/],
     ['total.update(0).«reorder(j, i)»', /swapping the ranges '[ij]' and '[ij]' could change 'total'/, /integer sums/],
     ['scan.«compute_inline()»', /'scan' has updates/, /compute_at or compute_root/],
-    ['scan.«update(1)»', /'scan' has 1 update/, /count from 0/],
+    ['scan.«update(1)»', /'scan' has no update 1/, /it has 1, counted from 0/],
     ['out.«vectorize(x)»', /loop 'x' of 'out' has no constant bound/, /vectorize\(x, 8\)/],
     ['out.«split(x, xo, xi, 0)»', /factor must be from 1/, /.*/],
     ['out.parallel(«row»)', /'out' has no loop 'row'/, /x, y/],

@@ -29,3 +29,31 @@ describe.each(['auto', 'reference'])("under '%s'", (schedule) => {
     expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
   });
 });
+
+test('a table is read at an index that comes from a deep pyramid', async () => {
+  const source = `
+    input a: u8[w, h]; param gain: f32 = 1; output out: u8[w, h]
+    def halved(f) = {
+      across(x, y) = (f(2 * x - 1, y) + 3 * f(2 * x, y) + 3 * f(2 * x + 1, y) + f(2 * x + 2, y)) / 8
+      down(x, y) = (across(x, 2 * y - 1) + 3 * across(x, 2 * y) + 3 * across(x, 2 * y + 1) + across(x, 2 * y + 2)) / 8
+      down
+    }
+    let edge = repeat_edge(a)
+    fine(x, y) = f32(edge(x, y)) * gain + f32(x * y) / 64
+    let coarse = halved(halved(halved(halved(halved(halved(fine))))))
+    curve(i) = u8(sqrt(f32(i)) * 16)
+    out(x, y) = curve(i32(clamp(coarse(x div 64, y div 64), 0, 255)))`;
+  const args = { a: noise('u8', [9, 5]) };
+  const { out } = (await compile(source)).runSync(args);
+  expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
+});
+
+test('a wrapper does not hide the range of an index that comes down a long chain', async () => {
+  const links = Array.from({ length: 11 }, (_, i) => `at${i + 1}(x) = at${i}(x) + ${i % 2 ? 1 : -1}`);
+  const source = programOf('u8', 'u8', `at0(x) = x + 1; ${links.join('; ')}; f(x) = a(x) ^ 5; out(x) = f(at11(x))`);
+  const roots = Array.from({ length: 12 }, (_, i) => `at${i}.compute_root()`);
+  const schedule = `${roots.join('; ')}; f.compute_root(); at11.wrap(out, held); held.compute_root()`;
+  const args = { a: noise('u8', [40]) };
+  const { out } = (await compile(source, { schedule })).runSync(args);
+  expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
+});

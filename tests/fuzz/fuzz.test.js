@@ -3,8 +3,8 @@ import { fileURLToPath } from 'node:url';
 
 const COMMAND = fileURLToPath(new URL('run.mjs', import.meta.url));
 
-test('a seeded minute of random cases gives the same bits as the interpreter', () => {
-  const { stdout, stderr } = spawnSync(process.execPath, [COMMAND, '--seed', '0', '--seconds', '60'], {
+test('random cases are seldom refused, and give the same bits as the interpreter', () => {
+  const { stdout, stderr } = spawnSync(process.execPath, [COMMAND, '--seed', '0', '--cases', '500'], {
     encoding: 'utf8',
   });
   expect(stdout + stderr).toMatch(/ 0 failed in \d+ s, from seed 0\n$/);
