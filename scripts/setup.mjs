@@ -20,7 +20,11 @@ const NATIVE_COMPILER = { program: 'cc', apt: 'build-essential', conda: 'c-compi
 
 /** @type {Record<string, Tool[]>} */
 const EXTRA_TOOLS = {
-  test: [NATIVE_COMPILER, ...(process.env.CHROMIUM ? [] : [{ program: 'chromium', apt: 'chromium' }])],
+  test: [
+    NATIVE_COMPILER,
+    ...(process.env.CHROMIUM ? [] : [{ program: 'chromium', apt: 'chromium' }]),
+    ...(process.env.FIREFOX || which('firefox') ? [] : [{ program: 'firefox-esr', apt: 'firefox-esr' }]),
+  ],
   lint: [
     NATIVE_COMPILER,
     { program: 'clang-format', apt: 'clang-format', brew: 'clang-format', conda: 'clang-format' },

@@ -20,6 +20,8 @@ const MEASURES = [
   'compile',
   'scratch',
   'tune',
+  'editor',
+  'demo',
 ];
 const USAGE = `usage: npm run bench -- [--auto] [--browser chromium|firefox] [--json] [measure...] [kernel...]
 measures: ${MEASURES.map((name) => `--${name}`).join(' ')}

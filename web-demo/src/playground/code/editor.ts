@@ -1,0 +1,80 @@
+import { type CompletionSource, autocompletion } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { bracketMatching } from '@codemirror/language';
+import { setDiagnostics } from '@codemirror/lint';
+import { EditorState } from '@codemirror/state';
+import { EditorView, keymap, lineNumbers, placeholder } from '@codemirror/view';
+import { highlighting } from './highlighting.js';
+
+export interface Underline {
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface EditorOptions {
+  readonly label: string;
+  readonly hint: string;
+  readonly complete: CompletionSource;
+  /** Called for the user's changes, but not for those made through `text`. */
+  readonly onEdit: () => void;
+}
+
+/** Tab is left to move the focus. */
+export class CodeEditor {
+  readonly #view: EditorView;
+  #isBeingSet = false;
+
+  constructor(parent: HTMLElement, { label, hint, complete, onEdit }: EditorOptions) {
+    const extensions = [
+      lineNumbers(),
+      history(),
+      bracketMatching(),
+      highlighting,
+      placeholder(hint),
+      autocompletion({ override: [complete], icons: false }),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      EditorView.contentAttributes.of({ 'aria-label': label }),
+      EditorView.updateListener.of(({ docChanged }) => {
+        if (docChanged && !this.#isBeingSet) onEdit();
+      }),
+    ];
+    this.#view = new EditorView({ parent, extensions });
+  }
+
+  get text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** It can be undone. */
+  set text(insert: string) {
+    if (insert === this.text) return;
+    this.#isBeingSet = true;
+    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert }, scrollIntoView: true });
+    this.#isBeingSet = false;
+  }
+
+  underline(marks: readonly Underline[]): void {
+    const { state } = this.#view;
+    const diagnostics = marks.map(({ severity, message, line, column }) => {
+      const { from: start, to: end, text } = state.doc.line(Math.min(line, state.doc.lines));
+      const [, carets = '^', mend = ''] = /^ +\| \s*(\^+) ?(.*)/m.exec(message) ?? [];
+      // Columns count code points. A mark past the line's end moves back onto its last character.
+      const before = Array.from(text).slice(0, column - 1);
+      const from = Math.max(Math.min(start + before.join('').length, end - 1), start);
+      const summary = `${message.split('\n')[0]}\n${mend}`.trim();
+      return { severity, message: summary, from, to: Math.min(from + carets.length, end) };
+    });
+    this.#view.dispatch(setDiagnostics(state, diagnostics));
+  }
+}
+
+/** Shows long text, of which only the visible part is in the page. Gives a function that sets it. */
+export function createListing(parent: HTMLElement, label: string): (text: string) => void {
+  const view = new EditorView({ parent });
+  const extensions = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ 'aria-label': label })];
+  return (doc) => {
+    view.setState(EditorState.create({ doc, extensions }));
+  };
+}

@@ -1,0 +1,47 @@
+// The two editors, and what the compiler has to say about their text.
+
+import type { StageDescription } from 'ambrotype';
+import { byId } from '../../shared/dom.js';
+import { completeAlgorithm, scheduleCompleter } from '../code/completion.js';
+import { CodeEditor, type Underline } from '../code/editor.js';
+import type { Fault } from '../engine/worker.js';
+
+/** A message says which text its line and column are in, unless that is the algorithm. */
+function textOf({ message }: Fault): string {
+  return / at \d+:\d+ (?:of|in) ([^:]*):/.exec(message.split('\n')[0])?.[1] ?? 'the algorithm';
+}
+
+export class CodePanel {
+  readonly algorithm: CodeEditor;
+  readonly schedule: CodeEditor;
+  /** For completion. */
+  stages: readonly StageDescription[] = [];
+
+  constructor(onEdit: () => void) {
+    this.algorithm = new CodeEditor(byId('algorithm', HTMLElement), {
+      label: 'Algorithm',
+      hint: 'Say what each pixel is.',
+      complete: completeAlgorithm,
+      onEdit,
+    });
+    this.schedule = new CodeEditor(byId('schedule', HTMLElement), {
+      label: 'Schedule',
+      hint: 'While this is empty, the compiler chooses.',
+      complete: scheduleCompleter(() => this.stages),
+      onEdit,
+    });
+  }
+
+  report(severity: Underline['severity'], faults: readonly Fault[]): void {
+    const marksIn = (text: string): Underline[] =>
+      faults.flatMap((fault) => {
+        const { message, line, column = 1 } = fault;
+        return line && textOf(fault) === text ? [{ severity, message, line, column }] : [];
+      });
+    this.algorithm.underline(marksIn('the algorithm'));
+    this.schedule.underline(marksIn('the schedule'));
+    const box = byId('problems', HTMLElement);
+    box.className = severity;
+    box.textContent = faults.map(({ message }) => message).join('\n');
+  }
+}

@@ -1,0 +1,43 @@
+import type { ParamDeclaration } from 'ambrotype';
+import { byId, element } from '../../shared/dom.js';
+import { spanOf, valueOf } from '../engine/params.js';
+import type { ParamValues } from '../work.js';
+
+type OnChange = (name: string, value: number | boolean) => void;
+
+function controlFor(param: ParamDeclaration, value: number | boolean, onChange: OnChange): HTMLElement {
+  const span = spanOf(param);
+  const input = element('input', { type: param.type === 'bool' ? 'checkbox' : span ? 'range' : 'number' });
+  const readout = element('output', {}, span ? String(value) : '');
+  Object.assign(input, span ?? { step: param.type.startsWith('f') ? 'any' : '1' });
+  if (typeof value === 'boolean') input.checked = value;
+  else input.value = String(value);
+  input.addEventListener('input', () => {
+    if (span) readout.value = input.value;
+    if (param.type === 'bool') onChange(param.name, input.checked);
+    else if (Number.isFinite(input.valueAsNumber)) onChange(param.name, input.valueAsNumber);
+  });
+  return element('label', { class: 'slider' }, element('span', { title: param.name }, param.name), input, readout);
+}
+
+export class Sliders {
+  readonly #host = byId('params', HTMLElement);
+  #declarations = '';
+
+  constructor(readonly onChange: OnChange) {}
+
+  /** The controls stay while the declarations do, so that a drag is never interrupted. */
+  show(params: readonly ParamDeclaration[], values: ParamValues): void {
+    const declarations = JSON.stringify(params, (_, value: unknown) =>
+      typeof value === 'bigint' ? `${value}` : value,
+    );
+    if (declarations === this.#declarations) return;
+    this.#declarations = declarations;
+    this.#host.replaceChildren(...params.map((param) => controlFor(param, valueOf(param, values), this.onChange)));
+  }
+
+  /** For when the values change by other means. */
+  forget(): void {
+    this.#declarations = '';
+  }
+}
