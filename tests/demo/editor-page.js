@@ -80,3 +80,25 @@ export function cubeOf(size, grade) {
   );
   return [`LUT_3D_SIZE ${size}`, ...rows].join('\n');
 }
+
+/** A PNG from a function of x and y that gives red, green, blue and perhaps alpha. */
+export function pngOf(width, height, colourAt) {
+  const data = Buffer.alloc(4 * width * height, 255);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) data.set(colourAt(x, y), 4 * (y * width + x));
+  }
+  return sharp(data, { raw: { width, height, channels: 4 } })
+    .png()
+    .toBuffer();
+}
+
+export const pixelAt = ({ data, width }, x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x + 1))];
+
+/** In levels, over red, green and blue. */
+export function meanDifference(first, second) {
+  if (first.width !== second.width || first.height !== second.height) throw new Error('the sizes differ');
+  const { abs } = Math;
+  let total = 0;
+  for (let i = 0; i < first.data.length; i++) total += abs(first.data[i] - second.data[i]);
+  return total / (3 * first.width * first.height);
+}

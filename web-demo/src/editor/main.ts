@@ -27,11 +27,8 @@ async function start(): Promise<void> {
 
   const sample = await (await fetch(sampleUrl)).blob();
   const history = new History(unedited(await openPhoto(darkroom, 'coffee.png', sample)));
-  const curves = new CurvesPanel(history);
-  history.watch((edit) => {
-    stage.show(edit);
-    curves.show();
-  });
+  history.watch(stage.show.bind(stage));
+  new CurvesPanel(history);
   setUpSliders(history);
   setUpCrop(history, stage.viewer.overlay);
   setUpOwnStep(history, stage);

@@ -46,14 +46,13 @@ export class CurvesPanel {
     byId('reset-curve', HTMLButtonElement).addEventListener('click', () => {
       this.#set(STRAIGHT);
     });
+    history.watch(() => {
+      this.#draw();
+    });
   }
 
   get #curve(): Curve {
     return this.#history.current.curves[this.#channel];
-  }
-
-  show(): void {
-    this.#draw();
   }
 
   #set(curve: Curve, gesture?: string): void {
@@ -67,10 +66,8 @@ export class CurvesPanel {
 
   #add(input: number, output: number): number {
     const { curve, index } = withPointAdded(this.#curve, input, output);
-    // Moving the focus ends a gesture, so it comes first: the new point and its drag are undone together.
-    this.#draw(curve);
-    this.#handles[index].focus();
     this.#set(curve, 'curve');
+    this.#handles[index].focus();
     return index;
   }
 
@@ -121,7 +118,8 @@ export class CurvesPanel {
     byId('curve-readout', HTMLSpanElement).textContent = selected.getAttribute('aria-valuetext');
   }
 
-  #draw(curve = this.#curve): void {
+  #draw(): void {
+    const curve = this.#curve;
     while (this.#handles.length < curve.length) this.#handles.push(this.#newHandle(this.#handles.length));
     for (const spare of this.#handles.splice(curve.length)) spare.remove();
     for (const [index, [input, output]] of curve.entries()) {

@@ -10,7 +10,7 @@ import type { Stage } from './stage.js';
 
 type Taker = (file: File) => Promise<void>;
 
-/** Twice what the largest tables in use, of 129 a side, come to. */
+/** About twice the text of a table of 129 a side. */
 const LARGEST_LUT_MEGABYTES = 128;
 
 export async function openPhoto(darkroom: Darkroom, name: string, bytes: Blob): Promise<Photo> {

@@ -1,6 +1,6 @@
 // The box for the user's own step. A text joins the edit only once it has drawn a picture.
 
-import { byId } from '../../shared/dom.js';
+import { byId, element } from '../../shared/dom.js';
 import type { History } from '../model/history.js';
 import { JobError } from '../render/darkroom.js';
 import { reasonFor } from './reason.js';
@@ -14,6 +14,18 @@ def step(src, w, h, amount) = {
   poster
 }
 `;
+
+/** The chain's name for the text would mean nothing here. */
+const MODULE_NAME = / of the module "step_\d+"/;
+
+/** An error may point into the program round the step instead. */
+function quotesLine(message: string, text: string, line: number): boolean {
+  const quoted = text
+    .split('\n')
+    .at(line - 1)
+    ?.trim();
+  return !!quoted && message.includes(quoted);
+}
 
 function putCaretAt(box: HTMLTextAreaElement, line: number, column = 1): void {
   const earlier = box.value.split('\n').slice(0, line - 1);
@@ -32,12 +44,13 @@ export function setUpOwnStep(history: History, stage: Stage): void {
 
   function showStatus(): void {
     const { step } = history.current;
-    const settled = step === undefined ? 'Off' : step === box.value ? 'Applied' : 'Edited since it was applied';
+    const settled = step === undefined ? 'Off' : step === box.value ? 'Applied' : 'Changed';
     status.textContent = isTrying ? 'Trying it…' : settled;
   }
 
   function showProblem(text: string): void {
-    problem.textContent = text;
+    const [headline, ...excerpt] = text.replace(MODULE_NAME, '').split(/(?=\n)/);
+    problem.replaceChildren(...(text ? [headline, element('span', {}, ...excerpt)] : []));
     box.setAttribute('aria-invalid', String(text !== ''));
   }
 
@@ -53,7 +66,8 @@ export function setUpOwnStep(history: History, stage: Stage): void {
     } catch (error) {
       showProblem(`Not applied: ${reasonFor(error)}`);
       const { line, column } = error instanceof JobError ? error.failure : {};
-      if (line && box.value === step) putCaretAt(box, line, column);
+      if (line && quotesLine(reasonFor(error), step, line) && box.value === step) putCaretAt(box, line, column);
+      problem.scrollIntoView({ block: 'nearest' });
     }
     isTrying = false;
     showStatus();

@@ -17,8 +17,11 @@ export function setUpUndo(history: History): void {
     reset.disabled = isSameEdit(edit, unedited(edit.photo));
   });
 
-  for (const name of ['pointerup', 'focusin']) window.addEventListener(name, history.endGesture.bind(history));
+  for (const name of ['pointerdown', 'pointerup']) {
+    window.addEventListener(name, history.endGesture.bind(history), { capture: true });
+  }
   window.addEventListener('keydown', (event) => {
+    if (event.key === 'Tab' || event.key === 'Enter') history.endGesture();
     const isElsewhere = event.target instanceof HTMLTextAreaElement || document.querySelector('dialog[open]');
     const key = event.key.toLowerCase();
     if (isElsewhere || !(event.ctrlKey || event.metaKey) || (key !== 'z' && key !== 'y')) return;

@@ -1,0 +1,256 @@
+// Each of the editor's tools, and what it does with bad input.
+
+import * as editor from './editor-page.js';
+import { openSite } from './site.js';
+
+const { exportAs, meanDifference, openPhoto, pixelAt, pngOf, press, preview, setSliders, showTab } = editor;
+
+let site;
+beforeAll(async () => {
+  site = await openSite({ isolated: false });
+}, 120_000);
+afterAll(() => site.close());
+
+const withEditor = (use, options) => () => site.withPage('editor.html', use, options);
+const flat = (level) => pngOf(40, 30, () => [level, level, level]);
+const level = async (page) => pixelAt(await preview(page), 20, 15)[0];
+
+async function drag(page, from, to) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 3 });
+  await page.mouse.up();
+}
+
+/** Gives a function from fractions of the element to a place on the page. */
+async function placesIn(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return (across, down) => [x + across * width, y + down * height];
+}
+
+test(
+  'every slider changes the picture, and none compiles',
+  withEditor(
+    async (page) => {
+      await editor.settled(page);
+      await editor.openLut(
+        page,
+        'swap.cube',
+        editor.cubeOf(2, (r, g, b) => [b, g, r]),
+      );
+      await showTab(page, 'Custom');
+      await press(page, 'Apply');
+      await page.getByText('Applied', { exact: true }).waitFor();
+      let last = await preview(page);
+      const compiles = await editor.countCompiles(page);
+      const moved = [];
+      for (const tab of ['Light', 'Colour', 'Detail', 'Effects', 'Custom', 'Crop']) {
+        await showTab(page, tab);
+        for (const slider of await page.getByRole('tabpanel').getByRole('slider').all()) {
+          const name = await slider.getAttribute('aria-label');
+          await slider.press(name === 'LUT strength' ? 'PageDown' : 'PageUp');
+          const next = await preview(page);
+          if (!next.data.equals(last.data)) moved.push(name);
+          last = next;
+        }
+      }
+      expect(moved).toHaveLength(await page.locator('#tools input[type=range]').count());
+      expect(await compiles()).toBe(0);
+
+      await press(page, 'Turn right');
+      await editor.settled(page);
+      expect(await compiles()).toBeGreaterThan(0);
+    },
+    { viewport: { width: 375, height: 740 } },
+  ),
+);
+
+test(
+  'undoes a drag as one step, and a reset or a new photo too',
+  withEditor(async (page) => {
+    await openPhoto(page, 'grey.png', await flat(128));
+    const at = await placesIn(editor.sliderNamed(page, 'Exposure'));
+    await drag(page, at(0.55, 0.5), at(0.7, 0.5));
+    const dragged = await level(page);
+    expect(dragged).toBeGreaterThan(176);
+    await setSliders(page, { Light: { Exposure: 1 } });
+    expect(await page.locator('#histogram').getAttribute('aria-label')).toMatch('red 176, green 176 and blue 176');
+
+    for (const [keys, expected] of [
+      ['Control+z', dragged],
+      ['Control+z', 128],
+      ['Control+Shift+z', dragged],
+      ['Control+y', 176],
+    ]) {
+      await page.keyboard.press(keys);
+      expect(await level(page)).toBe(expected);
+    }
+    await press(page, 'Reset');
+    expect(await level(page)).toBe(128);
+    await press(page, 'Undo');
+    await openPhoto(page, 'dark.png', await flat(10));
+    expect(await level(page)).toBe(10);
+    await press(page, 'Undo');
+    expect(await level(page)).toBe(176);
+    expect(await editor.sliderNamed(page, 'Exposure').inputValue()).toBe('1');
+  }),
+);
+
+test(
+  'bends curves by keyboard and pointer, and draws the curve that it applies',
+  withEditor(async (page) => {
+    await openPhoto(page, 'ramp.png', await pngOf(256, 16, (x) => [x, x, x]));
+    await showTab(page, 'Curves');
+    await page.getByRole('button', { name: 'Add point' }).press('Enter');
+    for (const key of ['Shift+ArrowUp', 'Shift+ArrowUp', 'ArrowLeft']) await page.keyboard.press(key);
+    expect(pixelAt(await preview(page), 127, 0)).toEqual([148, 148, 148, 255]);
+
+    const at = await placesIn(page.locator('#curve-graph'));
+    await drag(page, at(0.25, 0.5), at(0.25, 0.9));
+    const bent = await preview(page);
+    expect(Math.abs(pixelAt(bent, 64, 0)[0] - 26)).toBeLessThanOrEqual(2);
+    const path = await page.locator('.curve-line').getAttribute('d');
+    for (const [x, y] of path
+      .slice(1)
+      .split('L')
+      .map((point) => point.split(' ').map(Number))) {
+      expect(Math.abs(pixelAt(bent, x, 0)[0] - (255 - y))).toBeLessThan(0.51);
+    }
+    await press(page, 'Undo');
+    await editor.sliderNamed(page, 'Point 2').press('Delete');
+    expect(pixelAt(await preview(page), 127, 0)).toEqual([127, 127, 127, 255]);
+
+    await press(page, 'Red');
+    await editor.sliderNamed(page, 'Point 1').press('Shift+ArrowUp');
+    expect(pixelAt(await preview(page), 0, 0)).toEqual([10, 0, 0, 255]);
+  }),
+);
+
+test(
+  'crops, turns, mirrors and straightens',
+  withEditor(async (page) => {
+    await openPhoto(page, 'places.png', await pngOf(200, 100, (x, y) => [x, y, 255]));
+    await showTab(page, 'Crop');
+    const at = await placesIn(page.locator('.crop-overlay'));
+    await drag(page, at(0.01, 0.01), at(0.26, 0.21));
+    await page.getByLabel('Crop corner, bottom right').press('Shift+ArrowLeft');
+    await showTab(page, 'Light');
+    const cropped = await preview(page);
+    expect([cropped.width, cropped.height, ...pixelAt(cropped, 0, 0)]).toEqual([130, 80, 50, 20, 255, 255]);
+
+    await showTab(page, 'Crop');
+    await press(page, 'Mirror');
+    await press(page, 'Turn right');
+    const turned = await exportAs(page, 'PNG');
+    expect([turned.width, turned.height, ...pixelAt(turned, 0, 0)]).toEqual([80, 130, 179, 99, 255, 255]);
+
+    await press(page, 'Reset crop');
+    await page.getByLabel('Shape').selectOption('1:1');
+    await setSliders(page, { Crop: { Straighten: 20 }, Light: {} });
+    const square = await exportAs(page, 'PNG');
+    expect([square.width, square.height]).toEqual([62, 62]);
+    expect(meanDifference(await preview(page), square)).toBe(0);
+    // No corner is empty, and the picture has turned clockwise.
+    expect(square.data.filter((_, index) => index % 4 >= 2).every((value) => value === 255)).toBe(true);
+    expect(pixelAt(square, 0, 31)[1] - pixelAt(square, 61, 31)[1]).toBeCloseTo(61 * Math.sin(Math.PI / 9), -0.5);
+  }),
+);
+
+test(
+  "applies a user's step, and outlives one that is wrong or never ends",
+  withEditor(async (page) => {
+    await page.clock.install();
+    await openPhoto(page, 'grey.png', await flat(100));
+    await showTab(page, 'Custom');
+    const box = page.getByLabel('Your own step');
+    const apply = async (body) => {
+      await box.fill(`def step(src, w, h, amount) = {\n  f(x, y, c) = ${body}\n  f\n}`);
+      await box.press('Control+Enter');
+    };
+    await apply('src(x, y, c) * amount');
+    await page.getByText('Applied', { exact: true }).waitFor();
+    expect(await level(page)).toBe(50);
+
+    await apply('scr(x, y, c) // <b>bold</b>');
+    await page.getByText(/at 2:16: 'scr' is not defined[^]*<b>bold<\/b>/).waitFor();
+    expect(await box.evaluate(({ value, selectionStart }) => value.substr(selectionStart, 3))).toBe('scr');
+    expect(await level(page)).toBe(50);
+
+    await apply('sum(f64(sin(src(x, y, c) + k)) for k in 0..w * h * 100000)');
+    await page.getByText('Trying it').waitFor();
+    await page.clock.fastForward(5000);
+    await page.getByText('stopped after 5 seconds').waitFor();
+    await editor.sliderNamed(page, 'Amount').fill('20');
+    expect(pixelAt(await exportAs(page, 'PNG'), 0, 0)).toEqual([20, 20, 20, 255]);
+    expect(await level(page)).toBe(20);
+  }),
+);
+
+test(
+  'takes dropped and pasted files, and loses nothing to bad ones',
+  withEditor(async (page) => {
+    const send = (type, name, bytes) =>
+      page.evaluate(
+        ([type, name, bytes]) => {
+          const data = new DataTransfer();
+          data.items.add(new File([Uint8Array.from(bytes)], name));
+          const Kind = type === 'drop' ? DragEvent : ClipboardEvent;
+          document.body.dispatchEvent(new Kind(type, { bubbles: true, dataTransfer: data, clipboardData: data }));
+        },
+        [type, name, [...Buffer.from(bytes)]],
+      );
+    await editor.settled(page);
+    for (const [type, name, shade] of [
+      ['paste', 'pasted.png', 30],
+      ['drop', '<img src=x>.png', 128],
+    ]) {
+      await send(type, name, await flat(shade));
+      await page.locator('.caption').getByText(name).waitFor();
+      expect(await level(page)).toBe(shade);
+    }
+    await setSliders(page, { Light: { Exposure: 1 } });
+    const negative = editor.cubeOf(2, (...rgb) => rgb.map((value) => 1 - value));
+    await send('drop', 'NEGATIVE.CUBE', `\ufeff${negative.replaceAll('\n', '\r\n')}`);
+    await page.getByText('Applied “NEGATIVE.CUBE”').waitFor();
+    expect(await level(page)).toBe(79);
+
+    for (const [kind, name, bytes, cause] of [
+      ['photo', '<i>notes</i>.jpg', 'some words', /image/],
+      ['photo', 'empty.png', '', /empty/],
+      ['lut', 'short.cube', 'LUT_3D_SIZE 2\n0 0 0', /line 2 .* 8 rows/],
+    ]) {
+      await editor.pick(page, kind, name, bytes);
+      expect(await page.getByRole('alert').getByText(`Could not open “${name}”`).innerText()).toMatch(cause);
+    }
+    expect(await page.locator('img, i').count()).toBe(0);
+    await setSliders(page, { Light: { Exposure: 0 } });
+    expect(await level(page)).toBe(127);
+
+    await openPhoto(page, 'dot.png', await pngOf(1, 1, () => [9, 99, 199]));
+    await setSliders(page, { Crop: { Straighten: -45 }, Detail: { Clarity: 50, Sharpen: 50, Denoise: 50 } });
+    expect([...(await preview(page)).data]).toEqual([9, 99, 199, 255]);
+  }),
+);
+
+test(
+  "shows an export's progress, and cancels it",
+  withEditor(async (page) => {
+    await openPhoto(page, 'grey.png', await pngOf(1200, 800, () => [100, 100, 100]));
+    await showTab(page, 'Custom');
+    // It is quick in the preview, and slow at full size.
+    const slow = 'sum(sin(src(x, y, c) + k) for k in 0..(scale < 1 ? 1 : 5000))';
+    await page.getByLabel('Your own step').fill(`def step(src, w, h, scale) = {\nf(x, y, c) = ${slow}\nf\n}`);
+    await press(page, 'Apply');
+    await page.getByText('Applied', { exact: true }).waitFor();
+
+    const downloads = [];
+    page.on('download', (download) => downloads.push(download));
+    await press(page, 'Export');
+    await press(page, 'Save');
+    await page.waitForFunction(() => document.querySelector('progress').position > 0);
+    await press(page, 'Cancel');
+    await press(page, 'Remove step');
+    expect(pixelAt(await exportAs(page, 'PNG'), 1199, 799)).toEqual([100, 100, 100, 255]);
+    expect(downloads).toHaveLength(1);
+  }),
+);
