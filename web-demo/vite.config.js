@@ -18,10 +18,14 @@ export default defineConfig({
   },
   server: { headers },
   preview: { headers },
+  // Found only when the wasm tab opens, it would make the development server reload the page.
+  optimizeDeps: { exclude: ['binaryen'] },
   worker: { format: 'es' },
   build: {
     target: 'es2022',
     assetsInlineLimit: 0,
+    // Binaryen is large, and is loaded only on demand.
+    chunkSizeWarningLimit: 20_000,
     reportCompressedSize: false,
     rolldownOptions: { input: pages.map(at) },
   },

@@ -171,7 +171,7 @@ describe.each([true, false])('with isolation %s', (isolated) => {
       for (const name of ['Automatic', 'Tune on this device']) {
         await user.write(page, 'Schedule', '// none');
         await user.press(page, name);
-        expect(await user.read(page, 'Schedule')).toContain('vectorize');
+        expect(await user.read(page, 'Schedule')).toMatch(/^out\./m);
         expect(await user.picture(page)).toEqual(BLURRED);
       }
       await user.showTab(page, 'Loops');

@@ -73,7 +73,7 @@ export class Refresher {
     } catch (error) {
       if (signal.aborted) return;
       this.panels.code.report('error', [error as Fault]);
-      this.#setStatus('failed', 'Showing the last good picture');
+      this.#setStatus('failed', 'Last good picture');
     } finally {
       clearTimeout(timer);
     }

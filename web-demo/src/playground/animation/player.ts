@@ -5,9 +5,11 @@ import { GridView, readPalette } from './grid-view.js';
 import type { Film } from './marks.js';
 import { Scene } from './scene.js';
 
-/** A stage of about this many cells across gets cells of the full size. */
+/** In CSS pixels. Cells are smaller where there are many stages, or a stage is large. */
 const CELL_SIZE = 14;
-const GRID_SIZE = 290;
+const CROWDED_CELL_SIZE = 7;
+const MOST_GRID_SIZE = 290;
+const MOST_UNCROWDED_GRIDS = 3;
 /** The gap after a hidden tab must not count as playing time. */
 const LONGEST_FRAME_MS = 100;
 
@@ -64,8 +66,9 @@ export class Player {
   load(film: Film): void {
     this.#pause();
     this.#scene = new Scene(film);
+    const cellSize = film.grids.length > MOST_UNCROWDED_GRIDS ? CROWDED_CELL_SIZE : CELL_SIZE;
     this.#views = film.grids.map(
-      (grid) => new GridView(grid, Math.min(CELL_SIZE, GRID_SIZE / Math.max(grid.width, grid.height))),
+      (grid) => new GridView(grid, Math.min(cellSize, MOST_GRID_SIZE / Math.max(grid.width, grid.height))),
     );
     this.#grids.replaceChildren(...this.#views.map(({ figure }) => figure));
     this.#position.max = String(this.#scene.lastStep);

@@ -29,6 +29,7 @@ export class CodeEditor {
   constructor(parent: HTMLElement, { label, hint, complete, onEdit }: EditorOptions) {
     const extensions = [
       lineNumbers(),
+      EditorView.lineWrapping,
       history(),
       bracketMatching(),
       highlighting,

@@ -1,6 +1,6 @@
 // Shows an intermediate stage, by adding an output that reads it.
 
-import { type Arguments, type StageDescription, compile } from 'ambrotype';
+import { AmbrotypeError, type Arguments, type StageDescription, compile } from 'ambrotype';
 import { type Plane, planeOf } from './display.js';
 
 const OUTPUT = 'playground_view';
@@ -12,7 +12,10 @@ export function acrossOf({ variables }: StageDescription): number {
   return variables[x + 1] === 'y' ? x : 0;
 }
 
-/** A tuple's components are its channels. Of any further dimensions, the first slice is taken. */
+/**
+ * A tuple's components are its channels. Of any further dimensions, the first slice is taken.
+ * Gives nothing for a stage that the algorithm cannot name, such as one that a schedule made.
+ */
 export async function peek(source: string, args: Arguments, name: string): Promise<Plane | undefined> {
   const reference = await compile(source, { schedule: 'reference' });
   const stage = reference.trace(args, { points: false }).stages.find((candidate) => candidate.name === name);
@@ -38,7 +41,11 @@ export async function peek(source: string, args: Arguments, name: string): Promi
   }
   const type = stage.laneTypes.every((lane) => lane === 'u8') && stage.types[0] !== 'bool' ? 'u8' : 'f64';
   const addition = `output ${OUTPUT}: ${type}[${extents.join(', ')}]\n${OUTPUT}(${variables.join(', ')}) = ${value}`;
-  const viewer = await compile(`${source}\n${addition}`, { schedule: 'auto' });
+  const viewer = await compile(`${source}\n${addition}`, { schedule: 'auto' }).catch((error: unknown) => {
+    if (error instanceof AmbrotypeError && ['name', 'syntax'].includes(error.code)) return undefined;
+    throw error;
+  });
+  if (!viewer) return undefined;
   const origin = [min.at(across) ?? 0, min.at(across + 1) ?? 0];
   return planeOf((await viewer.run(args))[OUTPUT], 0, origin);
 }

@@ -18,10 +18,10 @@ function nameOf(schedule: string): string {
 }
 
 function barOf(result: Contestant | undefined, slowest: number): HTMLElement {
-  if (!result) return element('div', { class: 'pin-result muted' }, 'Measuring…');
+  if (!result) return element('div', { class: 'pin-result muted' }, 'Not measured yet');
   if ('error' in result) return element('div', { class: 'pin-result bad' }, result.error);
   const bar = element('span', { class: 'bar' });
-  bar.style.width = `${(70 * result.ms) / slowest}%`;
+  bar.style.setProperty('--share', String(result.ms / slowest));
   const gain = result.ms < slowest && result.ms > 0 ? `, ${(slowest / result.ms).toFixed(1)}× as fast` : '';
   const fault = result.isIdentical ? '' : element('span', { class: 'bad' }, 'Its pixels differ.');
   return element('div', { class: 'pin-result' }, bar, `${figure(result.ms)} ms${gain}`, fault);

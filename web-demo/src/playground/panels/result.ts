@@ -2,6 +2,7 @@
 
 import type { StageDescription } from 'ambrotype';
 import { byId } from '../../shared/dom.js';
+import { showNotice } from '../../shared/messages.js';
 import { Viewer } from '../../shared/viewer.js';
 import { type Plane, valuesAt } from '../engine/display.js';
 import type { Rendering } from '../engine/services.js';
@@ -51,7 +52,10 @@ export class ResultPanel {
   show({ image, plane, levels, compileMs, showsStage }: Rendering): void {
     this.#plane = plane;
     this.#viewer.setAfter(image);
-    if (!showsStage) this.stage = '';
+    if (!showsStage && this.stage !== '') {
+      showNotice(`The algorithm has no name for ${this.stage}, so the result is shown.`);
+      this.stage = '';
+    }
     const stretch = levels ? `, black is ${figure(levels[0])} and white ${figure(levels[1])}` : '';
     byId('picture-note', HTMLElement).textContent = `${image.width} × ${image.height}${stretch}`;
     byId('compile-time', HTMLElement).textContent = compileMs > 0 ? `${figure(compileMs)} ms` : 'cached';
