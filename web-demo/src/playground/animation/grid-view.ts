@@ -5,7 +5,7 @@ import type { Grid } from './marks.js';
 import type { GridState } from './scene.js';
 
 const TASK_COLOURS = 5;
-const LEAST_CELL_FOR_DIGITS = 11;
+export const LEAST_CELL_FOR_DIGITS = 11;
 
 export type Palette = (name: string) => string;
 

@@ -1,7 +1,7 @@
 // Plays a film: the controls, the clock and the commentary.
 
 import { byId } from '../../shared/dom.js';
-import { GridView, readPalette } from './grid-view.js';
+import { GridView, LEAST_CELL_FOR_DIGITS, readPalette } from './grid-view.js';
 import type { Film } from './marks.js';
 import { Scene } from './scene.js';
 
@@ -9,9 +9,18 @@ import { Scene } from './scene.js';
 const CELL_SIZE = 14;
 const CROWDED_CELL_SIZE = 7;
 const MOST_GRID_SIZE = 290;
+const GRID_MARGIN = 28;
 const MOST_UNCROWDED_GRIDS = 3;
 /** The gap after a hidden tab must not count as playing time. */
 const LONGEST_FRAME_MS = 100;
+
+/** A few grids shrink to share one row, if their digits stay legible. */
+function cellSizeFor({ grids }: Film, room: number): number {
+  if (grids.length > MOST_UNCROWDED_GRIDS) return CROWDED_CELL_SIZE;
+  const columns = grids.reduce((sum, { width }) => sum + width, 0);
+  const fitting = Math.floor((room - GRID_MARGIN * grids.length) / columns);
+  return fitting >= LEAST_CELL_FOR_DIGITS ? Math.min(fitting, CELL_SIZE) : CELL_SIZE;
+}
 
 function narrate(scene: Scene): string {
   if (scene.step === 0) return 'Nothing is computed yet.';
@@ -66,7 +75,7 @@ export class Player {
   load(film: Film): void {
     this.#pause();
     this.#scene = new Scene(film);
-    const cellSize = film.grids.length > MOST_UNCROWDED_GRIDS ? CROWDED_CELL_SIZE : CELL_SIZE;
+    const cellSize = cellSizeFor(film, byId('inside-card', HTMLElement).clientWidth);
     this.#views = film.grids.map(
       (grid) => new GridView(grid, Math.min(cellSize, MOST_GRID_SIZE / Math.max(grid.width, grid.height))),
     );
