@@ -92,6 +92,8 @@ Type declared_type(Elaborator *e, const Node *name, bool allows_bool);
 // imports.c
 void run_import(Elaborator *e, Scope *scope, const Node *node);
 Scope *math_library(Elaborator *e);
+// The name of one that exports this def, or NULL.
+const char *standard_module_with(Compiler *c, const char *def);
 
 // declarations.c
 void declare(Elaborator *e, Scope *scope, const Node *node);

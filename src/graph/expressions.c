@@ -72,7 +72,10 @@ Value expand_def(Elaborator *e, Value def, const Value *arguments, int count, Sp
   int first_serial = e->program->all_stages.count;
   e->expansion = NEW(e->c, Expansion);
   e->expansion->def_name = node->name;
+  const Span *outer_site = e->c->call_site;
+  if (span.source && !span.source->is_standard) e->c->call_site = &span;
   Value result = evaluate(e, scope, node->right);
+  e->c->call_site = outer_site;
   mark_results(e->expansion, result, first_serial);
   e->expansion = outer;
   return result;
@@ -111,7 +114,9 @@ static Value evaluate_member(Elaborator *e, Scope *scope, const Node *node) {
         return (Value){VALUE_STAGE, node->span, .stage = stages.items[i]};
     }
   }
-  fail(e->c, "syntax", node->span, "'.' belongs in a schedule\nput this inside 'schedule { }'");
+  fail(e->c, "syntax", node->span,
+       "'.' belongs in a schedule\nput a directive inside 'schedule { }'; extents take their names "
+       "where a buffer is declared");
 }
 
 static Value evaluate_index(Elaborator *e, Scope *scope, const Node *node) {

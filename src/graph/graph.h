@@ -91,6 +91,9 @@ typedef struct {
   Span span;
 } LongSum;
 
+// A long sum is filed under its innermost fold, and with this tag under its outermost.
+enum { BY_OUTERMOST_FOLD = 1 };
+
 typedef struct {
   const char *name;
   const Node *tree;

@@ -6,30 +6,34 @@
 static const char math_module[] = "math";
 
 // A graph may be built twice in one call, but each module is parsed once.
-static const Node *parse_module(Compiler *c, const char *name, const char *text, size_t length) {
+static const Node *parse_module(Compiler *c, const char *name, const char *text, size_t length,
+                                bool is_standard) {
   if (!c->parsed_modules) c->parsed_modules = NEW(c, Map);
   const Node *tree = map_get(c->parsed_modules, text);
   if (tree) return tree;
-  tree = parse(c, new_source(c, format(c, "the module \"%s\"", name), text, length));
+  Source *source = new_source(c, format(c, "the module \"%s\"", name), text, length);
+  source->is_standard = is_standard;
+  tree = parse(c, source);
   map_put(c, c->parsed_modules, text, (void *)tree);
   return tree;
 }
 
 static const Node *find_module(Elaborator *e, const char *name, Span span) {
   Compiler *c = e->c;
-
   Suggestion suggestion = {.wanted = name};
   Text standard = {0};
   // The built-in functions come from the standard "math", which no program imports.
   for (uint32_t i = 0; span.source && i < e->request->module_count; i++) {
     const AmbroModule *module = &e->request->modules[i];
-    if (same_text(module->name, name)) return parse_module(c, name, module->text, module->length);
+    if (same_text(module->name, name))
+      return parse_module(c, name, module->text, module->length, false);
     consider_name(&suggestion, module->name);
   }
   for (int i = 0; i < COUNT(stdlib_modules); i++) {
     const char *text = stdlib_modules[i].text;
     if (span.source && same_text(stdlib_modules[i].name, math_module)) continue;
-    if (same_text(stdlib_modules[i].name, name)) return parse_module(c, name, text, strlen(text));
+    if (same_text(stdlib_modules[i].name, name))
+      return parse_module(c, name, text, strlen(text), true);
     consider_name(&suggestion, stdlib_modules[i].name);
   }
   for (int i = 0; i < COUNT(stdlib_modules); i++) {
@@ -40,6 +44,16 @@ static const Node *find_module(Elaborator *e, const char *name, Span span) {
       format(c, "supply it in the option 'modules', or use one of: %s", text_of(&standard));
   fail(c, "name", span, "there is no module \"%s\"\n%s", name,
        suggestion_text(c, &suggestion, mend));
+}
+
+const char *standard_module_with(Compiler *c, const char *def) {
+  const char *declaration = format(c, "\ndef %s(", def);
+  for (int i = 0; i < COUNT(stdlib_modules) && def[0] != '_'; i++) {
+    if (!same_text(stdlib_modules[i].name, math_module) &&
+        strstr(stdlib_modules[i].text, declaration))
+      return stdlib_modules[i].name;
+  }
+  return NULL;
 }
 
 static Import *load_module(Elaborator *e, const char *name, Span span) {

@@ -18,6 +18,7 @@ typedef struct {
   Map known;
   Map *stage_values; // shared with those that are made to look inside stages
   int stage_depth;
+  const Map *long_sums; // if given, these are bounded by their terms and lengths
 } Intervals;
 
 void set_interval(Intervals *intervals, Expr *variable, Expr *lo, Expr *hi);

@@ -161,8 +161,9 @@ static void expect_operands(Elaborator *e, const char *symbol, Operands kind, Ty
     fail(e->c, "type", at, "'%s' takes numbers, but this is bool\n%s", symbol,
          kind == INTEGERS ? "use && and || on bools, or i32(test)" : "write i32(test)");
   if (kind == INTEGERS && is_float(type))
-    fail(e->c, "type", at, "'%s' takes integers, but this is a float\nconvert it with i32(...)",
-         symbol);
+    fail(e->c, "type", at, "'%s' takes integers, but this is a float\n%s", symbol,
+         same_text(symbol, "^") ? "for a power write pow(a, b), or convert it with i32(...)"
+                                : "convert it with i32(...)");
 }
 
 Value apply_unary(Elaborator *e, const char *symbol, Value a, Span span) {

@@ -148,7 +148,7 @@ static Expr **build_loops(Reduction *r, int level, Expr **firsts) {
   return results;
 }
 
-static void note_long_sum(const Reduction *r, Span span) {
+static void note_long_sum(const Reduction *r, const Expr *result, Span span) {
   Compiler *c = r->e->c;
   Expr *length = ir_float(c, TYPE_F64, 1);
   for (int i = 0; i < r->ranges.count; i++) {
@@ -162,6 +162,8 @@ static void note_long_sum(const Reduction *r, Span span) {
   LongSum *sum = NEW(c, LongSum);
   *sum = (LongSum){length, r->terms, span};
   map_put(c, &r->e->program->long_sums, r->innermost, sum);
+  if (result->op == OP_PICK)
+    map_put_tagged(c, &r->e->program->long_sums, result->args[0]->fold, BY_OUTERMOST_FOLD, sum);
 }
 
 // A reduction of data that is the same at every point of its stage would be redone for each row.
@@ -226,7 +228,7 @@ Value evaluate_reduction(Elaborator *e, Scope *scope, const Node *node) {
 
   plan_accumulators(&r);
   Expr **results = build_loops(&r, r.ranges.count - 1, r.firsts.items);
-  if (r.kind == SUM) note_long_sum(&r, node->span);
+  if (r.kind == SUM) note_long_sum(&r, results[0], node->span);
   if (r.kind >= ARGMIN) count = r.ranges.count + 1;
   if (should_lift(&r, results, count)) return lift(&r, results, count, node->span);
   return tuple_value(e, results, count, node->span);

@@ -59,6 +59,10 @@ void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span sp
     for (const Binding *binding = entry->value; binding; binding = binding->same_hash)
       consider_name(&suggestion, binding->name);
   }
+  const char *module = standard_module_with(e->c, name);
+  if (module)
+    fail(e->c, "name", span,
+         "'%s' is not defined\nwrite import \"%s\" above this line, or define it", name, module);
   suggest_builtins(&suggestion);
   fail(e->c, "name", span, "'%s' is not defined\n%s", name,
        suggestion_text(e->c, &suggestion, "define it above this line"));

@@ -3,8 +3,7 @@
 // `advance` is a loop around one `if` for each state. What it defines lives in the frame.
 #include "lower/lowering.h"
 
-// Loops up to this long stay in the coroutine, if they have other loops to hand out.
-enum { FEW_ITERATIONS = 4, MAX_INLINE_ITERATIONS = 256 };
+enum { MAX_INLINE_ITERATIONS = 256 };
 
 // A task count is an i32, so a longer loop gives each task 2^LONG_LOOP_SHIFT iterations.
 enum { LONG_LOOP_SHIFT = 20, MAX_TASKS = 1 << 30 };
@@ -33,11 +32,6 @@ static bool is_loop(const Stmt *stmt) {
 
 static bool is_parallel_loop(const Stmt *stmt) {
   return stmt->is_parallel;
-}
-
-bool is_shared_out(const Stmt *loop) {
-  return loop->is_parallel &&
-         !(loop->max_count <= FEW_ITERATIONS && contains(loop->body, is_parallel_loop));
 }
 
 static void keep_in_frame(Coroutine *co, Expr *variable) {
@@ -129,7 +123,7 @@ static void add_loop_step(Coroutine *co, Stmt *loop) {
   bool is_short = loop->max_count <= FEW_ITERATIONS;
   bool has_parallel = contains(loop->body, is_parallel_loop);
   bool has_loops = contains(loop->body, is_loop);
-  if (!is_shared_out(loop) && (has_parallel || (is_short && has_loops))) {
+  if (!loop->is_parallel && (has_parallel || (is_short && has_loops))) {
     add_loop(co, loop);
   } else if (loop->is_parallel || has_loops || loop->max_count > MAX_INLINE_ITERATIONS) {
     hand_out(co, loop);

@@ -33,18 +33,28 @@ static void check_input_extents(Guard *g, const Port *port) {
   }
 }
 
-static Span first_read_of(const Guard *g, const Stage *stage) {
-  for (int r = 0; r < stage->readers.count; r++) {
-    const Stage *reader = stage->readers.items[r];
-    for (int k = 0; k < reader->definitions.count; k++) {
-      const Definition *definition = reader->definitions.items[k];
-      for (int i = 0; i < definition->reads.count; i++) {
-        const Expr *read = definition->reads.items[i].expr;
-        if (stage_read_by(read) == stage) return *(Span *)map_get(&g->program->read_spans, read);
-      }
+static bool is_pointwise(const Stage *reader, const Expr *read) {
+  for (int d = 0; d < read->count; d++) {
+    if (d >= reader->dimensions || read->args[d] != reader->variables[d]) return false;
+  }
+  return true;
+}
+
+// The read that most likely leaves the input: the first that is not at the reader's own point.
+static Span suspect_read_of(const Guard *g, const Stage *input) {
+  if (input->readers.count != 1) return input->span;
+  const Stage *reader = input->readers.items[0];
+  const Expr *suspect = NULL;
+  for (int k = 0; k < reader->definitions.count; k++) {
+    const Definition *definition = reader->definitions.items[k];
+    for (int i = 0; i < definition->reads.count; i++) {
+      const Expr *read = definition->reads.items[i].expr;
+      if (stage_read_by(read) == input && (!suspect || is_pointwise(reader, suspect)))
+        suspect = read;
     }
   }
-  return stage->span;
+  const Span *span = suspect ? map_get(&g->program->read_spans, suspect) : NULL;
+  return span ? *span : input->span;
 }
 
 // Refuses the run unless the box lies between `least` and each of `most`.
@@ -76,7 +86,7 @@ static void check_input_region(Guard *g, const Stage *stage, const Box *box) {
   for (int d = 0; d < stage->dimensions; d++)
     last[d] = ir_plus(c, ir_widen(c, stage->port->extents[d]), -1);
   check_box(g, stage, box, ir_i64(c, 0), last,
-            diagnose(c, "bounds", stage->readers.count == 1 ? first_read_of(g, stage) : stage->span,
+            diagnose(c, "bounds", suspect_read_of(g, stage),
                      "'%s' is read outside its extents\nclamp the index, or read it through a "
                      "boundary condition such as repeat_edge(%s)",
                      stage_name(stage), stage_name(stage)));
@@ -116,12 +126,15 @@ static void check_bounded(Guard *g, Intervals *intervals, const Stage *stage, Ex
   }
 }
 
-static Expr *outgrows(Compiler *c, Intervals *intervals, Expr *term, Expr *length) {
+static Expr *outgrows(const Guard *g, Intervals *intervals, Expr *term, Expr *length) {
+  Compiler *c = g->c;
   if (term->type == TYPE_F32) return ir_lt(c, ir_float(c, TYPE_F64, 0x1p20), length);
   if (term->type != TYPE_I32 && term->type != TYPE_U32) return ir_bool(c, false);
   Interval range = interval_of(intervals, term);
-  Expr *lo = ir_convert(c, TYPE_F64, range.lo);
-  Expr *hi = ir_convert(c, TYPE_F64, range.hi);
+  // A term may itself be a long sum, as when an image is summed row by row.
+  Interval nested = interval_of(&(Intervals){c, .long_sums = &g->program->long_sums}, term);
+  Expr *lo = ir_convert(c, TYPE_F64, ir_max(c, range.lo, nested.lo));
+  Expr *hi = ir_convert(c, TYPE_F64, ir_min(c, range.hi, nested.hi));
   Expr *least = ir_float(c, TYPE_F64, type_range(term->type).lo);
   Expr *most = ir_float(c, TYPE_F64, type_range(term->type).hi);
   Expr *is_narrower = ir_or(c, ir_lt(c, least, lo), ir_lt(c, hi, most));
@@ -140,7 +153,7 @@ static void check_long_sum(Guard *g, Intervals *intervals, const LongSum *sum, E
     Exprs findings = {0};
     PUSH(c, findings, sum->length);
     refusal->detail = "it has {0} terms";
-    refuse_unless(g, ir_not(c, ir_and(c, live, outgrows(c, intervals, term, sum->length))), refusal,
+    refuse_unless(g, ir_not(c, ir_and(c, live, outgrows(g, intervals, term, sum->length))), refusal,
                   findings);
   }
 }

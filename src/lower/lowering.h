@@ -105,7 +105,7 @@ Stmt *add_function(Compiler *c, Stmts *out, const char *subject);
 void outline_functions(Compiler *c, Stmts *stmts, const char *subject);
 void make_coroutine(Lowering *l, Stmts body);
 void print_loops(Compiler *c, Text *text, Stmts stmts);
-// Whether a loop that lies in no task is one whose iterations go to several threads.
-bool is_shared_out(const Stmt *loop);
+// Loops up to this long stay in the coroutine, if they have other loops to hand out.
+enum { FEW_ITERATIONS = 4 };
 
 #endif

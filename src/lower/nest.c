@@ -130,7 +130,7 @@ Stmt *open_loop(Nest *n, int index, Expr *count, Stmts *out) {
   loop->value = ir_i64(c, 0);
   loop->count = count;
   loop->step = 1;
-  loop->is_parallel = n->plan->loops[index].kind == LOOP_PARALLEL;
+
   if (l->options.loops)
     loop->label = format(c, "%s in 0..%s", loop_label(n, index), ir_text(c, count));
   bind_loop(n, index, loop->variable);
@@ -178,6 +178,40 @@ static void lower_unrolled(Nest *n, int level, Stmts *out) {
   l->copies = outer_copies;
 }
 
+static bool asks_for_threads(const Stage *stage) {
+  for (int k = 0; k < stage->definitions.count; k++) {
+    for (LoopPlan *plan = stage->definitions.items[k]->plan; plan; plan = plan->next) {
+      for (int position = 0; position < plan->depth; position++) {
+        if (loop_at(plan, position)->kind == LOOP_PARALLEL) return true;
+      }
+    }
+  }
+  Stages guests = stage->placement->guests;
+  for (int i = 0; i < guests.count; i++) {
+    if (asks_for_threads(guests.items[i])) return true;
+  }
+  return false;
+}
+
+static bool has_parallel_loop_inside(const Nest *n, int level) {
+  for (int inner = level + 1; inner < n->depth; inner++) {
+    if (n->plan->loops[n->order[inner]].kind == LOOP_PARALLEL) return true;
+  }
+  Stages guests = n->stage->placement->guests;
+  for (int i = 0; i < guests.count; i++) {
+    bool is_inside = level_of(n, guests.items[i]->placement->compute) > level;
+    if (is_inside && asks_for_threads(guests.items[i])) return true;
+  }
+  return false;
+}
+
+// Of nested parallel loops only one makes tasks: the outermost that is not short. This must be
+// settled before the body, whose storage belongs to a thread only inside a task.
+static bool makes_tasks(const Nest *n, int level, const Stmt *loop) {
+  if (n->plan->loops[n->order[level]].kind != LOOP_PARALLEL || n->l->is_in_parallel) return false;
+  return loop->max_count > FEW_ITERATIONS || !has_parallel_loop_inside(n, level);
+}
+
 static void lower_loop(Nest *n, int level, Stmts *out) {
   Lowering *l = n->l;
   int index = n->order[level];
@@ -189,6 +223,7 @@ static void lower_loop(Nest *n, int level, Stmts *out) {
   bool is_around_block = level + 1 == n->block_start && deepest_guest_level(n) <= level;
   if (is_around_block && lower_row(n, out)) return;
   Stmt *loop = open_loop(n, index, count, out);
+  loop->is_parallel = makes_tasks(n, level, loop);
   bool was_in_parallel = l->is_in_parallel;
   l->is_in_parallel |= loop->is_parallel;
   if (loop->is_parallel) trace_event(l, TRACE_TASK, n->stage, &loop->body);

@@ -66,7 +66,7 @@ static void lower_border(Nest *n, const Row *row, Expr *extent, Expr *before, Ex
   Stmts *any = add_if(c, out, ir_lt(c, ir_i64(c, 0), count));
   Stmt *loop = open_loop(n, row->loop, count, &add_stmt(c, any, STMT_FUNCTION)->body);
   loop->label = NULL;
-  loop->is_parallel = false;
+
   Expr *i = loop->variable;
   bind_loop(n, row->loop, ir_select(c, ir_lt(c, i, before), i, ir_add(c, i, fast)));
   lower_compact(n, n->block_start, &loop->body);

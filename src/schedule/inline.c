@@ -149,9 +149,11 @@ static double most_steps(Compiler *c, Exprs nodes) {
     *own = 1;
     for (int k = 0; k < e->count; k++) {
       const double *inner = map_get(&steps, e->args[k]);
-      if (inner) *own = MAX(*own, *inner);
+      // A loop repeats its steps, but not its first values.
+      bool is_step = e->op == OP_FOLD && k >= 2 + e->fold->count;
+      double times = is_step ? MAX(1, e->args[1]->range.lo - e->args[0]->range.hi) : 1;
+      *own = MAX(*own, times * (inner ? *inner : 1));
     }
-    if (e->op == OP_FOLD) *own *= MAX(1, e->args[1]->range.lo - e->args[0]->range.hi);
     map_put(c, &steps, e, own);
     most = MAX(most, *own);
   }

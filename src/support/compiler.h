@@ -58,6 +58,8 @@ typedef struct Compiler {
   // Named in a `limit` error that is raised too deep down to know what it is working on.
   const char *subject;
   const struct Span *subject_span; // or NULL
+  // While defs expand, the innermost call that lies in the user's own text.
+  const struct Span *call_site;
 } Compiler;
 
 // Zeroed memory that lasts until free_arena.

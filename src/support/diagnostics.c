@@ -39,6 +39,28 @@ static void append_excerpt(Compiler *c, Text *out, Span span, int line_start, in
   append_repeated(c, out, '^', MAX(1, count_characters(text, span.start, MIN(span.end, last))));
 }
 
+typedef struct {
+  int line, column, line_start;
+} Position;
+
+static Position position_of_span(Span span) {
+  const char *text = span.source->text;
+  Position position = {.line = 1};
+  for (int at = 0; at < span.start; at++) {
+    if (!is_line_end(text[at]) || (text[at] == '\r' && text[at + 1] == '\n')) continue;
+    position.line++;
+    position.line_start = at + 1;
+  }
+  position.column = 1 + count_characters(text, position.line_start, span.start);
+  return position;
+}
+
+static const char *describe_place(Compiler *c, Span span) {
+  Position at = position_of_span(span);
+  const char *label = span.source->label;
+  return format(c, "%d:%d%s%s", at.line, at.column, label ? " of " : "", label ? label : "");
+}
+
 static Diagnostic *compose(Compiler *c, const char *code, const char *kind, Span span,
                            const char *words) {
   Diagnostic *result = NEW(c, Diagnostic);
@@ -52,19 +74,14 @@ static Diagnostic *compose(Compiler *c, const char *code, const char *kind, Span
     result->message = text_of(&out);
     return result;
   }
-  const char *text = span.source->text;
-  int line_start = 0;
-  result->line = 1;
-  for (int at = 0; at < span.start; at++) {
-    if (!is_line_end(text[at]) || (text[at] == '\r' && text[at + 1] == '\n')) continue;
-    result->line++;
-    line_start = at + 1;
-  }
-  result->column = 1 + count_characters(text, line_start, span.start);
-  append(c, &out, "%s %s at %d:%d", code, kind, result->line, result->column);
-  if (span.source->label) append(c, &out, " of %s", span.source->label);
+  Position at = position_of_span(span);
+  result->line = at.line;
+  result->column = at.column;
+  append(c, &out, "%s %s at %s", code, kind, describe_place(c, span));
+  if (span.source->is_standard && c->call_site)
+    append(c, &out, ", called at %s", describe_place(c, *c->call_site));
   append(c, &out, ": %.*s", headline, words);
-  append_excerpt(c, &out, span, line_start, result->line);
+  append_excerpt(c, &out, span, at.line_start, at.line);
   if (mend) append(c, &out, " %s", mend + 1);
   result->message = text_of(&out);
   return result;

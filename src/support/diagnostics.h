@@ -8,6 +8,7 @@ typedef struct {
   const char *label; // how messages name this text; NULL for the program itself
   const char *text;
   int length;
+  bool is_standard; // a module that the user did not write
 } Source;
 
 typedef struct Span {

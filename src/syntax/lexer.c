@@ -238,7 +238,7 @@ const Token *tokenize(Compiler *c, const Source *source) {
   return l.tokens.items;
 }
 
-const Source *new_source(Compiler *c, const char *label, const char *text, size_t length) {
+Source *new_source(Compiler *c, const char *label, const char *text, size_t length) {
   static const char byte_order_mark[] = "\xEF\xBB\xBF";
   size_t mark_length = sizeof byte_order_mark - 1;
   if (length > MAX_SOURCE_BYTES)
@@ -248,6 +248,6 @@ const Source *new_source(Compiler *c, const char *label, const char *text, size_
     length -= mark_length;
   }
   Source *source = NEW(c, Source);
-  *source = (Source){label, copy_text(c, text, (int)length), (int)length};
+  *source = (Source){label, copy_text(c, text, (int)length), (int)length, false};
   return source;
 }

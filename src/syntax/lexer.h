@@ -25,6 +25,6 @@ enum { COMPARISON_PRECEDENCE = 3 };
 // The last token is TOKEN_END.
 const Token *tokenize(Compiler *c, const Source *source);
 // Copies the text, without any byte order mark.
-const Source *new_source(Compiler *c, const char *label, const char *text, size_t length);
+Source *new_source(Compiler *c, const char *label, const char *text, size_t length);
 
 #endif

@@ -174,6 +174,8 @@ static Node *primary(Parser *p) {
     if (node->items.items[0]->kind != NODE_NAME) node->items.items[0]->span = finish(p, node)->span;
     return node->items.items[0];
   }
+  if (sees(p, "if"))
+    fail(p->c, "syntax", token->span, "'if' gives no value\nwrite 'condition ? a : b'");
   if (!isalpha((unsigned char)token->text[0]) && token->kind != TOKEN_NAME)
     unexpected(p, "a value");
   return name(p);
@@ -209,6 +211,9 @@ static Node *postfix(Parser *p) {
     } else if (accept(p, "[")) {
       outer->kind = NODE_INDEX;
       outer->right = expression(p);
+      if (sees(p, ","))
+        fail(p->c, "syntax", p->ahead->span,
+             "'[ ]' picks one value of a tuple\nread a stage or an input with '( )'");
       expect(p, "]");
     } else {
       expect(p, "(");

@@ -55,6 +55,8 @@ typedef struct {
   // From placing, which clears all from here on:
   ARRAY(Site) sites;
   int inlined_depth;
+  int own_depth;       // of its value, with all that it reads inlined
+  bool is_of_one_byte; // its value follows from one byte of an input
   Stage *root, *host;  // the stage at root whose tasks compute it; the one whose rows do
   Area probes[2];      // what it must supply for two points of `root`, PROBE_STEP apart in x and y
   double window;       // the rows that it keeps

@@ -6,7 +6,7 @@
 #include "schedule/auto/auto.h"
 
 enum { MAX_SITES = 200, MAX_INLINED_DEPTH = 300, MAX_HALO_ROWS = 130, MAX_HOSTS = 80 };
-enum { SMALL_STAGE_POINTS = 1 << 16 };
+enum { SMALL_STAGE_POINTS = 1 << 16, LONG_CHAIN = 32 };
 
 // In operations for each point.
 static const double gather_cost = 6, shared_load_cost = 0.5, own_loop_cost = 9,
@@ -331,6 +331,15 @@ static void pass_sites_on(Scheduler *s, Map *seen, Stage *stage) {
   }
 }
 
+// The processor cannot overlap the iterations of a loop whose every step waits for the one before.
+// A function of one byte is left whole, to become a table.
+static double gain_of_cutting_chain(Scheduler *s, const Choice *choice, const Stage *host) {
+  bool is_mid_chain = choice->inlined_depth >= LONG_CHAIN && choice->own_depth >= LONG_CHAIN / 2;
+  if (!host || !is_mid_chain || choice->is_of_one_byte) return 0;
+  bool has_more_planes = choice->points > 1.5 * choice_of(s, host)->points;
+  return has_more_planes ? 0 : 2 * own_loop_cost * choice->points;
+}
+
 static void place_stage(Scheduler *s, Stage *stage) {
   Choice *choice = choice_of(s, stage);
   Placement *placement = stage->placement;
@@ -339,7 +348,8 @@ static void place_stage(Scheduler *s, Stage *stage) {
 
   bool is_too_large = choice->sites.count > MAX_SITES || choice->inlined_depth > MAX_INLINED_DEPTH;
   if (placement->is_inlined && !is_too_large && !(choice->is_wanted && host) &&
-      !choice->has_panel && !choice->panel_of && gain_of_storing(s, stage, NULL, host) <= 0) {
+      !choice->has_panel && !choice->panel_of &&
+      gain_of_storing(s, stage, NULL, host) + gain_of_cutting_chain(s, choice, host) <= 0) {
     if (!host) suggest_wrappers(s, stage);
     return;
   }
@@ -351,6 +361,19 @@ static void place_stage(Scheduler *s, Stage *stage) {
   }
 }
 
+static void measure_chain(Scheduler *s, const Stage *stage) {
+  Choice *choice = choice_of(s, stage);
+  choice->is_of_one_byte = is_input(stage) && type_bytes(storage_type(stage, 0)) == 1;
+  if (stage->definitions.count != 1) return;
+  const Definition *definition = stage->definitions.items[0];
+  for (int r = 0; r < definition->reads.count; r++) {
+    const Choice *producer = choice_of(s, stage_read_by(definition->reads.items[r].expr));
+    choice->own_depth = MAX(choice->own_depth, producer->own_depth);
+    choice->is_of_one_byte = producer->is_of_one_byte && definition->reads.count == 1;
+  }
+  choice->own_depth += definition->values[0]->depth;
+}
+
 void place_stages(Scheduler *s) {
   Map seen = {0};
   for (int i = 0; i < s->program->stages.count; i++) {
@@ -358,6 +381,7 @@ void place_stages(Scheduler *s) {
     Choice *choice = choice_of(s, stage);
     memset(&choice->sites, 0, sizeof *choice - offsetof(Choice, sites));
     prepare_stage(s->c, stage);
+    measure_chain(s, stage);
   }
   for (int i = s->program->stages.count - 1; i >= 0; i--) {
     Stage *stage = s->program->stages.items[i];
