@@ -45,12 +45,22 @@ test.each([
   ['type', 'out(x, y) = «src» + 1', /this is a stage/, /f\(x, y\)/],
   ['bounds', 'input at: i32[w]\nout(x, y) = «src(at(x), y)»', /'src' could be any i32/, /clamp/],
   ['bounds', 'out(x, y) = «src(x + 1, y)»', /'src'/, /repeat_edge|boundary/],
+  ['bounds', 'out(x, y) = x < 2 ? src(x, y) : «src(x, 9)»', /'src'/, /repeat_edge/],
+  ['type', 'out(x, y) = «(src(x, y) / 255)» ^ 2', /takes integers/, /pow\(a, b\)/],
+  ['syntax', 'out(x, y) = src[x«,» y]', /tuple/, /with '\( \)'/],
+  ['syntax', 'out(x, y) = «if» x > 1 { 1 } else { 2 }', /'if' gives no value/, /\? a : b/],
+  ['name', 'let out = «gaussian»(src, w, h, 2)', /'gaussian' is not defined/, /import "blur"/],
   ['limit', 'for «j in 0..99999999999» { }', /expands too many times/, /reduction/],
   ['require', 'require(«w > 99», "too narrow")\nout(x, y) = 0', /too narrow/, /.*/],
   ['schedule', 'out(x, y) = 0\nschedule { out.«vectorise»(x, 4) }', /not a directive/, /did you mean 'vectorize'/],
 ])('%s: %s', async (code, body, words, mend) => {
   const error = await errorOf(unmark(HEAD + body).text, {}, grey(5, 3));
   expectPointsAt(error, HEAD + body, code, words, mend);
+});
+
+test("an error inside a standard module names the user's call", async () => {
+  const { message } = await errorOf(`${HEAD}import "blur"\nlet out = gaussian(src, w, h, 2)`);
+  expect(message).toMatch(/^type error at \d+:\d+ of the module "blur", called at 4:11: /);
 });
 
 test('a place is the same however the file was saved', async () => {

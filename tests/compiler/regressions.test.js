@@ -57,3 +57,33 @@ test('a wrapper does not hide the range of an index that comes down a long chain
   const { out } = (await compile(source, { schedule })).runSync(args);
   expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
 });
+
+// Else its storage would belong to one thread, while any thread may carry the loop on.
+test('a short parallel loop that leaves the threads to an inner one is an ordinary loop', async () => {
+  const source = `
+    input a: u8[w, h]; param reach: i32 = 1 in 0..=3; output out: i32[w, h]
+    let edge = repeat_edge(a)
+    f(x, y) = edge(x, y) + 1
+    g(x, y) = x - f(1, y)
+    k(x, y) = sum(g(x, y + j) for j in -reach..=reach)
+    out(x, y) = k(x, y)`;
+  const schedule = 'g.compute_at(k, x).store_at(k, y); f.compute_at(k, x).parallel(y); k.compute_at(out, x)';
+  const moduleOf = async (text) => (await compile(source, { schedule: text })).explain({ a: noise('u8', [9, 5]) }).wasm;
+  expect(await moduleOf(`${schedule}.parallel(y)`)).toEqual(await moduleOf(schedule));
+});
+
+test('loops that follow one another are not taken for nested ones', async () => {
+  const body = 'let edge = constant_exterior(a, 255); out(x) = minimum(edge(i) for i in -2..2, j in 0..12)';
+  const args = { a: Uint8Array.of(9, 4, 1) };
+  expect(valuesOf((await compile(programOf('u8', 'i32', body))).runSync(args).out)).toEqual([4, 4, 4]);
+});
+
+test.each([
+  'out() = sum(sum(a(i, j) * a(i, j) for i in 0..w) for j in 0..h)',
+  'row(j) = sum(a(i, j) * a(i, j) for i in 0..w); out() = sum(row(j) for j in 0..h)',
+])('a sum of long sums is refused where it could wrap, and only there: %s', async (body) => {
+  const source = `input a: u8[w, h]; output out: i32[]; ${body}`;
+  const white = (side) => ({ a: { data: new Uint8Array(side * side).fill(255), width: side, height: side } });
+  expect(valuesOf((await compile(source)).runSync(white(181)).out)).toEqual([181 * 181 * 255 * 255]);
+  expect((await errorOf(source, {}, white(182)))?.message).toMatch(/^limit error.*could outgrow i32/);
+});
