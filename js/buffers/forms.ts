@@ -8,6 +8,7 @@ import { ELEMENTS, type Store, type TypedArray, elementTypeOf } from './element-
 import { CHANNEL, type Numbers, areEqual, show } from './geometry.js';
 import { type Mat, MatStore, isMat } from './opencv.js';
 import { PixelBuffer } from './pixel-buffer.js';
+import { elementsOf } from './sharp.js';
 import { View, checkShape, describeLength } from './view.js';
 
 interface ImageSize {
@@ -20,7 +21,7 @@ export type BufferArgument =
   | TypedArray
   | PixelBuffer
   | (ImageSize & { readonly data: TypedArray })
-  | { readonly data: TypedArray; readonly info: ImageSize }
+  | { readonly data: TypedArray; readonly info: ImageSize & { readonly depth?: string } }
   | { readonly data: TypedArray; readonly shape: Numbers; readonly stride: Numbers; readonly offset?: number }
   | Mat
   | readonly BufferArgument[];
@@ -61,7 +62,7 @@ class Reader {
         throw new AmbrotypeError('argument', `${this.name} has been disposed`);
       }
       if (value.shape !== undefined) return this.#strided(value);
-      if (isObject(value.info)) return this.#image(value.data, value.info);
+      if (isObject(value.info)) return this.#image(elementsOf(this.name, value), value.info);
       if (value.width !== undefined) return this.#image(value.data, value);
       if (isMat(value)) return this.#mat(value);
     }
