@@ -2,7 +2,7 @@
 
 import path from 'node:path';
 import { compile } from '../compile.js';
-import { unknownName } from '../errors.js';
+import { AmbrotypeError, unknownName } from '../errors.js';
 import { readFile } from '../image/codecs/files.js';
 import { type Scalar, checkParam } from '../params.js';
 import type { Pipeline } from '../pipeline.js';
@@ -29,7 +29,11 @@ export async function loadProgram(file: string, options: Options): Promise<Pipel
   if (schedule !== undefined && schedule !== 'auto' && schedule !== 'reference') schedule = await readText(schedule);
   const modules: Record<string, string> = {};
   for (const module of options.module ?? []) modules[path.parse(module).name] = await readText(module);
-  return compile(await readText(file), { constants, schedule, threads, modules });
+  return compile(await readText(file), { constants, schedule, threads, modules }).catch((error: unknown) => {
+    // Of the options, only the consts are left for the compiler to check.
+    const isConstWrong = error instanceof AmbrotypeError && error.code === 'argument' && !error.line;
+    throw isConstWrong ? new UsageError(error.message.replace('argument error: ', '')) : error;
+  });
 }
 
 /** Checked here, so that a wrong one is reported once and not for every file. */

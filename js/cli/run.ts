@@ -15,17 +15,16 @@ function isScalar({ extents }: BufferDeclaration): boolean {
   return extents.length === 0;
 }
 
-/** The output to write, unless there are only scalars, which are printed. */
+/** The output to write. Scalars are printed, so a program that has only those need write none. */
 function pickOutput({ signature: { outputs } }: Pipeline, { pick, output }: Options): string | undefined {
-  const names = outputs.filter((declared) => !isScalar(declared)).map(({ name }) => name);
-  if (names.length === 0) {
-    if (output === undefined && pick === undefined) return undefined;
-    throw new UsageError('the program has only scalar outputs, which are printed: leave out --output and --pick');
-  }
+  const names = outputs.map(({ name }) => name);
   if (pick !== undefined && !names.includes(pick)) throw new UsageError(unknownName('output', pick, names).message);
-  if (pick === undefined && names.length > 1) throw new UsageError(`add --pick with one of: ${names.join(', ')}`);
+  const arrays = outputs.filter((declared) => !isScalar(declared)).map(({ name }) => name);
+  if (output === undefined && (pick === undefined ? arrays.length === 0 : !arrays.includes(pick))) return undefined;
+  const choices = pick !== undefined ? [pick] : arrays.length > 0 ? arrays : names;
+  if (choices.length > 1) throw new UsageError(`add --pick with one of: ${choices.join(', ')}`);
   if (!output) throw new UsageError('run needs --output, with a file or a folder');
-  return pick ?? names[0];
+  return choices[0];
 }
 
 /** What JSON has no number for is written as a string. */

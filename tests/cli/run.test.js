@@ -132,6 +132,26 @@ test('scalars are printed, other results can be JSON, and consts and modules are
   });
 });
 
+test.each([
+  ['beside a picture', 'output out: u8[2, 2]; out(x, y) = 0', '--pick m -o m.json'],
+  ['alone', '', '-o m.json'],
+])('a scalar is written as JSON: %s', async (_, rest, options) => {
+  write('m.ambro', `output m: f32[]; m() = 2.5; ${rest}`);
+  expect(await ambrotype('run m.ambro', options)).toEqual({ ...QUIET_SUCCESS, stdout: 'm = 2.5\n' });
+  expect(JSON.parse(readFileSync(scratch('m.json')))).toEqual({ type: 'f32', shape: [], stride: [], data: [2.5] });
+  expect(await ambrotype('run m.ambro --pick m')).toEqual({ ...QUIET_SUCCESS, stdout: 'm = 2.5\n' });
+});
+
+test.each([
+  ['run', 'foo=1', "no top-level const 'foo'"],
+  ['check', 'foo=1', "no top-level const 'foo'"],
+  ['run', 'n=true', "'n' must be a number"],
+])('%s with --const %s is a wrong command line', async (command, pair, message) => {
+  write('n.ambro', 'const n = 1; output m: i32[]; m() = n');
+  const result = await ambrotype(command, 'n.ambro --const', pair);
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
+
 test('EXIF is kept only when asked for', async () => {
   await patches()
     .withExif({ IFD0: { Copyright: 'The photographer' } })
