@@ -3,7 +3,7 @@
 import type { BufferArgument } from '../buffers/forms.js';
 import type { ImageDataLike } from '../buffers/image-data.js';
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
-import { badArgument } from '../errors.js';
+import { AmbrotypeError, badArgument } from '../errors.js';
 import { isNode } from '../host.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
 import { RUN_RULES, type RunOptions } from '../pipeline.js';
@@ -21,11 +21,11 @@ import {
 } from './codecs/index.js';
 import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
-import { Draft } from './draft.js';
+import { Draft, type Manner } from './draft.js';
 import type { PixelType, Step } from './picture.js';
 import { FLAG, check, real, whole } from './quantity.js';
 import * as results from './results.js';
-import { type Drafted, type ImageSource, type Recipe, draftRecipe, formOf } from './source.js';
+import { type Drafted, type ImageSource, PIXEL_TYPES, type Recipe, draftRecipe, formOf } from './source.js';
 import { type StepArguments, apply } from './steps/apply.js';
 import * as geometry from './steps/geometry.js';
 import * as grade from './steps/grade.js';
@@ -34,7 +34,7 @@ import * as neighbourhood from './steps/neighbourhood.js';
 import { type ResizeOptions, resize } from './steps/resize.js';
 import * as tone from './steps/tone.js';
 
-export interface ImageOptions extends OpenOptions, results.Manner {}
+export interface ImageOptions extends OpenOptions, Manner {}
 
 export interface PixelOptions extends RunOptions {
   /** By default that of `out`, or else of the source. */
@@ -69,12 +69,19 @@ const FILE_RULES = {
 const DEEP_FORMATS: readonly Format[] = isNode ? ['png', 'tiff'] : [];
 
 function checkSource(name: string, source: unknown): void {
-  if (isEncoded(source) || isObject(source) || Array.isArray(source)) return;
-  throw badArgument(name, "pixels, a path, a file's bytes, a Blob or something to draw", source);
+  if (source instanceof Chain) {
+    throw new AmbrotypeError('argument', `${name} is a chain already: add steps to it, or pass its 'await toPixels()'`);
+  }
+  if (isEncoded(source) || Array.isArray(source) || ArrayBuffer.isView(source)) return;
+  if (isObject(source) && 'data' in source) return;
+  const wanted = "pixels in u8, u16 or f32, a path, a file's bytes, a Blob or something to draw";
+  const { message } = badArgument(name, wanted, source);
+  const isSharp = isObject(source) && typeof source.toBuffer === 'function';
+  throw new AmbrotypeError('argument', isSharp ? `${message}: from sharp, pass 'await toBuffer()'` : message);
 }
 
 function typeOfResult({ type, out }: PixelOptions, { sourceType }: Drafted): PixelType {
-  const chosen = type ?? (out ? formOf("the option 'out'", out).type : sourceType);
+  const chosen = type ?? (out ? formOf("the option 'out'", out, PIXEL_TYPES).type : sourceType);
   check("the type of 'out'", chosen, PIXEL_TYPE);
   return chosen as PixelType;
 }
@@ -82,10 +89,10 @@ function typeOfResult({ type, out }: PixelOptions, { sourceType }: Drafted): Pix
 /** Each step checks its arguments at once, and gives a new chain. It comes from `image`. */
 export class Chain {
   readonly #recipe: Recipe;
-  readonly #manner: results.Manner;
+  readonly #manner: Manner;
 
   /** @internal */
-  constructor(recipe: Recipe, manner: results.Manner) {
+  constructor(recipe: Recipe, manner: Manner) {
     this.#recipe = recipe;
     this.#manner = manner;
   }
@@ -308,14 +315,14 @@ export class Chain {
   async toPixels(options: PixelOptions = {}): Promise<PixelBuffer> {
     checkOptions(options, PIXEL_RULES);
     const drafted = await this.#draft(options);
-    return results.toPixels(drafted.picture, typeOfResult(options, drafted), this.#manner, options);
+    return results.toPixels(drafted.picture, typeOfResult(options, drafted), options);
   }
 
   async toImageData(options: RunOptions = {}): Promise<ImageDataLike> {
     checkOptions(options, RUN_RULES);
     const { picture } = await this.#draft(options);
     const rgba = picture.hasAlpha ? picture.asRgb() : picture.asRgb().withAlpha(picture.alpha());
-    return (await results.toPixels(rgba, 'u8', this.#manner, options)).toImageData();
+    return (await results.toPixels(rgba, 'u8', options)).toImageData();
   }
 
   /** A file's bytes: PNG, unless `format` says otherwise. */
@@ -344,20 +351,20 @@ export class Chain {
   /** For each channel of the result, how many pixels have each of the 256 levels. */
   async histogram(options: RunOptions = {}): Promise<Uint32Array[]> {
     checkOptions(options, RUN_RULES);
-    return results.histogram((await this.#draft(options)).picture, this.#manner, options);
+    return results.histogram((await this.#draft(options)).picture, options);
   }
 
   async stats(options: RunOptions = {}): Promise<results.Stats> {
     checkOptions(options, RUN_RULES);
     const { picture, sourceType } = await this.#draft(options);
-    return results.stats(picture, sourceType, this.#manner, options);
+    return results.stats(picture, sourceType, options);
   }
 
   /** The program that `toPixels` would run with these options. */
   async explain(options: PixelOptions = {}): Promise<results.ChainExplanation> {
     checkOptions(options, PIXEL_RULES);
     const drafted = await this.#draft(options);
-    return results.explain(drafted.picture, typeOfResult(options, drafted), this.#manner, options.out);
+    return results.explain(drafted.picture, typeOfResult(options, drafted), options.out);
   }
 
   #then(...steps: readonly Step[]): Chain {
@@ -378,14 +385,14 @@ export class Chain {
 
   #draft({ signal }: RunOptions): Promise<Drafted> {
     signal?.throwIfAborted();
-    return draftRecipe(new Draft(), this.#recipe);
+    return draftRecipe(new Draft(this.#manner, signal), this.#recipe);
   }
 
   async #toEncode(format: Format, options: FileOptions): Promise<[PixelBuffer, EncodeOptions]> {
     const chain = formatKeepsAlpha(format) ? this : this.flatten();
     const { picture, sourceType, exif } = await chain.#draft(options);
     const type = sourceType !== 'u8' && DEEP_FORMATS.includes(format) ? 'u16' : 'u8';
-    const pixels = await results.toPixels(picture, type, this.#manner, options);
+    const pixels = await results.toPixels(picture, type, options);
     return [pixels, { format, quality: options.quality, exif: options.keepMetadata ? exif : undefined }];
   }
 }

@@ -2,11 +2,17 @@
 
 import type { ElementType } from '../buffers/element-types.js';
 import type { BufferArgument } from '../buffers/forms.js';
+import type { CompileOptions } from '../compile.js';
 import { AmbrotypeError } from '../errors.js';
 import type { Quantity } from './quantity.js';
 
 /** The text of an expression in the language. */
 export type Code = string;
+
+export type Manner = Pick<CompileOptions, 'threads' | 'offload'>;
+
+const TOO_LONG =
+  "the chain is too long for one program: end it part way with toPixels({ type: 'f32' }), and start another from that";
 
 export function tuple(items: readonly Code[]): Code {
   return `(${items.join(', ')})`;
@@ -22,7 +28,14 @@ export class Draft {
   readonly #bound = new Map<Code, Code>();
   /** By line: what an error in it means, for someone who has not seen the program. */
   readonly #meanings = new Map<string, string>();
+  /** By stage: what a user's own step calls it. */
+  readonly #aliases = new Map<Code, string>();
   #names = 0;
+
+  constructor(
+    readonly manner: Manner,
+    readonly signal?: AbortSignal,
+  ) {}
 
   get source(): string {
     const imports = [...this.#imports].sort().map((module) => `import "${module}"`);
@@ -38,11 +51,25 @@ export class Draft {
     if (meaningOfError) this.#meanings.set(line, meaningOfError);
   }
 
+  alias(stage: Code, name: string): Code {
+    this.#aliases.set(stage, name);
+    return stage;
+  }
+
   /** Takes what compiling the source threw, and gives what the caller should get. */
   reword(error: unknown): unknown {
     if (!(error instanceof AmbrotypeError)) return error;
     const meaning = [...this.#meanings].find(([line]) => error.message.includes(line))?.[1];
-    return meaning ? new AmbrotypeError(error.code, meaning, { cause: error }) : error;
+    if (meaning) return new AmbrotypeError(error.code, meaning, { cause: error });
+    if (error.code === 'limit' && /over \d+ stages/.test(error.message)) {
+      return new AmbrotypeError('limit', TOO_LONG, { cause: error });
+    }
+    const { code, line, column } = error;
+    const isUsersOwn = (name: string): boolean => Object.values(this.modules).some((text) => text.includes(name));
+    const message = error.message
+      .replace(/the module "step_\d+"/g, 'your step')
+      .replace(/\b\w+_\d+\b/g, (name) => (isUsersOwn(name) ? name : (this.#aliases.get(name) ?? name)));
+    return message === error.message ? error : new AmbrotypeError(code, message, { line, column, cause: error });
   }
 
   param({ name: stem, type, min, max, typical }: Quantity, value: number): Code {

@@ -228,8 +228,10 @@ export class Picture {
 
 export interface Step {
   (picture: Picture): Picture | Promise<Picture>;
-  /** If a source of this size need not be decoded whole: the least that will do, and the step for that. */
-  readonly forSource?: (size: Size) => { readonly least: Size; readonly step: Step };
+  /** If a source may be decoded at another size: the least that will do, the one wanted, and the step for any. */
+  readonly forSource?: (size: Size) => { readonly least: Size; readonly exact: Size; readonly step: Step };
+  /** How much it adds to a program, counted in plain layers. */
+  readonly weight?: number;
 }
 
 export async function applySteps(picture: Picture, steps: readonly Step[]): Promise<Picture> {

@@ -3,12 +3,10 @@
 import type { BufferArgument } from '../buffers/forms.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import type { Arguments, Outputs } from '../call.js';
-import { type CompileOptions, compile } from '../compile.js';
+import { compile } from '../compile.js';
 import type { Pipeline, RunOptions } from '../pipeline.js';
 import type { Draft } from './draft.js';
 import type { Picture, PixelType } from './picture.js';
-
-export type Manner = Pick<CompileOptions, 'threads' | 'offload'>;
 
 export interface ChainExplanation {
   readonly source: string;
@@ -39,14 +37,14 @@ export interface Stats {
 const BINS = 256;
 const OPAQUE = { u8: 255, u16: 65535, f32: 1 };
 
-function compileDraft(draft: Draft, manner: Manner): Promise<Pipeline> {
-  return compile(draft.source, { ...manner, modules: draft.modules }).catch((error: unknown) => {
+function compileDraft(draft: Draft): Promise<Pipeline> {
+  return compile(draft.source, { ...draft.manner, modules: draft.modules }).catch((error: unknown) => {
     throw draft.reword(error);
   });
 }
 
-async function run(draft: Draft, manner: Manner, { signal, onProgress }: RunOptions): Promise<Outputs> {
-  return (await compileDraft(draft, manner)).run(draft.args, { signal, onProgress });
+async function run(draft: Draft, { signal, onProgress }: RunOptions): Promise<Outputs> {
+  return (await compileDraft(draft)).run(draft.args, { signal, onProgress });
 }
 
 function declarePixels(picture: Picture, type: PixelType, out: BufferArgument | undefined): void {
@@ -62,40 +60,38 @@ function declarePixels(picture: Picture, type: PixelType, out: BufferArgument | 
 export async function toPixels(
   picture: Picture,
   type: PixelType,
-  manner: Manner,
   options: RunOptions & { readonly out?: BufferArgument },
 ): Promise<PixelBuffer> {
   declarePixels(picture, type, options.out);
-  return (await run(picture.draft, manner, options)).out;
+  return (await run(picture.draft, options)).out;
 }
 
 export async function explain(
   picture: Picture,
   type: PixelType,
-  manner: Manner,
   out: BufferArgument | undefined,
 ): Promise<ChainExplanation> {
   declarePixels(picture, type, out);
   const { source, modules, args } = picture.draft;
-  const { schedule, loops } = (await compileDraft(picture.draft, manner)).explain(args);
+  const { schedule, loops } = (await compileDraft(picture.draft)).explain(args);
   return { source, modules, args, schedule, loops };
 }
 
-export async function histogram(picture: Picture, manner: Manner, options: RunOptions): Promise<Uint32Array[]> {
+export async function histogram(picture: Picture, options: RunOptions): Promise<Uint32Array[]> {
   const { draft, frame, channels } = picture;
   const counts = draft.call('measure.histogram', picture.store('u8'), frame.w, frame.h);
   draft.write(`output out: u32[${BINS}, ${channels}]`);
   draft.write(`out(v, c) = ${counts}(v, c)`);
-  const data = (await run(draft, manner, options)).out.data as Uint32Array;
+  const data = (await run(draft, options)).out.data as Uint32Array;
   return Array.from({ length: channels }, (_, channel) => data.slice(channel * BINS, (channel + 1) * BINS));
 }
 
-export async function stats(picture: Picture, type: PixelType, manner: Manner, options: RunOptions): Promise<Stats> {
+export async function stats(picture: Picture, type: PixelType, options: RunOptions): Promise<Stats> {
   const { draft, frame, channels: count } = picture;
   const totals = draft.call('measure.statistics', picture.store(type), frame.w, frame.h);
   draft.write(`output out: f64[4, ${count}]`);
   draft.write(`out(k, c) = mux(k, ${[0, 1, 2, 3].map((k) => `${totals}(c)[${k}]`).join(', ')})`);
-  const data = (await run(draft, manner, options)).out.data as Float64Array;
+  const data = (await run(draft, options)).out.data as Float64Array;
 
   const { width, height } = frame;
   const pixels = width * height;

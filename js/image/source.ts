@@ -4,12 +4,14 @@ import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/eleme
 import { type BufferArgument, bufferReader } from '../buffers/forms.js';
 import { CHANNEL, MAX_CHANNELS, type Numbers, show } from '../buffers/geometry.js';
 import { MatStore, isMat } from '../buffers/opencv.js';
+import { elementsOf } from '../buffers/sharp.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isObject } from '../options.js';
 import { loadHeap } from '../runtime/heap.js';
 import { type EncodedSource, type OpenOptions, isEncoded, open } from './codecs/index.js';
-import type { Draft } from './draft.js';
+import { Draft } from './draft.js';
 import { Picture, type PixelType, type Step, applySteps } from './picture.js';
+import { toPixels } from './results.js';
 
 export type ImageSource = BufferArgument | EncodedSource;
 
@@ -26,24 +28,28 @@ export interface Drafted {
   readonly exif?: Uint8Array;
 }
 
-const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
+export const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
 const IMAGE_RANK = 3;
+/** The time to compile grows faster than a program does, so steps that weigh more than this are split. */
+const HEAVIEST_PASS = 32;
 
 /** The element type and the count of dimensions that a buffer should be declared with. */
-export function formOf(name: string, buffer: unknown): { type: ElementType; rank: number } {
+export function formOf(name: string, buffer: unknown, wanted = ELEMENT_TYPES): { type: ElementType; rank: number } {
   if (Array.isArray(buffer) && typeof buffer[0] === 'object') {
-    const { type, rank } = formOf(name, buffer[0]);
+    const { type, rank } = formOf(name, buffer[0], wanted);
     return { type, rank: rank + 1 };
   }
   const isArray = ArrayBuffer.isView(buffer);
   const fields = isObject(buffer) ? buffer : {};
-  const type = elementTypeOf(isArray ? buffer : (isMat(fields) ? new MatStore(name, fields) : fields).data);
-  if (!type) throw badArgument(name, `a buffer over a typed array of ${ELEMENT_TYPES.join(', ')}`, buffer);
+  const type = elementTypeOf(
+    isArray ? buffer : isMat(fields) ? new MatStore(name, fields).data : elementsOf(name, fields),
+  );
+  if (!type) throw badArgument(name, `a buffer over a typed array of ${wanted.join(', ')}`, buffer);
   return { type, rank: isArray ? 1 : Array.isArray(fields.shape) ? fields.shape.length : IMAGE_RANK };
 }
 
 async function describe(buffer: BufferArgument): Promise<{ type: PixelType; shape: Numbers }> {
-  const form = formOf('the image', buffer);
+  const form = formOf('the image', buffer, PIXEL_TYPES);
   if (!PIXEL_TYPES.includes(form.type)) throw badArgument("the image's type", 'u8, u16 or f32', form.type);
   // A list of grey images is one image's channels.
   const extents = ['w', 'h', 'channels'].slice(0, form.rank === CHANNEL ? CHANNEL : IMAGE_RANK);
@@ -68,12 +74,40 @@ async function draftPixels(draft: Draft, buffer: BufferArgument, steps: readonly
   return { picture: await applySteps(picture, steps), sourceType: type };
 }
 
-export async function draftRecipe(draft: Draft, { source, options, steps }: Recipe): Promise<Drafted> {
+async function draftSource(draft: Draft, { source, options, steps }: Recipe): Promise<Drafted> {
   if (!isEncoded(source)) return draftPixels(draft, source, steps);
   const file = await open(source, options);
   const shortcut = steps.at(0)?.forSource?.(file);
   const pixels = await file.decode(
-    shortcut && { atLeastWidth: shortcut.least.width, atLeastHeight: shortcut.least.height },
+    shortcut && { atLeastWidth: shortcut.least.width, atLeastHeight: shortcut.least.height, exact: shortcut.exact },
   );
   return { ...(await draftPixels(draft, pixels, shortcut ? steps.with(0, shortcut.step) : steps)), exif: file.exif };
+}
+
+function splitIntoPasses(steps: readonly Step[]): Step[][] {
+  const passes: Step[][] = [[]];
+  let load = 0;
+  for (const step of steps) {
+    const { weight = 0 } = step;
+    if (load + weight > HEAVIEST_PASS) {
+      passes.push([]);
+      load = 0;
+    }
+    passes[passes.length - 1].push(step);
+    load += weight;
+  }
+  return passes;
+}
+
+/** All passes but the last are run here, each to floats. Passes that are alike share their code. */
+export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted> {
+  const [first, ...later] = splitIntoPasses(recipe.steps);
+  const nextDraft = (): Draft => (later.length === 0 ? draft : new Draft(draft.manner, draft.signal));
+  const drafted = await draftSource(nextDraft(), { ...recipe, steps: first });
+  let { picture } = drafted;
+  for (let steps = later.shift(); steps; steps = later.shift()) {
+    const pixels = await toPixels(picture, 'f32', { signal: draft.signal });
+    ({ picture } = await draftPixels(nextDraft(), pixels, steps));
+  }
+  return { ...drafted, picture };
 }

@@ -73,3 +73,13 @@ test.each([
   const error = await failure(image(row([[1]])).apply(step, args));
   expect([error.code, error.message]).toEqual([code, expect.stringContaining(message)]);
 });
+
+test.each([
+  ['src(x / 2, y, c)', "of your step: an index of 'src'"],
+  ['table(x / 2)', "of your step: an index of 'table'"],
+  ['1 +* 2', 'of your step: expected a value'],
+  ['w_1', "of your step: 'w_1' is not defined"],
+])("the error of %s has the step's own names", async (body, message) => {
+  const chain = image(row([[1]])).apply(stepOf(body, ', table'), { table: Float32Array.of(1) });
+  expect((await failure(chain)).message).toContain(message);
+});

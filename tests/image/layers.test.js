@@ -11,6 +11,9 @@ test.each([
   { left: 11, top: 2 },
   { left: -1, top: -2 },
   { gravity: 'northwest', tile: true },
+  { gravity: 'south', tile: true },
+  { gravity: 'east', tile: true },
+  { tile: true },
 ])('a layer at %j is as in sharp', async (place) => {
   const { data, ...raw } = badge;
   const wanted = viaSharp(source, (theirs) => theirs.composite([{ input: Buffer.from(data), raw, ...place }]));
@@ -30,6 +33,33 @@ test('layers go on in order, with their opacity, and may be chains or files', as
     { input: image(row([[55]])).negate(), opacity: 0.25 },
   ];
   expect(await bytesOf(image(row([[40]])).composite(layers))).toEqual([140, 65, 102.5].map(Math.floor));
+});
+
+test('left and top place the corner of a tile', async () => {
+  const layer = { input: row([[1], [2], [3]]), tile: true, left: 1, top: 0 };
+  expect(await bytesOf(image(row([[0], [0], [0], [0], [0]])).composite([layer]))).toEqual([3, 1, 2, 3, 1]);
+});
+
+test.each([
+  [100, 'chains', (level) => image(row([[level], [level]])).resize(1, 1)],
+  [300, 'pixels', (level) => row([[level]])],
+])('%d layers of %s go on in order, and are rounded once', async (count, _, inputOf) => {
+  const levels = Array.from({ length: count }, (_, index) => (index * 37) % 256);
+  const layers = levels.map((level) => ({ input: inputOf(level), opacity: 0.02 }));
+  const wanted = levels.reduce((under, level) => under + 0.02 * (level - under), 10);
+  const chain = image(row([[10]])).composite(layers);
+  expect(255 * (await chain.toPixels({ type: 'f32' })).data[0]).toBeCloseTo(wanted, 2);
+  expect(await bytesOf(chain)).toEqual([Math.round(wanted)]);
+  expect(await bytesOf(image(row([[0]])).composite([{ input: chain }]))).toEqual([Math.round(wanted)]);
+});
+
+test('a chain that is too long for one program says what to do', async () => {
+  const layers = Array.from({ length: 400 }, () => ({ input: badge }));
+  const chain = image(source).masked(source, (inside) => inside.composite(layers));
+  await expect(chain.toPixels()).rejects.toMatchObject({
+    code: 'limit',
+    message: expect.stringMatching(/too long.*toPixels/),
+  });
 });
 
 test("the blends 'clear' and 'dest' drop everything, and the layer", async () => {

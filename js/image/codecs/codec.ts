@@ -19,6 +19,8 @@ export interface OpenOptions {
 export interface SizeHint {
   readonly atLeastWidth: number;
   readonly atLeastHeight: number;
+  /** The size to draw an SVG at. */
+  readonly exact?: { readonly width: number; readonly height: number };
 }
 
 export interface OpenImage {

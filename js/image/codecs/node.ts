@@ -36,7 +36,8 @@ const loadSharp = lazily(async () => {
   }
 });
 
-function shrunk(decoder: Sharp, { format, autoOrient: { width, height } }: Metadata, hint?: SizeHint): Sharp {
+function scaled(decoder: Sharp, { format, autoOrient: { width, height } }: Metadata, hint?: SizeHint): Sharp {
+  if (format === 'svg' && hint?.exact) return decoder.resize(hint.exact.width, hint.exact.height, { fit: 'fill' });
   if (format !== 'jpeg' || !hint) return decoder;
   const shrink = JPEG_SHRINKS.find((by) => width / by >= hint.atLeastWidth && height / by >= hint.atLeastHeight);
   return shrink ? decoder.resize(Math.ceil(width / shrink), Math.ceil(height / shrink), { fit: 'fill' }) : decoder;
@@ -94,7 +95,11 @@ export async function openWithSharp(
     width,
     height,
     exif: metadata.exif,
-    decode: (hint) => read((decoder) => toPixels(shrunk(decoder, metadata, hint), metadata), options),
+    async decode(hint) {
+      const drawn = metadata.format === 'svg' ? hint?.exact : undefined;
+      if (drawn) checkPixelCount(`${name}, once resized,`, drawn.width, drawn.height, limitPixels);
+      return read((decoder) => toPixels(scaled(decoder, metadata, hint), metadata), options);
+    },
   };
 }
 

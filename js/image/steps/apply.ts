@@ -39,10 +39,10 @@ async function argumentNames(module: string, text: string): Promise<readonly str
 
 function declare(draft: Draft, name: string, value: number | BufferArgument | undefined): Code {
   if (value === undefined) throw new AmbrotypeError('argument', `the step's argument '${name}' is missing`);
-  if (typeof value === 'number') return draft.param(NUMBER, value);
+  if (typeof value === 'number') return draft.alias(draft.param(NUMBER, value), name);
   const { type, rank } = formOf(`the argument '${name}'`, value);
   const extents = Array.from({ length: rank }, () => draft.name('extent'));
-  return draft.call('repeat_edge', draft.input(name, value, type, extents));
+  return draft.alias(draft.call('repeat_edge', draft.input(name, value, type, extents)), name);
 }
 
 export function apply(text: string, args: StepArguments, options: { readonly alpha?: boolean }): Step {
@@ -59,12 +59,15 @@ export function apply(text: string, args: StepArguments, options: { readonly alp
     const { draft, frame } = picture;
     const module = `step_${Object.keys(draft.modules).length + 1}`;
     draft.modules[module] = text;
-    const names = await argumentNames(module, text);
+    const names = await argumentNames(module, text).catch((error: unknown) => {
+      throw draft.reword(error);
+    });
     for (const name of values.keys()) {
       if (!names.includes(name)) throw unknownName('argument', name, names);
     }
     const rgba = draft.call('pixels.clipped', draft.call('pixels.with_alpha', picture.colour(), picture.alpha(), 3));
     const given = [draft.call('repeat_edge', rgba, frame.w, frame.h), frame.w, frame.h];
+    for (const [index, code] of given.entries()) draft.alias(code, FIXED_ARGUMENTS[index]);
     const own = names.map((name) => declare(draft, name, values.get(name)));
     const stage = draft.name('applied');
     draft.write(`let ${stage} = { import "${module}"; step(${[...given, ...own].join(', ')}) }`);

@@ -70,6 +70,8 @@ export interface Layer<Input> {
   readonly tile?: boolean;
 }
 
+const WEIGHT_OF_A_CHAIN = 8;
+
 const LAYER_RULES = {
   input: { wanted: 'an image', accepts: () => true },
   left: OFFSET,
@@ -90,7 +92,8 @@ function merge(under: Picture, over: Code, underPart: Code, overPart: Code): Pic
 function spread(layer: Picture, backdrop: Picture, options: Layer<unknown>): { colour: Code; alpha: Code } {
   const { draft, frame } = layer;
   const { gravity = 'centre', opacity = 1, tile } = options;
-  const byGravity = place(frame, backdrop.frame, gravity, Math.ceil);
+  // sharp rounds the two in opposite ways.
+  const byGravity = place(frame, backdrop.frame, gravity, tile ? Math.floor : Math.ceil);
   const corner = draft.params(OFFSET, [-(options.left ?? byGravity.left), -(options.top ?? byGravity.top)]);
   const repeated = (f: Code): Code => draft.call(tile ? 'repeat_image' : 'repeat_edge', f, frame.w, frame.h);
   const alpha = draft.call('pixels.scaled', layer.alpha(), draft.param(SHARE, opacity));
@@ -109,7 +112,7 @@ export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) =
   const blend = name in ALIASES ? ALIASES[name as keyof typeof ALIASES] : name;
   const operator = blend in OPERATORS ? (blend as keyof typeof OPERATORS) : undefined;
 
-  return async (original) => {
+  const step: Step = async (original) => {
     const { draft } = original;
     const { picture: layer } = await draftRecipe(draft, recipe);
     const under = layer.isGrey ? original : original.asRgb();
@@ -127,6 +130,7 @@ export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) =
       draft.call('blend.coverage', alpha, under.alpha(), ...overPart),
     );
   };
+  return Object.assign(step, { weight: recipe.steps.length > 0 ? WEIGHT_OF_A_CHAIN : 1 });
 }
 
 function checkSameSize(name: string, { frame }: Picture, { frame: wanted }: Picture): void {

@@ -94,7 +94,7 @@ export function resize(given: ResizeOptions): Step {
     const size = scaledSize(source, options);
     const margin = LEAST_SHRINK_AFTER_DECODING;
     const least = options.kernel === 'nearest' ? source : { width: margin * size.width, height: margin * size.height };
-    return { least, step: (picture) => resizeTo(picture, size) };
+    return { least, exact: size, step: (picture) => resizeTo(picture, size) };
   };
   return Object.assign((picture: Picture) => resizeTo(picture, scaledSize(picture.frame, options)), { forSource });
 }

@@ -16,7 +16,7 @@ def step(src, w, h, amount) = {
 `;
 
 /** The chain's name for the text would mean nothing here. */
-const MODULE_NAME = / of the module "step_\d+"/;
+const MODULE_NAME = / of your step/;
 
 /** An error may point into the program round the step instead. */
 function quotesLine(message: string, text: string, line: number): boolean {
