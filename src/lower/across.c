@@ -102,11 +102,16 @@ static Fold *new_fold(Compiler *c, Expr *counter, int count) {
   return fold;
 }
 
-// `bound` holds any partial result of the whole reduction.
+// `bound` holds any partial sum. It need not hold the terms of a minimum or maximum, since those
+// may all lose to the first value.
 static Expr *combine_across(Compiler *c, Step step, Expr *lane, Range bound) {
   double width = lane->range.hi + 1;
   Range range = step.term->range;
-  if (step.op == OP_ADD) range = range_between(width * MIN(range.lo, 0), width * MAX(range.hi, 0));
+  if (step.op == OP_ADD) {
+    range = range_between(width * MIN(range.lo, 0), width * MAX(range.hi, 0));
+  } else {
+    bound = type_range(step.term->type);
+  }
   if (!range_within(range, MAX(bound.lo, -0x1p52), MIN(bound.hi, 0x1p52))) range = bound;
   Fold *fold = new_fold(c, lane, 1);
   fold->is_across = true;
