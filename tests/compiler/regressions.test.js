@@ -87,3 +87,12 @@ test.each([
   expect(valuesOf((await compile(source)).runSync(white(181)).out)).toEqual([181 * 181 * 255 * 255]);
   expect((await errorOf(source, {}, white(182)))?.message).toMatch(/^limit error.*could outgrow i32/);
 });
+
+test.each([
+  ['max', Int16Array.of(-3, -2, -9, -4)],
+  ['min', Int16Array.of(300, 256, 257, 999)],
+])('a running %s keeps its first value against terms that its type cannot hold', async (extreme, a) => {
+  const term = extreme === 'max' ? 'min(a(r), 99)' : 'max(a(r), 0)';
+  const source = programOf('i16', 'u8', `out(x) = 7; out(x) = ${extreme}(out(x), ${term}) for r in 0..4`);
+  expect(valuesOf((await compile(source, { schedule: '' })).runSync({ a }).out)).toEqual([7, 7, 7, 7]);
+});
