@@ -84,6 +84,13 @@ static void find_widest(Profiler *p, Map *seen, Expr *e) {
   for (int i = 0; i < e->count; i++) find_widest(p, seen, e->args[i]);
 }
 
+// Clear of the borders, where nearly all points lie, these are not made.
+static bool is_border_test(const Expr *e) {
+  if (e->op == OP_SELECT) return is_border_test(e->args[0]);
+  if (e->op == OP_AND) return e->args[0]->op == OP_INSIDE || e->args[1]->op == OP_INSIDE;
+  return e->op == OP_INSIDE;
+}
+
 Profile profile_of(Scheduler *s, Stage *stage, const Definition *definition) {
   const Choice *choice = choice_of(s, stage);
   Profiler p = {s,
@@ -98,9 +105,9 @@ Profile profile_of(Scheduler *s, Stage *stage, const Definition *definition) {
   for (int i = 0; i < nodes.count; i++) {
     const Expr *e = nodes.items[i];
     if (e->op == OP_READ) profile_read(&p, e);
-    p.profile.has_loop |= e->op == OP_FOLD && uses(e, p.x);
+    p.profile.has_loop |= e->op == OP_FOLD && !e->fold->is_guard && uses(e, p.x);
     p.profile.tests_channel |= is_comparison(e->op) && uses(e, p.channel) && !e->has_read;
-    if (!uses(e, p.x)) continue;
+    if (!uses(e, p.x) || is_border_test(e)) continue;
     p.profile.operations += e->op == OP_READ ? 0 : operation_cost(e);
     if (!uses(e, p.channel)) p.profile.shared_work += operation_cost(e);
   }
