@@ -4,9 +4,13 @@
 #include "support/diagnostics.h"
 
 #ifdef __SANITIZE_ADDRESS__
-enum { CHUNK_BYTES = 1 }; // a chunk for each allocation, so that the sanitizer sees its ends
+enum {
+  CHUNK_BYTES = 1,
+  GROWTH_PERCENT = 0
+}; // a chunk for each allocation, so that the sanitizer sees its ends
 #else
-enum { CHUNK_BYTES = 128 << 10 };
+// Chunks grow with the arena, because each growth of a wasm memory may start a garbage collection.
+enum { CHUNK_BYTES = 128 << 10, GROWTH_PERCENT = 12 };
 #endif
 
 enum { MAX_ARENA_BYTES = 256 << 20, ALIGNMENT = 8 };
@@ -23,8 +27,9 @@ static const Diagnostic no_memory = {
 
 static void add_chunk(Compiler *c, size_t size) {
   Arena *arena = &c->arena;
-  size_t bytes = MAX(size, (size_t)CHUNK_BYTES);
-  if (bytes > MAX_ARENA_BYTES - arena->total) raise_error(c, &too_large);
+  size_t bytes = MAX(size, CHUNK_BYTES + arena->total / 100 * GROWTH_PERCENT);
+  bytes = MIN(bytes, MAX_ARENA_BYTES - arena->total);
+  if (bytes < size) raise_error(c, &too_large);
   Chunk *chunk = calloc(1, sizeof(Chunk) + bytes);
   if (!chunk) raise_error(c, &no_memory);
   chunk->previous = arena->chunks;
