@@ -16,6 +16,7 @@ enum {
   MIN_PARALLEL_POINTS = 1 << 14,
   SHARING_ROWS = 8,
   GATHERING_ROWS = 4,
+  MAX_STAGES_OF_SHORT_PROGRAM = 16,
   MAX_UNROLLED_PLANES = 8,
   MAX_UNROLLED_WORK = 400,
 };
@@ -382,7 +383,9 @@ static void choose_block(Scheduler *s, Stage *stage) {
   bool keeps_pace = !choice->host || fabs(choice->probes[1].lo[MAX(choice->y, 0)] -
                                           choice->probes[0].lo[MAX(choice->y, 0)]) >= PROBE_STEP;
   choice->rows = 1;
-  if (profile->rows_share_loads) choice->rows = SHARING_ROWS;
+  // In a long program, so many rows cost compile time and cache, and gain nothing.
+  bool is_short = s->program->stages.count <= MAX_STAGES_OF_SHORT_PROGRAM;
+  if (profile->rows_share_loads) choice->rows = is_short ? SHARING_ROWS : SHARING_ROWS / 2;
   if (profile->shares_across_y) choice->rows = profile->gathers_along_x ? GATHERING_ROWS : 2;
   choice->rows =
       choice->y != NO_AXIS && keeps_pace ? MIN(turned(s, KNOB_ROWS, choice->rows), 8) : 1;
