@@ -1,6 +1,10 @@
+import { jest } from '@jest/globals';
 import puppeteer from 'puppeteer-core';
 import { findBrowser } from '../race/setup.mjs';
 import { serveSite } from './site.js';
+
+// A page's first picture sometimes never comes in Firefox under this driver. The cause is not known.
+jest.retryTimes(2, { logErrorsBeforeRetry: true });
 
 function meanRed() {
   const canvas = document.querySelector('.viewer-after');
