@@ -118,7 +118,7 @@ static bool add_pages(uint32_t pages) {
 // Gives a free block of at least `size` at the top of the heap.
 static Block *grow(uint32_t size) {
   if (!closing_block) {
-    // The linker leaves the end of the first page unused.
+    // The linker leaves the end of the memory unused.
     closing_block = start_block(__builtin_wasm_memory_size(0) * PAGE_BYTES - HEADER_BYTES);
   }
   Block *top = free_block_below(closing_block);

@@ -22,7 +22,7 @@ export function blockUnder(data: TypedArray, firstByte: number, endByte: number)
 }
 
 export class Allocation implements Store {
-  /** See `createAllocation`. */
+  /** See `createBallast`. */
   ballast: TypedArray | undefined;
   #data: TypedArray | undefined;
 
@@ -68,21 +68,52 @@ export function ownerOf(data: TypedArray): Allocation | undefined {
 }
 
 const BALLAST_BYTES = 64 << 20;
+/** However small the heap, there is ballast for each such share of it. */
+const SHARES = 8;
+const MOST_NUDGES = 8;
 let bytesSinceBallast = 0;
 
 /**
- * The collector cannot see what a dropped buffer costs, so it would never hurry to finalize one. Now and
- * then an allocation carries an array that is never touched, and so takes no real memory, but which it counts.
+ * The collector cannot see what a dropped buffer costs, so it would never hurry to finalize one. This array is never
+ * touched, and so takes no real memory, but the collector counts it. A host with no room for it has just collected.
  */
+function createBallast(): TypedArray | undefined {
+  try {
+    return createArray('u8', BALLAST_BYTES, 'the ballast');
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether another allocation would leave runs less than half of the heap. */
+function wouldCrowd(heap: Heap, bytes: number): boolean {
+  for (const block of liveBlocks) bytes += block.bytes;
+  return bytes > heap.mostBytes / 2;
+}
+
+/** What fills a heap may be dropped buffers, and a run cannot wait for those. So the collector is nudged here. */
+async function findRoom(heap: Heap, bytes: number, mindsCrowding: boolean): Promise<Block> {
+  const ballast = [];
+  while (ballast.length < MOST_NUDGES && liveBlocks.size > 0) {
+    try {
+      if (!(mindsCrowding && wouldCrowd(heap, bytes))) return new Block(heap, bytes, 'the buffer');
+    } catch {
+      // The last try gives the error.
+    }
+    ballast.push(createBallast());
+    await breathe();
+  }
+  return new Block(heap, bytes, 'the buffer');
+}
+
 export async function createAllocation(heap: Heap, type: ElementType, length: number): Promise<Allocation> {
   const bytes = length * ELEMENTS[type].bytes;
-  const needsBallast = bytesSinceBallast + bytes >= BALLAST_BYTES;
-  if (needsBallast) await breathe(); // Finalizers run only between tasks.
-  const ballast = needsBallast ? createArray('u8', BALLAST_BYTES, 'the buffer') : undefined;
-  const block = new Block(heap, bytes, 'the buffer');
+  const needsBallast = bytesSinceBallast + bytes >= Math.min(BALLAST_BYTES, heap.mostBytes / SHARES);
   bytesSinceBallast = needsBallast ? 0 : bytesSinceBallast + bytes;
+  if (needsBallast) await breathe(); // Finalizers run only between tasks.
+  const block = await findRoom(heap, bytes, needsBallast);
   new Uint8Array(heap.buffer, block.address, bytes).fill(0);
   const allocation = new Allocation(block, type);
-  allocation.ballast = ballast;
+  if (needsBallast) allocation.ballast = createBallast();
   return allocation;
 }

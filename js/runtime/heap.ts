@@ -5,6 +5,7 @@ import { causedBy, outOfMemory } from '../errors.js';
 import { lazily, loadHost, loadModule } from '../host.js';
 import { Runtime } from './instance.js';
 
+const PAGE_BYTES = 65536;
 const MOST_PAGES = 65536;
 const FEWEST_PAGES = 1024;
 const MOST_BYTES = 2 ** 32 - 1;
@@ -37,6 +38,8 @@ export class Heap {
   constructor(
     readonly runtime: Runtime,
     readonly isShared: boolean,
+    /** The size that the host agreed to. It may yet refuse to grow so far. */
+    readonly mostBytes: number,
   ) {
     const stores = ELEMENT_TYPES.map((type) => [type, new HeapStore(this, type)]);
     this.stores = Object.fromEntries(stores) as Heap['stores'];
@@ -107,9 +110,11 @@ export class Block {
 }
 
 /** Phones may refuse to set aside 4 GB of addresses. */
-function createMemory(shared: boolean, maximum = MOST_PAGES): WebAssembly.Memory {
+function createMemory(shared: boolean, maximum = MOST_PAGES): [memory: WebAssembly.Memory, mostBytes: number] {
   try {
-    return new WebAssembly.Memory({ initial: 1, maximum, shared });
+    const memory = new WebAssembly.Memory({ initial: 1, maximum, shared });
+    memory.grow(1); // Instead of refusing, V8 may give a shared memory that cannot grow at all.
+    return [memory, maximum * PAGE_BYTES];
   } catch (error) {
     if (maximum > FEWEST_PAGES) return createMemory(shared, maximum / 2);
     throw causedBy('memory', 'the host will not make a WebAssembly memory', error);
@@ -129,5 +134,6 @@ export const loadHeap = lazily(async () => {
     new URL('../runtime.wasm', import.meta.url),
     sharesMemory ? undefined : unshareMemory,
   );
-  return new Heap(new Runtime(module, createMemory(sharesMemory)), sharesMemory);
+  const [memory, mostBytes] = createMemory(sharesMemory);
+  return new Heap(new Runtime(module, memory), sharesMemory, mostBytes);
 });
