@@ -1,5 +1,6 @@
 // Reads colour tables in the .cube format, as Adobe's and Resolve's programs write them.
 
+import { createArray } from '../buffers/element-types.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 
 export type Rgb = readonly [number, number, number];
@@ -37,6 +38,7 @@ type Range = Pick<CubeTable, 'min' | 'max'>;
 const LARGEST_SHAPER = 65536;
 const LARGEST_VOLUME = 256;
 const LONGEST_QUOTE = 40;
+const MOST_COUNTED_WORDS = 100;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const KEYWORDS = [
   'TITLE',
@@ -59,7 +61,10 @@ function quote(word: string): string {
 }
 
 function wordsOf({ text }: Line): string[] {
-  return text.split('#', 1)[0].trimEnd().split(/\s+/);
+  return text
+    .split('#', 1)[0]
+    .trimEnd()
+    .split(/\s+/, 2 * MOST_COUNTED_WORDS);
 }
 
 function numbersIn(line: Line, words: readonly string[], count: number): number[] {
@@ -68,19 +73,31 @@ function numbersIn(line: Line, words: readonly string[], count: number): number[
     const advice = word.includes(',') ? ': use a point for decimals, and spaces between numbers' : '';
     throw fault(line, `${quote(word)} is not a number${advice}`);
   });
-  if (numbers.length !== count) throw fault(line, `the count of numbers must be ${count}, but is ${numbers.length}`);
-  return numbers;
+  if (numbers.length === count) return numbers;
+  const found = numbers.length > MOST_COUNTED_WORDS ? `over ${MOST_COUNTED_WORDS}` : numbers.length;
+  throw fault(line, `the count of numbers must be ${count}, but is ${found}`);
 }
 
-function split(text: string): { header: Header; rows: Line[] } {
-  const header = new Map<string, Statement>();
-  const rows: Line[] = [];
-  for (const [index, untrimmed] of text.split(/\r\n?|\n/).entries()) {
+/** One at a time, since a list of the lines would take many times the memory of the text. */
+function* linesOf(text: string): Generator<Line> {
+  const ends = /\r\n?|\n|$/g;
+  for (let number = 1, start = 0; start < text.length; number++, start = ends.lastIndex) {
     // Trimming also drops a byte order mark.
-    const line = { number: index + 1, text: untrimmed.trim() };
-    if (line.text === '' || line.text.startsWith('#')) continue;
-    if (!/^[a-z]/i.test(line.text)) {
-      rows.push(line);
+    const trimmed = text.slice(start, ends.exec(text)?.index).trim();
+    if (trimmed !== '' && !trimmed.startsWith('#')) yield { number, text: trimmed };
+  }
+}
+
+function isRow({ text }: Line): boolean {
+  return !/^[a-z]/i.test(text);
+}
+
+function survey(text: string): { header: Header; rowCount: number } {
+  const header = new Map<string, Statement>();
+  let rowCount = 0;
+  for (const line of linesOf(text)) {
+    if (isRow(line)) {
+      rowCount++;
       continue;
     }
     const [first, ...values] = wordsOf(line);
@@ -89,7 +106,7 @@ function split(text: string): { header: Header; rows: Line[] } {
     if (KEYWORDS.includes(keyword)) header.set(keyword, { ...line, keyword, values });
     else if (!IGNORED_KEYWORDS.includes(keyword)) throw fault(line, `${quote(first)} is not a number or a keyword`);
   }
-  return { header, rows };
+  return { header, rowCount };
 }
 
 function sizeOf(statement: Statement | undefined, largest: number): number {
@@ -99,8 +116,9 @@ function sizeOf(statement: Statement | undefined, largest: number): number {
   throw fault(statement, `${statement.keyword} must be a whole number from 2 to ${largest}, but is ${size}`);
 }
 
+/** In the 32 bits that a pipeline gets. */
 function checkRange(range: Range, line: Line): Range {
-  if (range.min.every((least, channel) => least < range.max[channel])) return range;
+  if (range.min.every((least, channel) => Math.fround(least) < Math.fround(range.max[channel]))) return range;
   throw fault(line, 'the least input must be below the greatest');
 }
 
@@ -127,28 +145,32 @@ function titleOf({ text, keyword }: Statement): string {
   return /^"([^"]*)"/.exec(rest)?.[1] ?? rest;
 }
 
-function readRows(rows: readonly Line[]): Float32Array {
-  const data = new Float32Array(3 * rows.length);
-  for (const [index, row] of rows.entries()) data.set(numbersIn(row, wordsOf(row), 3), 3 * index);
-  return data;
+function readRows(text: string, rowCount: number, wanted: number, sizeLine: Line): Float32Array {
+  const data = createArray('f32', 3 * Math.min(rowCount, wanted), 'the table') as Float32Array;
+  let last = sizeLine;
+  let index = 0;
+  for (const line of linesOf(text)) {
+    if (!isRow(line)) continue;
+    last = line;
+    const numbers = numbersIn(line, wordsOf(line), 3);
+    if (index === wanted) break;
+    data.set(numbers, 3 * index++);
+  }
+  if (rowCount === wanted) return data;
+  throw fault(last, `the size on line ${sizeLine.number} calls for ${wanted} rows, but there are ${rowCount}`);
 }
 
 /** Reads a 1D table, a 3D table, or a 1D shaper followed by a 3D table. */
 export function parseCube(text: string): Cube {
   if (typeof text !== 'string') throw badArgument('the text of the .cube file', 'a string', text);
   if (text.includes('\0')) throw new AmbrotypeError('format', 'the .cube file is binary or UTF-16: save it as UTF-8');
-  const { header, rows } = split(text);
+  const { header, rowCount } = survey(text);
   const sizeLine = header.get('LUT_3D_SIZE') ?? header.get('LUT_1D_SIZE');
   if (!sizeLine) throw new AmbrotypeError('format', 'the .cube file has neither LUT_3D_SIZE nor LUT_1D_SIZE');
 
   const shaperSize = sizeOf(header.get('LUT_1D_SIZE'), LARGEST_SHAPER);
   const volumeSize = sizeOf(header.get('LUT_3D_SIZE'), LARGEST_VOLUME);
-  const data = readRows(rows);
-  const wanted = shaperSize + volumeSize ** 3;
-  if (rows.length !== wanted) {
-    const line = rows.at(wanted) ?? rows.at(-1) ?? sizeLine;
-    throw fault(line, `the size on line ${sizeLine.number} calls for ${wanted} rows, but there are ${rows.length}`);
-  }
+  const data = readRows(text, rowCount, shaperSize + volumeSize ** 3, sizeLine);
 
   // The domain is that of the file's input, so it belongs to whichever table comes first.
   const fileRange = domain(header.get('DOMAIN_MIN'), header.get('DOMAIN_MAX'));

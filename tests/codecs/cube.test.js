@@ -1,5 +1,5 @@
 import { parseCube } from '../../dist/image/cube.js';
-import { expectError } from '../wrapper/helpers.js';
+import { expectError, inOwnProcess } from '../wrapper/helpers.js';
 import { savedForms } from './saved-text.js';
 
 const CORNERS = '0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n';
@@ -57,6 +57,7 @@ test.each([
   [`# big\r\nLUT_3D_SIZE 257`, 2, /from 2 to 256/],
   [`LUT_3D_SIZE 2\n${VOLUME}`, 2, /given twice/],
   [`DOMAIN_MIN 0 1 0\n${VOLUME}`, 1, /least input must be below/],
+  [`DOMAIN_MAX 1 1e-60 1\n${VOLUME}`, 1, /least input must be below/],
 ])('fault %# names its line', async (text, line, message) => {
   const error = await expectError(() => parseCube(text), 'format', message);
   expect([error.line, error.message]).toEqual([line, expect.stringContaining(`line ${line} `)]);
@@ -66,4 +67,23 @@ test('what is no table is refused', async () => {
   await expectError(() => parseCube(CORNERS), 'format', /neither LUT_3D_SIZE/);
   await expectError(() => parseCube(Buffer.from(VOLUME, 'utf16le').toString()), 'format', /UTF-16/);
   await expectError(() => parseCube(Buffer.from(VOLUME)), 'argument', /must be a string/);
+});
+
+async function parseLongTexts() {
+  const { parseCube: parse } = await import('ambrotype/image');
+  return ['0 0 1\n', '1 ', '\n\n\n\n\n\n\n\n\n\n'].map((piece) => {
+    try {
+      return parse(`LUT_3D_SIZE 70\n${piece.repeat(70 ** 3)}`).volume.data.at(-1);
+    } catch (error) {
+      return error.message;
+    }
+  });
+}
+
+test('a long text takes little more memory than its own', async () => {
+  expect(await inOwnProcess(parseLongTexts, [], { flags: ['--max-old-space-size=16'] })).toEqual([
+    1,
+    expect.stringMatching(/must be 3, but is over 100$/),
+    expect.stringMatching(/but there are 0$/),
+  ]);
 });
