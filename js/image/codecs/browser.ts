@@ -2,6 +2,7 @@
 
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError, causedBy } from '../../errors.js';
+import { contextOfSize, readBitmap, release } from './canvas.js';
 import { type OpenImage, type OpenOptions, checkFrame, checkPixelCount, interleaved, mustPickFrame } from './codec.js';
 import { type Format, mediaTypeOf } from './formats.js';
 import { isAnimated, promisedSize, sniffFormat, undecodable } from './sniff.js';
@@ -10,23 +11,12 @@ const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'AVIF', 'BMP'];
 const DEFAULT_QUALITY = 80;
 const STRAIGHT = { premultiplyAlpha: 'none' } as const;
 
-function contextOfSize(width: number, height: number, colorType: string): OffscreenCanvasRenderingContext2D {
-  const settings = { willReadFrequently: true, colorType };
-  const context = new OffscreenCanvas(width, height).getContext('2d', settings);
-  if (context) return context;
-  throw new AmbrotypeError('limit', `this browser has no canvas of ${width} x ${height}`);
-}
-
 /** Takes the pixels at once, so that no bitmap is left for the caller to close. */
 function openBitmap(name: string, bitmap: ImageBitmap, limitPixels: number | undefined, isOpaque = false): OpenImage {
   const { width, height } = bitmap;
   try {
     checkPixelCount(name, width, height, limitPixels);
-    // A canvas keeps colour multiplied by alpha, which in 8 bits spoils faint pixels. Not all browsers have more.
-    const context = contextOfSize(width, height, isOpaque ? 'unorm8' : 'float16');
-    context.drawImage(bitmap, 0, 0);
-    const { data } = context.getImageData(0, 0, width, height);
-    const pixels = interleaved('u8', new Uint8Array(data.buffer), [width, height, 4]);
+    const pixels = interleaved('u8', readBitmap(bitmap, isOpaque), [width, height, 4]);
     return { width, height, decode: () => Promise.resolve(pixels) };
   } catch (error) {
     if (error instanceof AmbrotypeError) throw error;
@@ -96,7 +86,9 @@ export async function encodeInBrowser(
   try {
     const context = contextOfSize(width, height, 'unorm8'); // A deeper canvas would write a 16-bit PNG.
     context.putImageData(imageData, 0, 0);
-    blob = await context.canvas.convertToBlob({ type, quality: quality / 100 });
+    blob = await context.canvas.convertToBlob({ type, quality: quality / 100 }).finally(() => {
+      release(context);
+    });
   } catch (error) {
     throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);
   }

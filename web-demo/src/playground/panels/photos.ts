@@ -11,8 +11,22 @@ interface Choice {
 }
 
 const MOST_PIXELS = 50e6;
+const STRIP_PIXELS = 4e6;
 
 const sample = (url: string, scale = 1): Choice => ({ load: async () => (await fetch(url)).blob(), scale });
+
+/** Phones have no canvas as large as their own photos. */
+function readInStrips(bitmap: ImageBitmap, width: number, height: number): ImageData {
+  const photo = new ImageData(width, height);
+  const rows = Math.min(Math.ceil(STRIP_PIXELS / width), height);
+  const context = context2d(element('canvas', { width: String(width), height: String(rows) }));
+  for (let top = 0; top < height; top += rows) {
+    context.clearRect(0, 0, width, rows);
+    context.drawImage(bitmap, 0, -top, width, height);
+    photo.data.set(context.getImageData(0, 0, width, Math.min(rows, height - top)).data, 4 * width * top);
+  }
+  return photo;
+}
 
 async function decode(name: string, { load, scale }: Choice): Promise<ImageData> {
   const bitmap = await createImageBitmap(await load()).catch((cause: unknown) => {
@@ -21,9 +35,7 @@ async function decode(name: string, { load, scale }: Choice): Promise<ImageData>
   try {
     const [width, height] = [bitmap.width * scale, bitmap.height * scale];
     if (width * height > MOST_PIXELS) throw new Error(`${name} is over ${MOST_PIXELS / 1e6} megapixels.`);
-    const context = context2d(element('canvas', { width: String(width), height: String(height) }));
-    context.drawImage(bitmap, 0, 0, width, height);
-    return context.getImageData(0, 0, width, height);
+    return readInStrips(bitmap, width, height);
   } finally {
     bitmap.close();
   }
