@@ -6,6 +6,7 @@
 #include "ir/expr.h"
 #include "support/limits.h"
 #include "support/map.h"
+#include "support/sizes.h"
 #include "syntax/tree.h"
 
 typedef struct Stage Stage;

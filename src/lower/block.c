@@ -6,8 +6,6 @@
 #include "ir/rewrite.h"
 #include "lower/nest.h"
 
-enum { MAX_CHANNELS = 4 };
-
 static Expr *read_from_buffer(Rewriter *rewriter, Expr *e) {
   if (e->op != OP_READ) return NULL;
   Block *b = rewriter->context;

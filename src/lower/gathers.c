@@ -1,12 +1,7 @@
 // A pass that works out the addresses of a statement's gathers.
 #include "lower/passes.h"
 
-enum {
-  MAX_SAVED = 24,
-  MIN_DEPTH_TO_SAVE = 2,
-
-  MAX_SWIZZLED_BYTES = 64
-};
+enum { MAX_SAVED = 24, MIN_DEPTH_TO_SAVE = 2 };
 
 typedef struct {
   Passes *passes;

@@ -1,6 +1,6 @@
 #include "lower/passes.h"
 
-enum { MAX_SPLITS = 3, VECTOR_BYTES = 16 };
+enum { MAX_SPLITS = 3 };
 
 Expr *gather_offset(Compiler *c, const Expr *read) {
   const Buffer *buffer = buffer_read_by(read);

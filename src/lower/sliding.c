@@ -9,7 +9,7 @@
 // Offsets in the record of what is held. The other dimensions' ends follow.
 enum { CAPACITY = SLOT_BYTES, FIRST = CAPACITY + 8, LAST = FIRST + 8, OTHER_ENDS = LAST + 8 };
 
-enum { MAX_CHANNELS = 4, MIN_WINDOW = 256, WINDOWS_PER_RESTART = 4 };
+enum { MIN_WINDOW = 256, WINDOWS_PER_RESTART = 4 };
 
 typedef struct {
   Lowering *l;

@@ -3,7 +3,6 @@
 #include "lower/lowering.h"
 
 enum {
-  MAX_CHANNELS = 4,
   MAX_PADDED_EXTENT = 1100, // an extent up to here is padded to its bound, for constant strides
   MAX_PADDED_BYTES = 1 << 20,
   MAX_FIXED_BYTES = 8 << 10, // storage up to here is part of the frame

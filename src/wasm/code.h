@@ -4,10 +4,9 @@
 #define WASM_CODE_H
 
 #include "support/map.h"
+#include "support/sizes.h"
 #include "support/text.h"
 #include "wasm/opcodes.h"
-
-enum { VECTOR_BYTES = 16, VECTOR_BITS = 128 };
 
 typedef struct Value Value;
 typedef struct Block Block;

@@ -1,7 +1,7 @@
 // Loads. Each v128 of a vector is fetched in the way that suits where its lanes lie.
 #include "wasm/select.h"
 
-enum { MAX_WINDOWS = 4, MAX_SWIZZLED_BYTES = 64, CENTRE = 1 << 14 };
+enum { MAX_WINDOWS = 4, CENTRE = 1 << 14 };
 
 // The lanes of one v128.
 typedef struct {

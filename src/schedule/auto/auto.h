@@ -7,7 +7,7 @@
 #include "ir/rewrite.h"
 #include "schedule/schedule.h"
 
-enum { NO_AXIS = -1, MAX_CHANNELS = 4 };
+enum { NO_AXIS = -1 };
 
 // Indices of AmbroRequest.knobs.
 enum { KNOB_WIDTH, KNOB_ROWS, KNOB_TILE, KNOB_STRIP, KNOB_INLINING, KNOB_CHANNELS, KNOB_FUSION };

@@ -4,7 +4,6 @@
 #include "schedule/auto/auto.h"
 
 enum {
-  VECTOR_BYTES = 16,
   CACHE_BYTES = 600 << 10,
   MIN_TILE = 128,
   TRANSPOSE_TILE = 64,
