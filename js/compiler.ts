@@ -70,6 +70,7 @@ export interface Request {
   readonly layouts?: Int32Array;
   readonly knobs?: readonly number[];
   readonly explain?: boolean;
+  readonly region?: boolean;
   readonly trace?: keyof typeof TRACE_FLAGS;
 }
 
@@ -90,6 +91,7 @@ interface Exports {
 
 const SHARED_MEMORY = 1;
 const EXPLAIN = 2;
+const REGION = 16;
 const TRACE_FLAGS = { none: 0, points: 4, storage: 12 };
 const KNOB_COUNT = 8;
 /** A memory never shrinks, so an instance that has grown past this is dropped. */
@@ -134,7 +136,10 @@ function writeRequest(exports: Exports, request: Request, blocks: number[]): num
     writeWords(request.constants.flat().map((text) => writeText(text)[0])),
     request.constants.length,
     request.layouts ? writeWords(request.layouts) : 0,
-    (request.sharedMemory ? SHARED_MEMORY : 0) | (request.explain ? EXPLAIN : 0) | TRACE_FLAGS[request.trace ?? 'none'],
+    (request.sharedMemory ? SHARED_MEMORY : 0) |
+      (request.explain ? EXPLAIN : 0) |
+      (request.region ? REGION : 0) |
+      TRACE_FLAGS[request.trace ?? 'none'],
     ...Array.from({ length: KNOB_COUNT }, (_, index) => request.knobs?.[index] ?? 0),
     writeWords(request.modules.flatMap(([name, text]) => [writeText(name)[0], ...writeText(text)])),
     request.modules.length,

@@ -1,16 +1,19 @@
-import { areEqual } from './buffers/geometry.js';
-import { type Arguments, Call, type Outputs } from './call.js';
+import { Admission, type Arguments } from './admission.js';
+import { areEqual, type Numbers } from './buffers/geometry.js';
+import { Call, type Outputs } from './call.js';
 import type { StageDescription } from './compiler.js';
 import type { Diagnostic } from './errors.js';
 import { now } from './host.js';
 import type { Kernel } from './kernel.js';
 import { checkOptions, isObject } from './options.js';
 import type { Program, Signature } from './program.js';
+import type { Region, RegionOptions } from './region.js';
 import { type Manner, runKernel } from './runtime/job.js';
 import type { Pool } from './runtime/pool.js';
 import { type Steps, finishInTurn, finishNow } from './runtime/turns.js';
+import type { Source } from './source-window.js';
+import type { StreamOptions, Strip } from './stream.js';
 import { TRACE_RULES, type Trace, type TraceOptions, traceKernel } from './trace.js';
-import { Tuner } from './tuner.js';
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
@@ -18,7 +21,7 @@ export interface RunOptions {
   readonly onProgress?: (fraction: number) => void;
 }
 
-export interface TuneOptions extends RunOptions {
+export interface TuneOptions extends RunOptions, RegionOptions {
   /** About how long to search. The default is 2,000. */
   readonly budgetMs?: number;
 }
@@ -43,8 +46,10 @@ export const RUN_RULES = {
   signal: { wanted: 'an AbortSignal', accepts: (value: unknown) => isObject(value) && 'throwIfAborted' in value },
   onProgress: { wanted: 'a function', accepts: (value: unknown) => typeof value === 'function' },
 };
+const REGION_RULES = { region: { wanted: 'an object', accepts: isObject } };
+export const PART_RULES = { ...RUN_RULES, ...REGION_RULES };
 const TUNE_RULES = {
-  ...RUN_RULES,
+  ...PART_RULES,
   budgetMs: {
     wanted: 'a finite number, at least 0',
     accepts: (value: unknown) => Number.isFinite(value) && (value as number) >= 0,
@@ -85,9 +90,9 @@ export class Pipeline {
   }
 
   /** Runs after those already queued, and leaves the calling thread free of long work. */
-  async run(args: Arguments = {}, options?: RunOptions): Promise<Outputs> {
+  async run(args: Arguments = {}, options?: RunOptions & RegionOptions): Promise<Outputs> {
     const manner = this.#mannerFor(this.#manner.offload, options);
-    const call = new Call(this.#program, args);
+    const call = new Call(this.#admit(args, options));
     try {
       return await finishInTurn(this.#steps(call, manner), manner.signal);
     } finally {
@@ -96,9 +101,9 @@ export class Pipeline {
   }
 
   /** Runs at once, with the calling thread taking a share of the work. */
-  runSync(args: Arguments = {}, options?: RunOptions): Outputs {
+  runSync(args: Arguments = {}, options?: RunOptions & RegionOptions): Outputs {
     const manner = this.#mannerFor('never', options);
-    const call = new Call(this.#program, args);
+    const call = new Call(this.#admit(args, options));
     try {
       return finishNow(this.#steps(call, manner));
     } finally {
@@ -106,9 +111,25 @@ export class Pipeline {
     }
   }
 
+  /** What a run would read of each input and compute of each output. An input may be just a `{ shape }`. */
+  regions(args: Arguments<{ readonly shape: Numbers }> = {}, options: RegionOptions = {}): Record<string, Region> {
+    checkOptions(options, REGION_RULES);
+    const admission = this.#admit(args, options, true);
+    admission.release();
+    const ports = [...admission.inputs, ...admission.outputs];
+    return Object.fromEntries(ports.map(({ declaration, region }) => [declaration.name, region as Region]));
+  }
+
+  /** Yields the outputs a strip at a time. An input may be a `{ shape, read }`, which is read as it is needed. */
+  async *stream(args: Arguments<Source> = {}, options: StreamOptions = {}): AsyncGenerator<Strip, void, undefined> {
+    const { streamStrips } = await import('./stream.js');
+    yield* streamStrips(this, this.#program, args, options);
+  }
+
   /** The code that a run with these arguments uses. Nothing is run. */
-  explain(args: Arguments = {}): Explanation {
-    const call = new Call(this.#program, args);
+  explain(args: Arguments = {}, options: RegionOptions = {}): Explanation {
+    checkOptions(options, REGION_RULES);
+    const call = new Call(this.#admit(args, options));
     try {
       return this.#explain(this.#kernelFor(call));
     } finally {
@@ -117,9 +138,9 @@ export class Pipeline {
   }
 
   /** What a run with these arguments computes, loads and keeps, in order. Writes to none of `args`. */
-  trace(args: Arguments = {}, options: TraceOptions = {}): Trace {
-    checkOptions(options, TRACE_RULES);
-    const call = new Call(this.#program, args);
+  trace(args: Arguments = {}, options: TraceOptions & RegionOptions = {}): Trace {
+    checkOptions(options, { ...TRACE_RULES, ...REGION_RULES });
+    const call = new Call(this.#admit(args, options));
     try {
       return traceKernel(this.#program, this.#kernelFor(call), call, options);
     } finally {
@@ -135,12 +156,15 @@ export class Pipeline {
     checkOptions(options, TUNE_RULES);
     const { budgetMs = DEFAULT_BUDGET_MS, signal, onProgress } = options;
     const deadline = now() + budgetMs;
-    const call = new Call(this.#program, args);
+    const call = new Call(this.#admit(args, options));
     try {
       const original = this.#kernelFor(call);
+      const { Tuner } = await import('./tuner.js');
       const tuner = new Tuner(this.#program, this.#pool, call, { ...this.#manner, signal, onProgress }, deadline);
       const winner = await tuner.improveOn(original);
-      const others = this.#tuned.filter(({ request }) => !areEqual(request.layouts, winner.request.layouts));
+      const others = this.#tuned.filter(
+        ({ request }) => request.region !== winner.request.region || !areEqual(request.layouts, winner.request.layouts),
+      );
       this.#tuned = [winner, ...others];
       return this.#explain(winner).schedule;
     } finally {
@@ -148,8 +172,14 @@ export class Pipeline {
     }
   }
 
-  #mannerFor(offload: Manner['offload'], options: RunOptions | undefined): Manner {
-    if (options !== undefined) checkOptions(options, RUN_RULES);
+  #admit(args: unknown, options: RegionOptions | undefined, isPlan?: boolean): Admission {
+    const admission = new Admission(this.#program, args, options?.region, isPlan);
+    this.#compileMs += admission.compileMs;
+    return admission;
+  }
+
+  #mannerFor(offload: Manner['offload'], options: (RunOptions & RegionOptions) | undefined): Manner {
+    if (options !== undefined) checkOptions(options, PART_RULES);
     options?.signal?.throwIfAborted();
     return { threads: this.#manner.threads, offload, signal: options?.signal, onProgress: options?.onProgress };
   }

@@ -5,6 +5,7 @@ import { areEqual } from './buffers/geometry.js';
 import { type Arranged, canStandIn, classifyAll, createLayouts } from './buffers/layout.js';
 import { type BufferDeclaration, type CheckReport, type Compiler, type Request, compileModule } from './compiler.js';
 import { AmbrotypeError, type Diagnostic, causedBy } from './errors.js';
+import { now } from './host.js';
 import { Kernel } from './kernel.js';
 import { type ParamDeclaration, declareParam } from './params.js';
 import type { Heap } from './runtime/heap.js';
@@ -17,6 +18,11 @@ export interface Signature {
 
 interface GuardExports {
   prepare(args: number, findings: number): number;
+}
+
+interface Guard {
+  readonly exports: GuardExports;
+  readonly checks: CheckReport['checks'];
 }
 
 const MOST_KERNELS = 32;
@@ -36,7 +42,8 @@ export class Program {
   /** One for each input and then each output. */
   readonly readers: readonly ((value: unknown) => Supplied)[];
   warnings: readonly Diagnostic[] = Object.freeze([]);
-  readonly #guard: GuardExports;
+  /** For whole outputs and, from its first need, for regions. */
+  readonly #guards: Guard[] = [];
   readonly #findings: number;
   /** The newest is first. */
   readonly #kernels: Kernel[] = [];
@@ -48,7 +55,7 @@ export class Program {
     readonly heap: Heap,
     readonly request: Request,
   ) {
-    const { report, bytes } = compiler.check(request);
+    const report = this.#addGuard(request);
     const { inputs, outputs } = report;
     const buffers = [...inputs, ...outputs];
     this.report = report;
@@ -65,10 +72,23 @@ export class Program {
     });
     this.names = new Set([...buffers, ...this.params].map(({ name }) => name));
     this.readers = buffers.map((declaration) => bufferReader(heap, declaration));
-    this.#guard = heap.runtime.link(compileModule(bytes)) as GuardExports;
     this.#findings = heap.runtime.exports.arguments_findings();
     this.#layouts = createLayouts(buffers.length);
     this.#warn(report.warnings);
+  }
+
+  #addGuard(request: Request): CheckReport {
+    const { report, bytes } = this.compiler.check(request);
+    this.#guards.push({ exports: this.heap.runtime.link(compileModule(bytes)) as GuardExports, checks: report.checks });
+    return report;
+  }
+
+  /** Gives the time that it spent compiling. */
+  prepareForRegions(): number {
+    if (this.#guards.length > 1) return 0;
+    const start = now();
+    this.#addGuard({ ...this.request, region: true });
+    return now() - start;
   }
 
   #warn(warnings: readonly Diagnostic[]): void {
@@ -81,15 +101,16 @@ export class Program {
   }
 
   /** Runs the guard, which fills in the outputs' extents or refuses the run. Gives its estimate of the work. */
-  admit(args: number): number {
+  admit(args: number, isForRegions = false): number {
+    const { exports, checks } = this.#guards[Number(isForRegions)];
     let verdict: number;
     try {
-      verdict = this.#guard.prepare(args, this.#findings);
+      verdict = exports.prepare(args, this.#findings);
     } catch (trap) {
       throw causedBy('internal', 'the generated checks trapped', trap);
     }
     if (verdict === 0) return Math.min(Math.max(this.#finding(0) || 1, 1), Number.MAX_VALUE);
-    const check = this.report.checks[verdict - 1];
+    const check = checks[verdict - 1];
     const lines = check.message.split('\n');
     const detail = check.detail?.replace(/\{(\d+)\}/g, (_, index: string) => String(this.#finding(Number(index))));
     if (detail) lines.splice(1, 0, detail);
@@ -100,13 +121,15 @@ export class Program {
   findKernel(buffers: readonly Arranged[], preferred: readonly Kernel[]): Kernel | undefined {
     const layouts = this.#layouts;
     classifyAll(buffers, layouts);
-    const fits = (kernel: Kernel): boolean => areEqual(kernel.request.layouts, layouts);
-    const willDo = (kernel: Kernel): boolean => canStandIn(kernel.request.layouts, layouts, buffers);
+    const region = buffers[0].part !== undefined;
+    const fits = ({ request }: Kernel): boolean => request.region === region && areEqual(request.layouts, layouts);
+    const willDo = ({ request }: Kernel): boolean =>
+      request.region === region && canStandIn(request.layouts, layouts, buffers);
     return preferred.find(fits) ?? this.#kernels.find(fits) ?? preferred.find(willDo) ?? this.#kernels.find(willDo);
   }
 
   makeKernel(buffers: readonly Arranged[]): Kernel {
-    const request = { ...this.request, layouts: createLayouts(buffers.length) };
+    const request = { ...this.request, layouts: createLayouts(buffers.length), region: buffers[0].part !== undefined };
     classifyAll(buffers, request.layouts);
     const result = this.compiler.generate(request);
     const kernel = new Kernel(this.heap.runtime, request, result);

@@ -41,8 +41,15 @@ static const Node *written_schedule(Compiler *c, const AmbroRequest *request,
   return program->schedule;
 }
 
+static Program *build_program(Compiler *c, const Node *tree, const AmbroRequest *request,
+                              const AmbroLayout *layouts) {
+  Program *program = build_graph(c, tree, request, layouts);
+  if (request->flags & AMBRO_REGION) add_regions(c, program, layouts);
+  return program;
+}
+
 static Answer check(Compiler *c, const AmbroRequest *request) {
-  Program *program = build_graph(c, parse_program(c, request), request, NULL);
+  Program *program = build_program(c, parse_program(c, request), request, NULL);
   Refusals refusals = {0};
   const Module *guard = lower_guard(c, program, &refusals);
   Text module = encode_module(c, guard, request->flags & AMBRO_SHARED_MEMORY);
@@ -54,7 +61,7 @@ static Answer check(Compiler *c, const AmbroRequest *request) {
 
 static Answer generate(Compiler *c, const AmbroRequest *request) {
   const Node *tree = parse_program(c, request);
-  Program *program = build_graph(c, tree, request, request->layouts);
+  Program *program = build_program(c, tree, request, request->layouts);
   const char *text = "reference";
   const Node *schedule = written_schedule(c, request, program, &text);
   bool is_reference = asks_for(request, "reference");
@@ -63,7 +70,7 @@ static Answer generate(Compiler *c, const AmbroRequest *request) {
     schedule = parse(c, schedule_source(c, text, strlen(text)));
     // Operands are ordered by age, so only a fresh start makes what the text would if pasted.
     c->exprs = (ExprTable){0};
-    program = build_graph(c, tree, request, request->layouts);
+    program = build_program(c, tree, request, request->layouts);
   }
   if (is_reference) {
     apply_reference_schedule(c, program);

@@ -6,11 +6,20 @@ import { CHANNEL, MAX_DIMENSIONS, MAX_EXTENT, type Numbers, hasChannels, innermo
 export const VARIES = -(2 ** 31);
 const LAYOUT_WORDS = 2 * MAX_DIMENSIONS;
 const LARGEST_SMALL_STRIDE = 4;
+const LONGEST_SHORT_EXTENT = 64;
 
 export interface Arranged {
   readonly declaration: BufferDeclaration;
   readonly shape: Numbers;
   readonly stride: Numbers;
+  /** Of a region or a window: where it lies, and the extents of the whole that the code may assume. */
+  readonly part?: { readonly whole: Numbers; readonly origin: Numbers; readonly fixed: BufferDeclaration['fixed'] };
+}
+
+/** Whether a dimension is one, like a pixel's channels, that code is better for knowing in full. */
+export function isShort(buffer: { declaration: BufferDeclaration; whole: Numbers }, dimension: number): boolean {
+  const fixed = buffer.declaration.fixed[dimension] ?? Infinity;
+  return fixed <= LONGEST_SHORT_EXTENT || (dimension === CHANNEL && hasChannels(buffer.whole));
 }
 
 export function createLayouts(bufferCount: number): Int32Array {
@@ -25,9 +34,12 @@ export function strideWord(buffer: number, dimension: number): number {
   return buffer * LAYOUT_WORDS + MAX_DIMENSIONS + dimension;
 }
 
-function classify({ declaration, shape, stride }: Arranged, layouts: Int32Array, buffer: number): void {
-  const channels = hasChannels(shape) ? shape[CHANNEL] : 0;
-  if (channels > 0) layouts[extentWord(buffer, CHANNEL)] = channels;
+function classify({ declaration, shape, stride, part }: Arranged, layouts: Int32Array, buffer: number): void {
+  const { fixed } = part ?? declaration;
+  const isImage = hasChannels(part?.whole ?? shape);
+  const channels = isImage ? shape[CHANNEL] : 0;
+  if (part) fixed.forEach((extent, dimension) => (layouts[extentWord(buffer, dimension)] = extent ?? VARIES));
+  else if (channels > 0) layouts[extentWord(buffer, CHANNEL)] = channels;
   // A lone channel is interleaved and planar at once, so its stride must not tell them apart.
   if (channels === 1) layouts[strideWord(buffer, CHANNEL)] = 1;
 
@@ -43,8 +55,8 @@ function classify({ declaration, shape, stride }: Arranged, layouts: Int32Array,
     if (step !== denseStep && !(mayBeSmall && step <= LARGEST_SMALL_STRIDE)) return;
     if (step > MAX_EXTENT) return;
     layouts[strideWord(buffer, dimension)] = stride[dimension];
-    mayBeSmall &&= dimension === CHANNEL && hasChannels(shape);
-    denseStep = step * (declaration.fixed[dimension] ?? 0);
+    mayBeSmall &&= dimension === CHANNEL && isImage;
+    denseStep = step * (fixed[dimension] ?? 0);
   }
 }
 
@@ -63,9 +75,9 @@ export function isStrideUnused(shape: Numbers, dimension: number): boolean {
  * buffer, a single row or a single column say little of its layout, so for those any correct code will do.
  */
 export function canStandIn(assumed: Int32Array, actual: Int32Array, buffers: readonly Arranged[]): boolean {
-  return buffers.every(({ declaration, shape, stride }, buffer) => {
+  return buffers.every(({ declaration, shape, stride, part }, buffer) => {
     const isThin = (extent: number, dimension: number): boolean =>
-      extent === 0 || (extent === 1 && dimension !== CHANNEL && declaration.fixed[dimension] === null);
+      extent === 0 || (extent === 1 && dimension !== CHANNEL && (part ?? declaration).fixed[dimension] === null);
     const isAmbiguous = shape.some(isThin);
     const agrees = (word: number, holds: boolean): boolean =>
       assumed[word] === actual[word] || (isAmbiguous && (holds || assumed[word] === VARIES));

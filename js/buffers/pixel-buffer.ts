@@ -17,7 +17,7 @@ export type Dimension = number | 'x' | 'y' | 'c';
 
 const DIMENSION_NAMES: readonly unknown[] = ['x', 'y', 'c'];
 
-function checkInteger(name: string, value: unknown, least: number, most: number): number {
+export function checkInteger(name: string, value: unknown, least: number, most: number): number {
   if (isIntegerIn(value, least, most)) return value;
   throw badArgument(name, `a whole number from ${least} to ${most}`, value);
 }

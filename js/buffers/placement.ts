@@ -10,11 +10,13 @@ import {
   denseStrides,
   elementCount,
   innermostFirst,
+  isInterleavedByDefault,
   reachBelow,
   spanOf,
   stridesInOrder,
 } from './geometry.js';
 import type { Arranged } from './layout.js';
+import type { FreshResult } from './result.js';
 import type { View } from './view.js';
 
 /** Elements that a caller's array and the staged copy have in common. */
@@ -37,6 +39,7 @@ export class Placement implements Arranged {
   host = 0;
   /** The allocation, for `Heap.free`. */
   staging = 0;
+  part: Arranged['part'];
   #stagedStart = 0;
 
   constructor(
@@ -75,7 +78,7 @@ export function placeWhereItIs(declaration: BufferDeclaration, view: View): Plac
 }
 
 /** An array in the pipelines' memory may be detached by the time it is copied, but its address stands. */
-function sideOf(heap: Heap, { type }: BufferDeclaration, view: View, offset: number, stride: Numbers): Side {
+export function sideOf(heap: Heap, { type }: BufferDeclaration, view: View, offset: number, stride: Numbers): Side {
   if (!view.block) return { store: view.store, offset, stride };
   return { store: heap.stores[type], offset: view.baseByte / view.elementBytes + offset, stride };
 }
@@ -143,8 +146,9 @@ function wholeOf(shape: Numbers, stagedStride: Numbers, store: Store, stride: Nu
   return { shape, outside: { store, offset: 0, stride }, stagedOffset: 0, stagedStride };
 }
 
-/** For a result that the library makes. */
-export function stageResult(declaration: BufferDeclaration, shape: Numbers, result: Store): Placement {
-  const stride = denseStrides(shape);
-  return new Placement(declaration, shape, stride, [wholeOf(shape, stride, result, stride)]);
+/** For a result that the library makes. Every region is staged in the whole's order, so that one kernel serves. */
+export function stageResult(result: FreshResult, whole: Numbers): Placement {
+  const { declaration, shape } = result;
+  const stride = denseStrides(shape, isInterleavedByDefault(whole));
+  return new Placement(declaration, shape, stride, [wholeOf(shape, stride, result, denseStrides(shape))]);
 }

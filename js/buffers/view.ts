@@ -6,10 +6,10 @@ import type { Store } from './element-types.js';
 import { MAX_EXTENT, type Numbers, reachBelow, show, spanOf } from './geometry.js';
 
 /** Gives a copy, so that later changes to the caller's array do no harm. */
-export function checkShape(name: string, shape: unknown): number[] {
+export function checkShape(name: string, shape: unknown, what = 'shape'): number[] {
   const extents = Array.isArray(shape) ? Array.from(shape as unknown[]) : undefined;
   if (extents?.every((extent) => isIntegerIn(extent, 0, MAX_EXTENT))) return extents;
-  throw badArgument(`the shape of ${name}`, `a list of whole numbers up to ${MAX_EXTENT}`, shape);
+  throw badArgument(`the ${what} of ${name}`, `a list of whole numbers up to ${MAX_EXTENT}`, shape);
 }
 
 /** Elements of a caller's array, all of which are known to lie inside it. */
@@ -58,6 +58,16 @@ export class View {
 
   get endByte(): number {
     return this.firstByte + this.span * this.elementBytes;
+  }
+
+  /** It leaves the array alone, which may have been detached by now. */
+  crop(origin: Numbers, extents: Numbers): View {
+    const { stride } = this;
+    const shape = extents.slice(0, stride.length);
+    const span = spanOf(shape, stride);
+    const offset = stride.reduce((sum, step, dimension) => sum + step * origin[dimension], this.offset);
+    const part = span > 0 ? { offset, low: offset - reachBelow(shape, stride) } : {};
+    return Object.assign(Object.create(View.prototype) as View, this, { shape, span }, part);
   }
 
   /** An array can be transferred, or its memory can grow or shrink, while a run waits. */

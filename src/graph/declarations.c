@@ -198,6 +198,25 @@ static void connect_output(Elaborator *e, Port *port) {
   port->stage = stage;
 }
 
+static Expr *region_end(Compiler *c, const Port *port, int d, const char *name, int least) {
+  Range range = range_between(least, MAX(0, port->extents[d]->range.hi - 1));
+  Expr *end = ir_variable(c, format(c, "%s.%s%d", port->name, name, d), TYPE_I32, range);
+  end->variable->is_uniform = true;
+  return end;
+}
+
+void add_regions(Compiler *c, Program *program, const AmbroLayout *layouts) {
+  program->has_regions = true;
+  for (int i = 0; i < program->outputs.count; i++) {
+    Port *port = program->outputs.items[i];
+    for (int d = 0; d < port->dimensions; d++) {
+      if (layouts && layouts[program->inputs.count + i].extent[d] != AMBRO_VARIES) continue;
+      port->first[d] = region_end(c, port, d, "first", 0);
+      port->last[d] = region_end(c, port, d, "last", -1);
+    }
+  }
+}
+
 void connect_outputs(Elaborator *e) {
   Program *program = e->program;
   if (program->outputs.count == 0)

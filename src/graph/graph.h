@@ -43,6 +43,8 @@ typedef struct {
   int dimensions;
   Expr *extents[AMBRO_MAX_DIMENSIONS];
   Expr *given_extents[AMBRO_MAX_DIMENSIONS]; // of an input: those in its descriptor
+  // Of an output: the variables for the ends of the region to compute, or NULL for all of it.
+  Expr *first[AMBRO_MAX_DIMENSIONS], *last[AMBRO_MAX_DIMENSIONS];
   int32_t strides[AMBRO_MAX_DIMENSIONS];
   Stage *stage;
 } Port;
@@ -114,6 +116,7 @@ typedef struct Program {
   Stages all_stages; // in the order made
   Map long_sums;     // from the innermost Fold
   Map read_spans;
+  bool has_regions; // it computes a box of each output
   const Node *schedule;
   struct Elaborator *elaborator; // a schedule can use the program's consts and names
 } Program;
@@ -121,6 +124,10 @@ typedef struct Program {
 // `layouts` is NULL to assume nothing of the buffers.
 Program *build_graph(Compiler *c, const Node *tree, const AmbroRequest *request,
                      const AmbroLayout *layouts);
+
+// Has the program compute a box of each output. It spans each dimension whose extent a layout
+// gives.
+void add_regions(Compiler *c, Program *program, const AmbroLayout *layouts);
 
 // Makes a stage with no definitions yet.
 Stage *new_stage(Compiler *c, Program *program, int dimensions, const char *const *variable_names,

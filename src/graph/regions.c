@@ -22,12 +22,31 @@ static void include_box(Compiler *c, Box *box, const Box *other, int dimensions)
   box->live = ir_or(c, box->live, other->live);
 }
 
+static bool is_mirror(const Expr *e) {
+  return e->op == OP_EDGE && (e->bits == EDGE_MIRROR || e->bits == EDGE_MIRROR_INTERIOR);
+}
+
+// Its plain interval is the whole extent once it passes an edge, which would have the first strip
+// of an image need every row.
+static Interval mirrored(Intervals *intervals, const Expr *edge) {
+  Compiler *c = intervals->c;
+  Interval at = interval_of(intervals, edge->args[0]);
+  int repeats = edge->bits == EDGE_MIRROR;
+  Expr *last = ir_plus(c, ir_widen(c, edge->args[1]), -1);
+  Expr *from_below = ir_sub(c, ir_i64(c, -repeats), at.lo);
+  Expr *from_above = ir_sub(c, ir_plus(c, ir_add(c, last, last), repeats), at.hi);
+  Expr *lo = ir_min(c, ir_min(c, at.lo, from_above), last);
+  Expr *hi = ir_min(c, ir_max(c, at.hi, from_below), last);
+  return (Interval){ir_with_int(c, OP_MAX, lo, 0), ir_with_int(c, OP_MAX, hi, 0), NULL};
+}
+
 static Box box_of_site(const Regions *regions, Intervals *intervals, const Stage *stage,
                        Expr *const *site, Expr *live) {
   Box box = {.live = regions->ignores_emptiness ? ir_bool(regions->c, true) : live};
   bool is_checked = regions->is_guarded && !stage->is_boundary;
   for (int d = 0; d < stage->dimensions; d++) {
     Interval index = (is_checked ? checked_interval_of : interval_of)(intervals, site[d]);
+    if (regions->follows_mirrors && is_mirror(site[d])) index = mirrored(intervals, site[d]);
     box.lo[d] = index.lo;
     box.hi[d] = index.hi;
   }
@@ -47,10 +66,17 @@ static void add_need(Regions *regions, const Stage *stage, const Box *box) {
 
 void need_outputs(Regions *regions, const Program *program) {
   Compiler *c = regions->c;
+  regions->follows_mirrors = program->has_regions;
   for (int i = 0; i < program->outputs.count; i++) {
     const Port *port = program->outputs.items[i];
     Box box = {.live = ir_bool(c, true)};
     for (int d = 0; d < port->dimensions; d++) {
+      if (port->first[d]) {
+        box.live = ir_and(c, box.live, ir_le(c, port->first[d], port->last[d]));
+        box.lo[d] = ir_widen(c, port->first[d]);
+        box.hi[d] = ir_widen(c, port->last[d]);
+        continue;
+      }
       box.live = ir_and(c, box.live, ir_lt(c, ir_i32(c, 0), port->extents[d]));
       box.lo[d] = ir_i64(c, 0);
       box.hi[d] = ir_plus(c, ir_widen(c, port->extents[d]), -1);

@@ -15,6 +15,7 @@ typedef struct Regions {
   Map needs;              // from a stage to the Box that its readers so far need
   bool is_guarded;        // the guard has passed, so that indices are known not to wrap
   bool ignores_emptiness; // take every output and range to have points, for an estimate
+  bool follows_mirrors;   // need only what a mirror reflects; need_outputs sets it
   int lowest_index;       // stages before this one are of no interest
   // Told of each definition, with the intervals of its variables.
   void (*on_definition)(struct Regions *regions, Intervals *intervals, const Stage *stage,

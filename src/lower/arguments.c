@@ -3,6 +3,23 @@
 
 enum { ARGUMENT_BYTES = 8 };
 
+int box_offset(const Program *program, int buffer, int d) {
+  int slots = program->inputs.count + program->outputs.count + program->params.count;
+  return (slots + buffer * AMBRO_MAX_DIMENSIONS + d) * ARGUMENT_BYTES;
+}
+
+static void read_regions(Compiler *c, const Program *program, Expr *arguments, Stmts *out) {
+  for (int i = 0; i < program->outputs.count; i++) {
+    const Port *port = program->outputs.items[i];
+    for (int d = 0; d < port->dimensions; d++) {
+      if (!port->first[d]) continue;
+      int offset = box_offset(program, program->inputs.count + i, d);
+      add_peek_into(c, out, port->first[d], arguments, offset);
+      add_peek_into(c, out, port->last[d], arguments, offset + BOX_LAST);
+    }
+  }
+}
+
 Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmts *out) {
   int buffers = program->inputs.count + program->outputs.count;
   Expr **descriptors = NEW_ARRAY(c, Expr *, buffers);
@@ -17,5 +34,6 @@ Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmt
     for (int d = 0; d < port->dimensions; d++)
       add_peek_into(c, out, port->given_extents[d], shape, d * DIMENSION_BYTES + DIMENSION_EXTENT);
   }
+  read_regions(c, program, arguments, out);
   return descriptors;
 }

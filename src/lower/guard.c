@@ -6,7 +6,7 @@ typedef struct {
   Compiler *c;
   const Program *program;
   Refusals *refusals;
-  Expr *findings;
+  Expr *arguments, *findings;
   Expr *work; // f64
   Stmts body;
 } Guard;
@@ -229,6 +229,22 @@ static void name_ends(Guard *g, const Stage *stage, Box *box) {
   box->live = add_let_if_deep(g->c, &g->body, "live", box->live, any);
 }
 
+// The caller has made each input's box empty, so one that is not needed stays so.
+static void report_needs(Guard *g, const Regions *regions) {
+  Compiler *c = g->c;
+  for (int i = 0; i < g->program->inputs.count; i++) {
+    const Stage *stage = g->program->inputs.items[i]->stage;
+    const Box *need = need_of(regions, stage);
+    if (!need) continue;
+    Stmts *out = add_if(c, &g->body, need->live);
+    for (int d = 0; d < stage->dimensions; d++) {
+      int offset = box_offset(g->program, i, d);
+      add_poke(c, out, g->arguments, offset, ir_narrow(c, need->lo[d]));
+      add_poke(c, out, g->arguments, offset + BOX_LAST, ir_narrow(c, need->hi[d]));
+    }
+  }
+}
+
 static void check_regions(Guard *g) {
   Regions regions = {.c = g->c, .on_definition = check_definition, .context = g};
   need_outputs(&regions, g->program);
@@ -246,12 +262,13 @@ static void check_regions(Guard *g) {
     if (!stage->is_boundary) check_coordinates(g, stage, &boxes[stage->definitions.count]);
     need_producers(&regions, stage, boxes);
   }
+  if (g->program->has_regions) report_needs(g, &regions);
 }
 
 Module *lower_guard(Compiler *c, const Program *program, Refusals *refusals) {
   Expr *arguments = ir_variable(c, "arguments", TYPE_I32, type_range(TYPE_I32));
   Expr *findings = ir_variable(c, "findings", TYPE_I32, type_range(TYPE_I32));
-  Guard g = {c, program, refusals, findings, ir_float(c, TYPE_F64, 0), {0}};
+  Guard g = {c, program, refusals, arguments, findings, ir_float(c, TYPE_F64, 0), {0}};
   Expr **descriptors = read_arguments(c, program, arguments, &g.body);
   for (int i = 0; i < program->inputs.count; i++) check_input_extents(&g, program->inputs.items[i]);
   for (int i = 0; i < program->requirements.count; i++) {

@@ -42,8 +42,12 @@ typedef struct {
 
 StageState *state_of(Lowering *l, const Stage *stage);
 
-// arguments.c: reads params and inputs' extents into their variables, and gives the descriptors.
+// arguments.c: reads params, inputs' extents and outputs' regions into their variables, and gives
+// the descriptors.
 Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmts *out);
+// Where the arguments hold the first coordinate of a buffer's box, and after it the last.
+int box_offset(const Program *program, int buffer, int d);
+enum { BOX_LAST = 4 };
 enum { DESCRIPTOR_HOST = 12, DESCRIPTOR_DIMENSIONS = 32 };
 enum { DIMENSION_BYTES = 16, DIMENSION_EXTENT = 4, DIMENSION_STRIDE = 8 };
 

@@ -42,7 +42,8 @@ static bool is_widened(const Nest *n, int index) {
     fail(n->l->c, "limit", loop->span,
          "loop '%s' of '%s' would make too much code\nuse a smaller factor", plain_name(n, index),
          stage_name(n->stage));
-  if (is_wide_third_extent(n, index)) return false;
+  // A region may hide the bound that the whole output gives the loop.
+  if (is_wide_third_extent(n, index) || n->l->program->has_regions) return false;
   const char *directive = loop->kind == LOOP_VECTOR ? "vectorize" : "unroll";
   fail(n->l->c, "schedule", loop->span,
        "loop '%s' of '%s' has no constant bound on its extent\ngive a width, as in %s(%s, 8)",
@@ -105,6 +106,7 @@ static Stages produce_guests(Nest *n, int level, Stmts *out) {
   if (here.count == 0) return here;
 
   Regions regions = {l->c, .is_guarded = true, .lowest_index = here.items[here.count - 1]->index};
+  regions.follows_mirrors = l->program->has_regions;
   Intervals intervals = {.c = l->c};
   for (int i = 0; i < n->plan->count; i++) {
     if (!loop_variable(n, i)) continue;

@@ -87,6 +87,18 @@ static void assume_typical_arguments(Scheduler *s) {
   }
 }
 
+// A region is taken to be the whole output.
+static void assume_typical_regions(Scheduler *s) {
+  for (int i = 0; i < s->program->outputs.count; i++) {
+    const Port *port = s->program->outputs.items[i];
+    for (int d = 0; d < port->dimensions; d++) {
+      if (!port->first[d]) continue;
+      assume(s, port->first[d], 0);
+      assume(s, port->last[d], typical_value(s, port->extents[d], TYPICAL_SIDE) - 1);
+    }
+  }
+}
+
 // Records the box's typical ends. Those that are not constants become variables, to stay shallow.
 static void measure(Scheduler *s, const Stage *stage, Box *box) {
   Compiler *c = s->c;
@@ -151,6 +163,7 @@ static Box *box_without_need(Compiler *c, const Stage *stage) {
 void survey_stages(Scheduler *s) {
   Regions regions = {.c = s->c, .is_guarded = true, .ignores_emptiness = true};
   assume_typical_arguments(s);
+  assume_typical_regions(s);
   need_outputs(&regions, s->program);
   for (int i = s->program->stages.count - 1; i >= 0; i--) {
     const Stage *stage = s->program->stages.items[i];
