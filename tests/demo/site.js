@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
 import { filesUnder, isStale } from '../../scripts/lib/files.mjs';
 import { withLock } from '../../scripts/lib/lock.mjs';
@@ -36,17 +37,28 @@ async function buildSite() {
   return files;
 }
 
-/** Gives `{ url, close }`. The URL ends in a slash. */
-export async function serveSite({ isolated }) {
+/**
+ * Gives `{ url, report, close }`. The URL ends in a slash. `report` resolves with the first JSON that a page posts to
+ * it. `head` is HTML to put at the start of each page, and `pages` holds more of them, by name.
+ */
+export async function serveSite({ isolated, head = '', pages = {} }) {
   const files = await buildSite();
+  for (const [name, html] of Object.entries(pages)) files.set(SUB_PATH + name, html);
+  let onReport;
+  const report = new Promise((resolve) => (onReport = resolve));
   const server = createServer((request, response) => {
+    if (request.method === 'POST' && request.url === SUB_PATH) {
+      onReport(json(request).finally(() => response.end()));
+      return;
+    }
     const { pathname } = new URL(request.url, 'http://localhost');
     const type = TYPES[path.extname(pathname)] ?? 'application/octet-stream';
-    response.writeHead(files.has(pathname) ? 200 : 404, { ...(isolated ? ISOLATED : {}), 'Content-Type': type });
-    response.end(files.get(pathname));
+    const body = files.get(pathname);
+    response.writeHead(body ? 200 : 404, { ...(isolated ? ISOLATED : {}), 'Content-Type': type });
+    response.end(body && type === 'text/html' ? String(body).replace('<head>', () => `<head>${head}`) : body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { url: `http://127.0.0.1:${server.address().port}${SUB_PATH}`, close: () => server.close() };
+  return { url: `http://127.0.0.1:${server.address().port}${SUB_PATH}`, report, close: () => server.close() };
 }
 
 /**
