@@ -8,8 +8,8 @@ import { causedBy } from './errors.js';
 /** A worker, as the thread that started it sees it. */
 export interface Thread {
   post(message: unknown): void;
-  /** Whether the process must stay alive for this worker's next message. */
-  keepAlive(isAwaited: boolean): void;
+  /** Whether it is known to be dead. Unlike `onDeath`, this needs no turn of the event loop. */
+  hasStopped(): boolean;
 }
 
 export interface ThreadEvents {
@@ -43,14 +43,17 @@ async function nodeHost(): Promise<Host> {
     startWorker({ onMessage, onDeath }) {
       // Flags such as --input-type would stop the worker from loading.
       const worker = new threads.Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+      let isOnline = false;
+      worker.on('online', () => (isOnline = true));
       worker.on('message', onMessage).on('error', onDeath).on('exit', onDeath).unref();
       return {
         post(message) {
           worker.postMessage(message);
         },
-        keepAlive(isAwaited) {
-          if (isAwaited) worker.ref();
-          else worker.unref();
+        hasStopped() {
+          // The only figures that Node reads straight from the other thread. A dead one has none.
+          const { idle, active } = worker.performance.eventLoopUtilization();
+          return isOnline && (idle < 0 || active === 0);
         },
       };
     },
@@ -80,7 +83,8 @@ function webHost(): Host {
         post(message) {
           worker.postMessage(message);
         },
-        keepAlive: () => undefined,
+        // Only this library can reach a browser's worker, and it stops none that is at work.
+        hasStopped: () => false,
       };
     },
   };

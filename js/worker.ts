@@ -33,8 +33,19 @@ function serve(port: MessagePort): void {
     }
   }
 
+  /** A browser's worker outlives an uncaught error, and must not touch a seat that has gone to another. */
+  function die(reason: unknown): never {
+    port.onmessage = null;
+    throw reason;
+  }
+
+  port.onmessageerror = () => die(new Error('a message did not reach the worker'));
   port.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
-    read(data);
+    try {
+      read(data);
+    } catch (error) {
+      die(error);
+    }
     while (workUntilNews()) port.postMessage('finished');
   };
 }

@@ -9,9 +9,9 @@ uint32_t IMPORT(kernel_advance)(Job *job, uint32_t kernel, Frame *frame, char *l
 void IMPORT(kernel_tasks)(Job *job, uint32_t kernel, Frame *frame, char *local, uint32_t first,
                           uint32_t end);
 
-static const uint32_t HOLDS_TURN = UINT32_MAX;
 static const double NEVER = __builtin_inf();
 static const double SHORT_RANGE_MS = 0.5;
+static const double LONGEST_WAIT_MS = 10;
 
 enum {
   SHARES_PER_THREAD = 4,        // a range is this part of a thread's fair share of what is left
@@ -84,8 +84,6 @@ static void run_in_order(Job *job, Hand *hand) {
 
 // Carries the kernel on alone, up to a batch worth sharing, the deadline or the end.
 static void take_turn(Job *job, Hand *hand) {
-  atomic_uint *held = &seats[hand->seat].held;
-  atomic_store(held, HOLDS_TURN);
   double time = now();
   while (is_running(job)) {
     uint32_t to_share = 0;
@@ -102,19 +100,16 @@ static void take_turn(Job *job, Hand *hand) {
     if (to_share == 0 && !is_paced(hand)) continue;
     time = clock_out(job, hand, time);
     if (to_share > 0 || time >= hand->deadline) {
-      atomic_store(held, 0);
       make_offer(job, to_share > 0 ? to_share : 1, to_share == 0);
       return;
     }
   }
   clock_out(job, hand, time);
-  atomic_store(held, 0);
   finish(job, hand);
 }
 
 static void finish_range(Job *job, Hand *hand, uint32_t size) {
   uint32_t count = atomic_load(&job->task_count);
-  atomic_store(&seats[hand->seat].held, 0);
   if (atomic_fetch_add(&job->tasks_finished, size) + size == count) take_turn(job, hand);
 }
 
@@ -137,7 +132,6 @@ bool job_take_part(Job *job, uint64_t offer, Hand *hand) {
     take_turn(job, hand);
     return true;
   }
-  atomic_store(&seats[hand->seat].held, size);
   if (is_running(job)) {
     uint32_t first = atomic_load(&job->task_count) - left;
     double start = now();
@@ -153,22 +147,22 @@ static void stop(Job *job, uint32_t status) {
   atomic_compare_exchange_strong(&job->frame->status, &running, status);
 }
 
-// Only for a stopped job, whose tasks are skipped.
-static void discard_offer(Job *job, Hand *hand) {
-  while (job_take_part(job, atomic_load(&job->offer), hand)) {
+// A thread can die between any two steps, so nobody can tell what it had claimed. An abandoned job
+// is over when no worker is in it, and none could have come in while the seats were looked at.
+static bool is_deserted(Job *job) {
+  uint64_t offer = atomic_load(&job->offer);
+  uint64_t withdrawn = offer >> 32 << 32;
+  if (!atomic_compare_exchange_strong(&job->offer, &offer, withdrawn)) return false;
+  for (uint32_t seat = CALLER + 1; seat <= atomic_load(&job->helpers); seat++) {
+    if (atomic_load(&seats[seat].is_working)) return false;
   }
+  return atomic_load(&job->offer) == withdrawn;
 }
 
-// What the seat holds goes last: until then the job cannot end, nor another take its place.
-void job_abandon(Job *job, Hand *hand) {
-  uint32_t held = atomic_exchange(&seats[hand->seat].held, 0);
-  stop(job, STATUS_FAULT);
-  discard_offer(job, hand);
-  if (held == HOLDS_TURN) {
-    take_turn(job, hand);
-  } else if (held > 0) {
-    finish_range(job, hand, held);
-  }
+// Only for the calling thread.
+bool EXPORT(job_is_finished)(Job *job) {
+  if (atomic_load(&job->is_abandoned) && is_deserted(job)) atomic_store(&job->is_finished, true);
+  return atomic_load(&job->is_finished);
 }
 
 static uint64_t aligned(uint32_t bytes) {
@@ -197,6 +191,7 @@ Job *EXPORT(job_start)(uint32_t kernel, void *arguments, uint32_t frame_bytes, u
   atomic_store(&job->tasks_finished, 0);
   atomic_store(&job->busy_ns, 0);
   atomic_store(&job->is_finished, false);
+  atomic_store(&job->is_abandoned, false);
   make_offer(job, 1, true);
   return job;
 }
@@ -206,10 +201,12 @@ void EXPORT(job_work)(Job *job, double ms, bool may_sleep) {
   Hand hand = hand_for(CALLER, ms == NEVER ? NEVER : now() + ms);
   do {
     uint32_t heard = atomic_load(&seats[CALLER].bell);
-    if (atomic_load(&job->is_finished)) return;
-    if (!job_take_part(job, atomic_load(&job->offer), &hand)) {
-      seat_await(&seats[CALLER], heard, hand.deadline, may_sleep);
-    }
+    if (job_is_finished(job)) return;
+    if (job_take_part(job, atomic_load(&job->offer), &hand)) continue;
+    double patience = now() + LONGEST_WAIT_MS;
+    seat_await(&seats[CALLER], heard, hand.deadline < patience ? hand.deadline : patience,
+               may_sleep);
+    if (atomic_load(&seats[CALLER].bell) == heard) look_for_deaths();
   } while (hand.deadline == NEVER || now() < hand.deadline);
 }
 
@@ -217,17 +214,15 @@ void EXPORT(job_work)(Job *job, double ms, bool may_sleep) {
 void EXPORT(job_cancel)(Job *job) {
   Hand hand = hand_for(CALLER, NEVER);
   stop(job, STATUS_CANCELLED);
-  discard_offer(job, &hand);
+  // What is claimed now is skipped.
+  while (job_take_part(job, atomic_load(&job->offer), &hand)) {
+  }
 }
 
-// For the calling thread, when the thread in `seat` has trapped or died.
-void EXPORT(job_fail)(Job *job, uint32_t seat) {
-  Hand hand = hand_for(seat, NEVER);
-  job_abandon(job, &hand);
-}
-
-bool EXPORT(job_is_finished)(Job *job) {
-  return atomic_load(&job->is_finished);
+// After a thread has trapped or died. As after `job_cancel`, the job still has to finish.
+void EXPORT(job_fail)(Job *job) {
+  stop(job, STATUS_FAULT);
+  atomic_store(&job->is_abandoned, true);
 }
 
 // In the kernel's steps, with the present batch as a fraction of one.

@@ -25,6 +25,7 @@ typedef struct {
   atomic_uint task_count;
   atomic_uint tasks_finished;
   atomic_uint is_finished;
+  atomic_uint is_abandoned; // by a thread whose claim may never be finished
   _Atomic uint64_t busy_ns;
 
   // Only a thread that holds a claim may touch the rest.
@@ -55,7 +56,6 @@ Hand hand_for(uint32_t seat, double deadline);
 // Gives false if there was nothing left to claim.
 bool job_take_part(Job *job, uint64_t offer, Hand *hand);
 
-// Stops the job after a fault, and writes off the work that the hand's seat holds.
-void job_abandon(Job *job, Hand *hand);
+void job_fail(Job *job);
 
 #endif

@@ -1,7 +1,5 @@
 #include "seat.h"
 
-#include "linkage.h"
-
 // Waking a thread takes about as long as this, and most gaps between batches are shorter.
 static const double SPIN_MS = 0.1;
 static const double LONGEST_SLEEP_MS = 1e9;

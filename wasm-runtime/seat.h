@@ -2,6 +2,8 @@
 #ifndef AMBRO_RUNTIME_SEAT_H
 #define AMBRO_RUNTIME_SEAT_H
 
+#include "linkage.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,7 +14,7 @@ typedef struct {
   _Alignas(64) atomic_uint bell; // goes up whenever there may be something new to do
   atomic_bool is_asleep;
   atomic_uint messages_posted;
-  atomic_uint held; // tasks claimed and not yet finished, for others to write off after a fault
+  atomic_bool is_working; // from before it claims a part of a job until that is done
 } Seat;
 
 // The calling thread's seat, and then the workers'.
@@ -22,5 +24,8 @@ void seat_ring(Seat *seat);
 
 // Returns when the bell has moved on from `heard`, or at `deadline`.
 void seat_await(Seat *seat, uint32_t heard, double deadline, bool may_sleep);
+
+// For a thread that has waited long. Its event loop, where it would hear of a death, stands still.
+void IMPORT(look_for_deaths)(void);
 
 #endif

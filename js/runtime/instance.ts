@@ -21,7 +21,7 @@ export interface RuntimeExports {
   ): number;
   job_work(job: number, ms: number, maySleep: boolean): void;
   job_cancel(job: number): void;
-  job_fail(job: number, seat: number): void;
+  job_fail(job: number): void;
   job_is_finished(job: number): number;
   job_progress(job: number): number;
   job_busy_ms(job: number): number;
@@ -29,6 +29,7 @@ export interface RuntimeExports {
   job_reserve(job: number, old: number, bytes: number): number;
   worker_serve(seat: number, messagesRead: number): number;
   worker_recover(seat: number): void;
+  worker_bury(seat: number): number;
   worker_announce(seat: number, messagesPosted: number): void;
 }
 
@@ -43,6 +44,8 @@ export class Runtime {
   readonly kernels = new Map<number, KernelExports>();
   /** The calling thread knows beforehand. */
   ownKernel: KernelExports | undefined;
+  /** Called when this thread has long been waiting for another. */
+  onStall: (() => void) | undefined;
   readonly #stackTop: number;
   #job = 0;
 
@@ -55,6 +58,7 @@ export class Runtime {
     const env = {
       memory,
       now,
+      look_for_deaths: () => this.onStall?.(),
       kernel_advance: (job: number, kernel: number, frame: number, local: number) =>
         this.#enter(job, kernel).advance(frame, local),
       kernel_tasks: (job: number, kernel: number, frame: number, local: number, first: number, end: number) => {

@@ -29,8 +29,9 @@ const LONGEST_CALLER_SHARE_MS = 6;
 /** Workers take about this long to start, so shorter work does not wait for them. */
 const WORKER_START_MS = 40;
 const PROGRESS_INTERVAL_MS = 16;
+/** No worker reports the end of a job that has failed. */
+const POLL_INTERVAL_MS = 100;
 
-const CALLER_SEAT = 0;
 const OUT_OF_MEMORY = 2;
 const FAULT = 3;
 
@@ -83,7 +84,7 @@ class Job {
     } catch (trap) {
       this.#trap = trap;
       runtime.resetStack();
-      runtime.exports.job_fail(this.#address, CALLER_SEAT);
+      runtime.exports.job_fail(this.#address);
     }
     return this.isFinished;
   }
@@ -93,7 +94,7 @@ class Job {
     this.pool.heap.runtime.exports.job_cancel(this.#address);
     while (!this.isFinished) {
       if (isBlocking) this.work(Infinity);
-      else yield this.pool.news(undefined, 1);
+      else yield this.pool.news(1);
     }
   }
 
@@ -121,9 +122,10 @@ function* follow(job: Job, { offload, signal, onProgress }: Manner, results: rea
   }
   while (!job.isFinished) {
     if (job.isOffloaded) {
-      yield job.pool.news(signal, onProgress && PROGRESS_INTERVAL_MS);
+      yield job.pool.news(onProgress ? PROGRESS_INTERVAL_MS : POLL_INTERVAL_MS, signal);
     } else {
       if (job.work(offload === 'never' && !onProgress ? Infinity : SLICE_MS)) return;
+      job.pool.lookForDeaths();
       yield;
     }
     signal?.throwIfAborted();
@@ -139,7 +141,7 @@ export function* runKernel(pool: Pool, kernel: Kernel, workload: Workload, manne
   const isLong = offload !== 'never' && expectedMs / threads > LONGEST_CALLER_SHARE_MS;
   if (isLong && expectedMs > WORKER_START_MS && pool.enlist(kernel, threads) > 0) {
     while (pool.isStarting) {
-      yield pool.news(signal);
+      yield pool.news(POLL_INTERVAL_MS, signal);
       signal?.throwIfAborted();
     }
   }

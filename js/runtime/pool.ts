@@ -1,12 +1,15 @@
 // The workers, as the calling thread sees them. They start at first need, and never keep a process alive.
 
-import { type Host, type Thread, lazily, loadHost } from '../host.js';
+import { type Host, type Thread, lazily, loadHost, now } from '../host.js';
 import type { Kernel } from '../kernel.js';
 import { type Heap, loadHeap } from './heap.js';
 
 export const MOST_WORKERS = 64;
 const STACK_BYTES = 4096;
 const MOST_KERNELS_PER_WORKER = 64;
+/** Runs go ahead without a worker that takes longer. It joins in when it comes. */
+const LONGEST_START_MS = 1000;
+const MOST_FAILED_STARTS = 3;
 
 export type WorkerMessage =
   | {
@@ -21,6 +24,7 @@ interface Member {
   readonly seat: number;
   readonly thread: Thread;
   readonly stack: number;
+  readonly startedAt: number;
   /** The kernels that it has been sent, oldest first. */
   readonly kernels: Set<number>;
   messagesPosted: number;
@@ -31,15 +35,17 @@ export class Pool {
   /** The job that the workers serve, or 0. */
   job = 0;
   readonly #members: (Member | undefined)[] = [];
-  /** False where there is no shared memory, and once a worker has failed to load. */
-  #canGrow: boolean;
+  /** By seat, since a worker last started there. */
+  readonly #failedStarts = new Uint8Array(1 + MOST_WORKERS);
   #wake: (() => void) | undefined;
 
   constructor(
     readonly host: Host,
     readonly heap: Heap,
   ) {
-    this.#canGrow = host.sharesMemory;
+    heap.runtime.onStall = () => {
+      this.lookForDeaths();
+    };
   }
 
   /** Whether a job can be left to the workers. Every job that has helpers has the first. */
@@ -47,8 +53,10 @@ export class Pool {
     return this.#members[0]?.isReady ?? false;
   }
 
+  /** Whether the first worker is worth waiting for. */
   get isStarting(): boolean {
-    return this.#members[0]?.isReady === false;
+    const [first] = this.#members;
+    return first?.isReady === false && now() < first.startedAt + LONGEST_START_MS;
   }
 
   /** Sends the kernel to the first `wanted` workers, starting them if need be. Gives how many there are. */
@@ -66,18 +74,24 @@ export class Pool {
     return wanted;
   }
 
-  /** Resolves when a worker has news (it is ready, has ended a job or has died), on an abort, or after `ms`. */
-  async news(signal?: AbortSignal, ms?: number): Promise<void> {
+  /** Resolves when a worker has news (it is ready, has ended a job or has died), after `ms`, or on an abort. */
+  async news(ms: number, signal?: AbortSignal): Promise<void> {
     let wake = (): void => undefined;
     const woken = new Promise<void>((resolve) => (wake = resolve));
     this.#wake = wake;
-    const timer = ms === undefined ? undefined : setTimeout(wake, ms);
+    // The timer also keeps Node alive, which the workers do not.
+    const timer = setTimeout(wake, ms);
     signal?.addEventListener('abort', wake);
-    for (const member of this.#members) member?.thread.keepAlive(true);
     await woken;
-    for (const member of this.#members) member?.thread.keepAlive(false);
     signal?.removeEventListener('abort', wake);
     clearTimeout(timer);
+  }
+
+  /** For a thread that keeps away from its event loop, where it would hear of them. */
+  lookForDeaths(): void {
+    for (const member of this.#members) {
+      if (member?.thread.hasStopped()) this.#bury(member);
+    }
   }
 
   #post(member: Member, message: WorkerMessage): void {
@@ -86,26 +100,35 @@ export class Pool {
   }
 
   #start(seat: number): Member | undefined {
-    if (!this.#canGrow) return undefined;
+    if (!this.host.sharesMemory || this.#failedStarts[seat] === MOST_FAILED_STARTS) return undefined;
     const stack = this.heap.allocate(STACK_BYTES, "a worker's stack");
     try {
       const thread = this.host.startWorker({
         onMessage: () => {
           member.isReady = true;
+          this.#failedStarts[seat] = 0;
           this.#wake?.();
         },
         onDeath: () => {
           this.#bury(member);
         },
       });
-      const member: Member = { seat, thread, stack, kernels: new Set(), messagesPosted: 0, isReady: false };
+      const member: Member = {
+        seat,
+        thread,
+        stack,
+        startedAt: now(),
+        kernels: new Set(),
+        messagesPosted: 0,
+        isReady: false,
+      };
       const { module, memory } = this.heap.runtime;
       this.#post(member, { runtime: module, memory, seat, stackTop: stack + STACK_BYTES });
       return member;
     } catch {
       // Such as a page that takes the library from another origin. The calling thread does the work.
       this.heap.free(stack);
-      this.#canGrow = false;
+      this.#failedStarts[seat]++;
       return undefined;
     }
   }
@@ -113,8 +136,11 @@ export class Pool {
   #bury(member: Member): void {
     if (this.#members[member.seat - 1] !== member) return;
     this.#members[member.seat - 1] = undefined;
-    if (!member.isReady) this.#canGrow = false;
-    else if (this.job !== 0) this.heap.runtime.exports.job_fail(this.job, member.seat);
+    const { exports } = this.heap.runtime;
+    // It may have set to work before this thread heard that it was ready.
+    const hadStarted = exports.worker_bury(member.seat) !== 0 || member.isReady;
+    if (!hadStarted) this.#failedStarts[member.seat]++;
+    else if (this.job !== 0) exports.job_fail(this.job);
     this.heap.free(member.stack);
     this.#wake?.();
   }
