@@ -1,12 +1,16 @@
-// Installs whatever is missing for building, and with `test` or `lint` for that too.
+// Installs whatever is missing for building, and with `test`, `lint` or `libfuzzer` for that too.
 // It runs before anything is installed, so it uses only what Node has.
 
-import { existsSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { isStale } from './lib/files.mjs';
 import { Failure, attempt, root, run, toolsPrefix, which } from './lib/shell.mjs';
 
-/** @typedef {{ program: string, apt: string, brew?: string, conda?: string }} Tool */
+/**
+ * A tool is present if its `program` is on the PATH, unless it has a test of its own.
+ * @typedef {{ program: string, apt: string, brew?: string, conda?: string, isPresent?: () => boolean }} Tool
+ */
 
 /** @type {Tool[]} */
 const BUILD_TOOLS = [
@@ -18,18 +22,32 @@ const BUILD_TOOLS = [
 /** @type {Tool} */
 const NATIVE_COMPILER = { program: 'cc', apt: 'build-essential', conda: 'c-compiler' };
 
+/** @returns {boolean} */
+function canLinkFuzzer() {
+  mkdirSync(path.join(root, 'build'), { recursive: true });
+  const flags = ['-fsanitize=fuzzer,address,undefined', '-x', 'c', '-', '-o', path.join(root, 'build/empty-fuzzer')];
+  return spawnSync('clang', flags, { input: 'int LLVMFuzzerTestOneInput(void) { return 0; }' }).status === 0;
+}
+
 /** @type {Record<string, Tool[]>} */
 const EXTRA_TOOLS = {
   test: [
     NATIVE_COMPILER,
     ...(process.env.CHROMIUM ? [] : [{ program: 'chromium', apt: 'chromium' }]),
     ...(process.env.FIREFOX || which('firefox') ? [] : [{ program: 'firefox-esr', apt: 'firefox-esr' }]),
+    { program: 'redis-server', apt: 'redis-server', brew: 'redis', conda: 'redis-server' },
+    { program: 'git', apt: 'git', brew: 'git', conda: 'git' },
   ],
   lint: [
     NATIVE_COMPILER,
     { program: 'clang-format', apt: 'clang-format', brew: 'clang-format', conda: 'clang-format' },
     { program: 'clang-tidy', apt: 'clang-tidy', conda: 'clang-tools' },
     { program: 'flake8', apt: 'flake8', brew: 'flake8', conda: 'flake8' },
+  ],
+  libfuzzer: [
+    NATIVE_COMPILER,
+    { program: 'clang', apt: 'clang' },
+    { program: 'libFuzzer', apt: 'libclang-rt-dev', isPresent: canLinkFuzzer },
   ],
 };
 
@@ -63,7 +81,7 @@ const MANAGERS = [
 
 /** @param {Tool[]} tools */
 async function installTools(tools) {
-  const missing = () => tools.filter(({ program }) => !which(program));
+  const missing = () => tools.filter(({ program, isPresent }) => !(isPresent?.() ?? which(program)));
   for (const { program, names, install } of MANAGERS) {
     const packages = missing().flatMap((tool) => tool[names] ?? []);
     if (packages.length === 0 || !which(program)) continue;
