@@ -15,7 +15,7 @@ import { type Source, SourceWindow, withSpan } from './source-window.js';
 export interface StreamOptions extends RunOptions, RegionOptions {
   /** The height of a strip. By default, as much as fits the budget. */
   readonly rows?: number;
-  /** The most memory for a strip's inputs and outputs. The default is 64 MB, or with `rows` 4 GB. */
+  /** The most memory for a strip's inputs and outputs. The default is 32 MB, or with `rows` 4 GB. */
   readonly budgetBytes?: number;
   /** The dimension to cut. By default the second, or else the only one. */
   readonly dimension?: number;
@@ -45,7 +45,7 @@ const RULES = {
   budgetBytes: AT_LEAST_ONE,
   dimension: { wanted: "a dimension's number", accepts: (value: unknown) => isIntegerIn(value, 0, MAX_DIMENSIONS - 1) },
 };
-const DEFAULT_BUDGET_BYTES = 64e6;
+const DEFAULT_BUDGET_BYTES = 32e6;
 const MEMORY_BYTES = 2 ** 32;
 /** Each buffer of a strip lies both in the caller's memory and in the pipelines'. */
 const COPIES = 2;

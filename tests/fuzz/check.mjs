@@ -6,9 +6,20 @@
 import { Refusal, interpret } from '../interpreter/index.mjs';
 import { DENSE, GuardedBuffer, elementsOf } from './buffers.mjs';
 import { makeInputs } from './inputs.mjs';
+import { partOf } from './parts.mjs';
 import { printProgram, printSchedule } from './print.mjs';
 
 const APPROXIMATE = /\b(fast_\w+|exp|log|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
+
+const MOST_FAR_MS = 200;
+
+function giveUpAfter(ms) {
+  let start;
+  return (fraction) => {
+    start ??= Date.now();
+    if (fraction < 1 && Date.now() - start > ms) throw Object.assign(new Error('too large'), { code: 'memory' });
+  };
+}
 
 class Failure extends Error {
   constructor(reason, detail) {
@@ -56,6 +67,20 @@ function describeDifference(name, got, { shape, data }, judge) {
   return `${name}(${point.join(', ')}) is ${show(got[first])}, but ${judge} gives ${show(data[first])} (${count})`;
 }
 
+function compareOutputs(outputs, declared, wanted, judge, place = '') {
+  for (const [name, { type, shape, data }] of Object.entries(outputs)) {
+    const form = `${declared.outputs[name].type}[${declared.outputs[name].shape}]`;
+    if (`${type}[${shape}]` !== form) throw new Failure('wrong shape', `${name} is ${type}[${shape}], not ${form}`);
+    const difference = describeDifference(name, data, wanted.outputs[name], judge);
+    if (difference) throw new Failure('wrong value', difference + place);
+  }
+}
+
+/** The shapes of the whole buffers, with the strides of their parts. */
+function wholeViews(args, { wholes }) {
+  return mapValues(wholes, (shape, name) => args[name] && { shape, stride: (args[name].pixels ?? args[name]).stride });
+}
+
 export class Checker {
   /** `product` is the package: its `compile` and `allocate` are used. `scheduleAt` comes from `loadKnobs`. */
   constructor(product, scheduleAt = () => 'auto') {
@@ -94,12 +119,19 @@ export class Checker {
     const buffers = await this.makeBuffers(setup, expectation);
     const result = {};
     try {
-      const args = { ...expectation.params, ...mapValues(buffers, (buffer) => buffer.view) };
-      const text = schedule === 'auto' && knobs ? this.scheduleAt(this.source, args, knobs) : printSchedule(schedule);
+      const { params, inputs, region, isFar } = expectation;
+      const argumentOf = ({ view }, name) => (inputs[name]?.window ? { pixels: view, ...inputs[name].window } : view);
+      const args = { ...params, ...mapValues(buffers, argumentOf) };
+      // The text for a whole output is what `tune` would have given.
+      const isTuned = schedule === 'auto' && knobs;
+      const text = isTuned
+        ? this.scheduleAt(this.source, region ? wholeViews(args, expectation) : args, knobs)
+        : printSchedule(schedule);
       // Work this small would otherwise never reach a worker.
       const options = { schedule: text, threads, offload: isSync ? 'auto' : 'always' };
       const pipeline = await this.product.compile(this.source, options);
-      const returned = isSync ? pipeline.runSync(args) : await pipeline.run(args);
+      const manner = { region, onProgress: isFar ? giveUpAfter(MOST_FAR_MS) : undefined };
+      const returned = isSync ? pipeline.runSync(args, manner) : await pipeline.run(args, manner);
       result.outputs = mapValues(expectation.outputs, ({ type }, name) => ({
         type: returned[name].type,
         shape: [...returned[name].shape],
@@ -108,7 +140,8 @@ export class Checker {
     } catch (error) {
       result.error = error;
     }
-    const isExpected = !result.error || ['bounds', 'schedule', 'limit'].includes(result.error.code);
+    const excuses = ['bounds', 'schedule', 'limit', ...(expectation.isFar ? ['memory'] : [])];
+    const isExpected = !result.error || excuses.includes(result.error.code);
     const written = Object.keys(result.outputs ?? {}).map((name) => buffers[name]);
     const strays = Object.entries(buffers).map(([name, buffer]) => [name, buffer.strayWrite(written.includes(buffer))]);
     for (const buffer of new Set(Object.values(buffers))) buffer.dispose();
@@ -140,15 +173,34 @@ export class Checker {
       throw new Failure('missed refusal', 'the interpreter reads out of bounds, but the run was not refused');
     const wanted = expectation.judge === 'the interpreter' ? expectation : await this.underReference(expectation);
     if (wanted.error) throw new Failure("accepted, unlike 'reference'", wanted.error.message);
-
-    for (const [name, { type, shape, data }] of Object.entries(outputs)) {
-      const declared = `${expectation.outputs[name].type}[${expectation.outputs[name].shape}]`;
-      if (`${type}[${shape}]` !== declared)
-        throw new Failure('wrong shape', `${name} is ${type}[${shape}], not ${declared}`);
-      const difference = describeDifference(name, data, wanted.outputs[name], expectation.judge);
-      if (difference) throw new Failure('wrong value', difference);
-    }
+    compareOutputs(outputs, expectation, wanted, expectation.judge);
     return undefined;
+  }
+
+  /** Like `checkRun`, for a region. That is refused just when the whole is, so any error is judged by the whole. */
+  async checkPart(testCase, run, expectation) {
+    const { source } = this;
+    const isInterpreted = expectation.judge === 'the interpreter';
+    const wanted = isInterpreted || expectation.isRefused ? expectation : await this.underReference(expectation);
+    if (expectation.isRefused || wanted.error || !expectation.outputs) return this.checkRun(testCase, expectation);
+    let refusal;
+    try {
+      const planner = await this.product.compile(source, { schedule: 'reference' });
+      const part = partOf(testCase.part, planner, { ...testCase, source }, run, expectation, wanted.outputs);
+      const { outputs, error } = await this.execute(testCase, part);
+      // A stage that is read at both ends of a huge image is huge itself.
+      if (error?.code === 'memory') return await this.checkRun(testCase, expectation);
+      if (error) throw error;
+      const windows = mapValues(part.inputs, ({ window }) => window);
+      compareOutputs(outputs, part, part, expectation.judge, ` in ${JSON.stringify({ ...part.region, ...windows })}`);
+      return undefined;
+    } catch (error) {
+      if (!error.code) throw error;
+      refusal = error;
+    }
+    const error = await this.checkRun(testCase, expectation);
+    if (error) return error;
+    throw new Failure(`region refused, unlike the whole: ${reasonOf(refusal)}`, refusal.message);
   }
 
   async check(testCase) {
@@ -158,7 +210,12 @@ export class Checker {
     this.source = source;
     for (const [index, run] of runs.entries()) {
       try {
-        const error = await this.checkRun(testCase, this.expectationOf(program, run));
+        const expectation = this.expectationOf(program, run);
+        // A stand-in for the package has no regions.
+        const isPart = testCase.part && this.product.Pipeline;
+        const error = await (isPart
+          ? this.checkPart(testCase, run, expectation)
+          : this.checkRun(testCase, expectation));
         // After the first run come tiny ones, whose inputs may rightly be too small.
         const isRefusal = error && (index === 0 || error.code !== 'bounds');
         if (isRefusal) return { outcome: 'refused', reason: reasonOf(error), detail: error.message };

@@ -1,5 +1,5 @@
 // The process that loads the package, kept apart so that the fuzzer outlives a crash or a hang.
-// Each message is a case or its seed, and is answered with a verdict.
+// Each message is a case or the arguments of `generateCase`, and is answered with a verdict.
 
 import { Checker } from './check.mjs';
 import { generateCase } from './generate/case.mjs';
@@ -10,6 +10,6 @@ const checker = new Checker(await import(entry), await loadKnobs(entry));
 
 process.on('disconnect', () => process.exit());
 process.on('message', async (request) => {
-  process.send(await checker.check(typeof request === 'number' ? generateCase(request) : request));
+  process.send(await checker.check(Array.isArray(request) ? generateCase(...request) : request));
 });
 process.send('ready');

@@ -40,19 +40,26 @@ function integerElement({ type }, fill, word) {
     : mix(word);
 }
 
+export const shapeOf = ({ extents }, { sizes }) => extents.map((extent) => sizes[extent] ?? extent);
+
+/** Gives the function from coordinates to an element, which a typed array has yet to wrap or round. */
+export function elementsOfInput(input, { fills, seed }) {
+  const element = isFloat(input.type) ? floatElement : integerElement;
+  const base = [...input.name].reduce((hash, letter) => mix(hash + letter.charCodeAt(0)), seed);
+  return (x, y = 0, c = 0) => element(input, fills[input.name], mix(mix(base + 8 * y + c) + x));
+}
+
 /** By name, `{ type, shape, data }` with the first dimension innermost. */
-export function makeInputs(program, { sizes, fills, seed }) {
+export function makeInputs(program, run) {
   const entries = program.inputs.map((input) => {
-    const { name, type, extents } = input;
-    const shape = extents.map((extent) => sizes[extent] ?? extent);
+    const { name, type } = input;
+    const shape = shapeOf(input, run);
     const [width, height = 1, channels = 1] = shape;
     const data = new ARRAYS[type](width * height * channels);
-    const element = isFloat(type) ? floatElement : integerElement;
-    const base = [...name].reduce((hash, letter) => mix(hash + letter.charCodeAt(0)), seed);
+    const at = elementsOfInput(input, run);
     for (let c = 0, index = 0; c < channels; c++) {
       for (let y = 0; y < height; y++) {
-        const row = mix(base + 8 * y + c);
-        for (let x = 0; x < width; x++) data[index++] = element(input, fills[name], mix(row + x));
+        for (let x = 0; x < width; x++) data[index++] = at(x, y, c);
       }
     }
     return [name, { type, shape, data }];

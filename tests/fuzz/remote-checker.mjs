@@ -55,7 +55,7 @@ export class RemoteChecker {
     this.child = undefined;
   }
 
-  /** `request` is a case or its seed. */
+  /** `request` is a case or the arguments of `generateCase`. */
   async check(request, timeoutMs) {
     if (!this.child) await this.start();
     // A child that has died is reported by its 'close' event.

@@ -26,7 +26,7 @@ function describeRun({ inputs, params }, { sizes, params: values, fills }) {
   return [...settings(sizes, sizeNames), ...settings(values, paramNames), ...pixels].join(', ');
 }
 
-export function describeCase({ program, schedule, knobs, runs, layouts, threads, isSync, isInPlace }) {
+export function describeCase({ program, schedule, knobs, runs, layouts, threads, isSync, isInPlace, part }) {
   const buffers = [...program.inputs, ...program.stages.filter(({ output }) => output)];
   const scheduleText = schedule === 'auto' && knobs ? `auto, with knobs ${knobs.join(' ')}` : printSchedule(schedule);
   return [
@@ -35,6 +35,7 @@ export function describeCase({ program, schedule, knobs, runs, layouts, threads,
     ...runs.map((run, index) => `// run ${index + 1}: ${describeRun(program, run)}`),
     ...buffers.map(({ name }) => `// ${name}: ${describeLayout(layouts[name] ?? DENSE)}`),
     `// threads: ${threads}, by ${isSync ? 'runSync' : 'run'}${isInPlace ? ", with 'out' over 'src' if they match" : ''}`,
+    ...(part ? [`// a region, from tight windows${part.isFar ? ' of a huge image if it can' : ''}`] : []),
   ].join('\n');
 }
 

@@ -15,6 +15,7 @@ const USAGE = `usage: node tests/fuzz/run.mjs [options]
   --seconds S    stop after this long (default: 60, unless --cases is given)
   --cases N      stop after this many cases
   --case SEED    print and check one case
+  --regions      compute a region from windows in every case, not in one of five
   --keep-going   print up to ten distinct failures, not only the first
   --no-shrink    print failures as they were generated
   --package DIR  check the package built in DIR`;
@@ -27,7 +28,7 @@ const MOST_FAILURES = 10;
 
 function readOptions() {
   const texts = ['seed', 'seconds', 'cases', 'case', 'package'].map((name) => [name, { type: 'string' }]);
-  const flags = ['keep-going', 'no-shrink', 'help'].map((name) => [name, { type: 'boolean' }]);
+  const flags = ['regions', 'keep-going', 'no-shrink', 'help'].map((name) => [name, { type: 'boolean' }]);
   const { values } = parseArgs({ options: Object.fromEntries([...texts, ...flags]) });
   const number = (name) => {
     if (values[name] === undefined) return undefined;
@@ -47,7 +48,8 @@ function readOptions() {
     mostFailures: values['keep-going'] ? MOST_FAILURES : 1,
     shrinks: !values['no-shrink'],
     directory,
-    packageFlag: values.package ? ` --package ${values.package}` : '',
+    isAlwaysPart: values.regions,
+    flags: (values.package ? ` --package ${values.package}` : '') + (values.regions ? ' --regions' : ''),
   };
 }
 
@@ -77,7 +79,7 @@ class Campaign {
   }
 
   async report(seed, verdict) {
-    const original = generateCase(seed);
+    const original = generateCase(seed, this.options.isAlwaysPart);
     if (this.signatures.has(signatureOf(original, verdict))) return;
     // A failure may leave the package's memory in disorder, so no process goes on after one.
     this.checker.stop();
@@ -87,13 +89,13 @@ class Campaign {
     if (this.signatures.has(signature)) return;
     this.signatures.add(signature);
     console.log(`\nCase ${seed} ${describeVerdict(latest)}\n\n${describeCase(smallest)}\n`);
-    console.log(`To repeat it: node tests/fuzz/run.mjs --case ${seed}${this.options.packageFlag}\n`);
+    console.log(`To repeat it: node tests/fuzz/run.mjs --case ${seed}${this.options.flags}\n`);
   }
 
   async runCase(seed) {
-    const { isSingle } = this.options;
-    if (isSingle) console.log(describeCase(generateCase(seed)));
-    const verdict = await this.checker.check(seed, HANG_MS);
+    const { isSingle, isAlwaysPart } = this.options;
+    if (isSingle) console.log(describeCase(generateCase(seed, isAlwaysPart)));
+    const verdict = await this.checker.check([seed, isAlwaysPart], HANG_MS);
     this.counts[verdict.outcome]++;
     if (verdict.outcome === 'refused') {
       const known = this.refusals.get(verdict.reason) ?? { count: 0, seed };

@@ -176,6 +176,8 @@ function* simplerSchedules(testCase) {
 function* simplerCalls(testCase) {
   const { runs, layouts, threads, isSync, isInPlace } = testCase;
   if (runs.length > 1) yield* runs.toReversed().map((run) => ({ ...testCase, runs: [run] }));
+  if (testCase.part) yield { ...testCase, part: undefined };
+  if (testCase.part?.isFar) yield { ...testCase, part: { ...testCase.part, isFar: false } };
   if (threads > 1) yield { ...testCase, threads: 1 };
   if (!isSync) yield { ...testCase, isSync: true };
   if (isInPlace) yield { ...testCase, isInPlace: false };

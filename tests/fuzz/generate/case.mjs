@@ -1,4 +1,4 @@
-// A whole case from a seed: `{ program, runs, schedule, knobs?, layouts, threads, isSync, isInPlace }`.
+// A whole case from a seed: `{ program, runs, schedule, knobs?, layouts, threads, isSync, isInPlace, part? }`.
 
 import { interpret } from '../../interpreter/index.mjs';
 import { makeInputs } from '../inputs.mjs';
@@ -66,7 +66,7 @@ function generateLayout(random) {
   };
 }
 
-export function generateCase(seed) {
+export function generateCase(seed, isAlwaysPart = false) {
   const { program, runs } = programFor(Math.floor(seed / CASES_PER_PROGRAM));
   const random = new Random(seed, 1);
   const schedule = random.oneOf([
@@ -88,5 +88,6 @@ export function generateCase(seed) {
     threads,
     isSync: random.chance(threads === 1 ? 0.95 : 0.5),
     isInPlace: random.chance(0.08),
+    part: random.chance(0.2) || isAlwaysPart ? { seed: random.word(), isFar: random.chance(0.4) } : undefined,
   };
 }
