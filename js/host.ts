@@ -5,6 +5,16 @@ import type * as NodeOs from 'node:os';
 import type * as NodeThreads from 'node:worker_threads';
 import { causedBy } from './errors.js';
 
+// Node's types lack this namespace, which the package's declarations name. These add nothing to the real one.
+/* eslint-disable @typescript-eslint/no-namespace, @typescript-eslint/no-empty-object-type */
+declare global {
+  namespace WebAssembly {
+    interface Module {}
+    interface Memory {}
+  }
+}
+/* eslint-enable */
+
 /** A worker, as the thread that started it sees it. */
 export interface Thread {
   post(message: unknown): void;

@@ -4,7 +4,7 @@ import { now } from '../host.js';
 
 /** Addresses above 2 GB come back negative. */
 export interface RuntimeExports {
-  readonly __stack_pointer: WebAssembly.Global;
+  readonly __stack_pointer: { value: number };
   heap_allocate(bytes: number): number;
   heap_free(address: number): void;
   arguments_create(buffers: number, params: number): number;
@@ -66,7 +66,7 @@ export class Runtime {
       },
     };
     this.exports = new WebAssembly.Instance(module, { env }).exports as unknown as RuntimeExports;
-    this.#stackTop = stackTop ?? (this.exports.__stack_pointer.value as number);
+    this.#stackTop = stackTop ?? this.exports.__stack_pointer.value;
     this.resetStack();
   }
 

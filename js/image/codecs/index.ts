@@ -13,7 +13,13 @@ import { encodeWithSharp, openWithSharp } from './node.js';
 export type { EncodeOptions, OpenImage, OpenOptions, SizeHint } from './codec.js';
 export { type Format, formatKeepsAlpha, formatNamed, formatOfPath, mediaTypeOf } from './formats.js';
 
-type Drawable = ImageBitmap | HTMLCanvasElement | OffscreenCanvas | HTMLImageElement | HTMLVideoElement | VideoFrame;
+/** A class that a project's types lack, as they may in Node or in a worker, drops out. */
+type InstanceOf<Name> = Name extends keyof typeof globalThis
+  ? (typeof globalThis)[Name] extends { prototype: infer Instance }
+    ? Instance
+    : never
+  : never;
+type Drawable = InstanceOf<(typeof DRAWABLES)[number]>;
 type Bytes = Uint8Array | ArrayBuffer | Blob;
 export type EncodedSource = Path | Bytes | Drawable;
 
@@ -27,7 +33,7 @@ const DRAWABLES = [
   'HTMLImageElement',
   'HTMLVideoElement',
   'VideoFrame',
-];
+] as const;
 
 const OPEN_RULES = {
   frame: { wanted: 'a whole number, at least 0', accepts: (value: unknown) => isIntegerIn(value, 0, Infinity) },
