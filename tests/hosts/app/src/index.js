@@ -1,0 +1,10 @@
+import { runJobs } from './jobs.js';
+
+globalThis.inPage = runJobs;
+
+globalThis.inWorker = () =>
+  new Promise((resolve, reject) => {
+    const worker = new Worker(new URL('./inner.js', import.meta.url), { type: 'module' });
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => reject(new Error(message));
+  });

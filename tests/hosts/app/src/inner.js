@@ -1,0 +1,3 @@
+import { runJobs } from './jobs.js';
+
+runJobs().then(postMessage, (error) => postMessage(error.stack));

@@ -1,0 +1,117 @@
+import { readFile, readdir } from 'node:fs/promises';
+import path from 'node:path';
+import sharp from 'sharp';
+import { npmProgram, root } from '../../scripts/lib/shell.mjs';
+import { SLOW, slowAt } from '../wrapper/helpers.js';
+import { PHOTO, Project, example, promisedBy } from './project.js';
+
+let project;
+beforeAll(async () => (project = await Project.withTarball()));
+afterAll(() => project?.remove());
+
+/** Runs `scenario(...args)` as a module of the project. Arguments and result travel as JSON. */
+async function inProject(scenario, ...args) {
+  await project.write('scenario.js', `console.log(JSON.stringify(await (${scenario})(...${JSON.stringify(args)})));`);
+  return JSON.parse(await project.run('node', 'scenario.js'));
+}
+
+test('the tarball brings no other package', async () => {
+  const names = await readdir(project.at('node_modules'));
+  expect(names.filter((name) => !name.startsWith('.'))).toEqual(['ambrotype']);
+});
+
+test('publint finds nothing', async () => {
+  const [tarball] = (await readdir(project.folder)).filter((name) => name.endsWith('.tgz'));
+  expect(await project.run(npmProgram('publint'), 'run', tarball, '--strict')).toContain('All good!');
+});
+
+test.each(['invert.mjs', 'invert.cjs'])('%s prints what it says', async (name) => {
+  expect(await project.runExample(name)).toBe(promisedBy(name));
+});
+
+async function runOnWorkers(source) {
+  let jobsEnded = 0;
+  process.on('worker', (worker) => worker.on('message', (message) => (jobsEnded += message === 'finished')));
+  const { compile } = await import('ambrotype');
+  const slow = await compile(source, { threads: 2, offload: 'always' });
+  for (;;) {
+    const { out } = await slow.run({ rounds: 1000 });
+    if (jobsEnded > 0) return out.get(255, 255);
+  }
+}
+
+test('workers run a program, and the process ends by itself', async () => {
+  expect(await inProject(runOnWorkers, SLOW)).toBe(slowAt(255, 255, 1000));
+});
+
+async function watchImports() {
+  const { createHook } = await import('node:async_hooks');
+  const state = () => ({
+    handlers: process.eventNames().map((name) => [String(name), process.listenerCount(name)]),
+    globals: Reflect.ownKeys(globalThis).map(String),
+  });
+  const before = state();
+  const started = [];
+  // Loading a module takes only these.
+  const isLoading = /^(PROMISE|FSREQ|FILEHANDLE)/;
+  const hook = createHook({ init: (_, type) => isLoading.test(type) || started.push(type) }).enable();
+  globalThis.WebAssembly = new Proxy(WebAssembly, { get: (all, name) => started.push(name) && all[name] });
+  await import('ambrotype');
+  await import('ambrotype/image');
+  hook.disable();
+  // Anything that was set going would have come to compile by now.
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  return { before, after: state(), started };
+}
+
+test('importing installs no handlers, defines no globals and starts nothing', async () => {
+  const { before, after, started } = await inProject(watchImports);
+  expect(after).toEqual(before);
+  expect(started).toEqual([]);
+});
+
+const MISUSES = `
+  import { compile } from 'ambrotype';
+  import { image } from 'ambrotype/image';
+  // @ts-expect-error
+  await compile(7);
+  // @ts-expect-error
+  image(7);
+  // @ts-expect-error
+  image('a.png').resize({ fit: 'nearly' });`;
+
+const NODE_TYPES = { lib: ['es2022'], types: ['node'], typeRoots: [path.join(root, 'node_modules/@types')] };
+
+test.each([
+  ['nodenext, with no other types', { module: 'nodenext' }],
+  ["nodenext, with Node's types and no DOM", { module: 'nodenext', ...NODE_TYPES }],
+  ['bundler, in a page', { module: 'esnext', moduleResolution: 'bundler' }],
+  ['bundler, in a worker', { module: 'esnext', moduleResolution: 'bundler', lib: ['es2022', 'webworker'] }],
+])('types resolve under %s, and pass the check of libraries', async (_, options) => {
+  // Only TypeScript's own libraries are skipped.
+  const checks = { strict: true, skipDefaultLibCheck: true, noEmit: true };
+  const compilerOptions = { target: 'es2022', types: [], ...checks, ...options };
+  await project.write('thumbnail.ts', example('thumbnail.ts'));
+  const drawable = options.types ? '' : 'image(new OffscreenCanvas(1, 1));';
+  await project.write('misuses.ts', MISUSES + drawable);
+  await project.write('common.cts', "export const run = async () => (await import('ambrotype')).compile('');");
+  const files = ['thumbnail.ts', 'misuses.ts', 'common.cts'];
+  await project.write('tsconfig.json', JSON.stringify({ compilerOptions, files }));
+  expect(await project.run(npmProgram('tsc'))).toBe('');
+});
+
+test('the command line asks for sharp, and with it brightens a photo', async () => {
+  const program = path.join(root, 'examples/brighten.ambro');
+  const brighten = () => project.run('npx', '--no', 'ambrotype', 'run', program, PHOTO, '-o', 'out.png');
+  await expect(brighten()).rejects.toThrow('npm install sharp');
+  await project.install(`sharp@${sharp.versions.sharp}`);
+  await brighten();
+  const [before, after] = await Promise.all(
+    [PHOTO, project.at('out.png')].map(async (file) =>
+      sharp(await readFile(file))
+        .raw()
+        .toBuffer(),
+    ),
+  );
+  expect(after.equals(before.map((level) => Math.min(level + 40, 255)))).toBe(true);
+});

@@ -1,0 +1,94 @@
+// A user's project, outside the checkout.
+
+import { execFile } from 'node:child_process';
+import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { root, which } from '../../scripts/lib/shell.mjs';
+
+export const PHOTO = path.join(root, 'examples/photos/coffee.png');
+const MANUAL = await readFile(path.join(root, 'docs/install.md'), 'utf8');
+
+/** The block of docs/install.md whose first line is a comment with this name. */
+export function example(name) {
+  const blocks = [...MANUAL.matchAll(/^```\w+\n([^]*?)^```/gm)].map(([, code]) => code);
+  const found = blocks.find((code) => [`// ${name}\n`, `<!-- ${name} -->\n`].some((line) => code.startsWith(line)));
+  if (!found) throw new Error(`docs/install.md has no example called ${name}`);
+  return found;
+}
+
+/** What an example's comments say that it prints. */
+export function promisedBy(name) {
+  return [...example(name).matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, text]) => text).join('\n');
+}
+
+/** What is left of the environment without all that npm and Jest have told this process about the checkout. */
+function usersEnvironment() {
+  const isOurs = /^(npm_(package_|lifecycle_|command|config_(local_prefix|loglevel))|INIT_CWD|NODE_ENV|JEST_)/;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs.test(name)));
+  const folders = env.PATH.split(path.delimiter).filter((folder) => !folder.endsWith('node_modules/.bin'));
+  return { ...env, PATH: folders.join(path.delimiter) };
+}
+
+export class Project {
+  env = usersEnvironment();
+
+  constructor(home) {
+    /** Holds the project's folder, and whatever must lie outside it. */
+    this.home = home;
+    this.folder = path.join(home, 'project');
+  }
+
+  static async create() {
+    const project = new Project(await realpath(await mkdtemp(path.join(tmpdir(), 'ambrotype-host-'))));
+    await project.write('package.json', JSON.stringify({ private: true, type: 'module' }));
+    return project;
+  }
+
+  /** Gives a project that has installed the output of `npm pack`, with only Node and a shell on its PATH. */
+  static async withTarball() {
+    const project = await Project.create();
+    const bin = path.join(project.home, 'bin');
+    const [{ filename }] = JSON.parse(await project.run('npm', 'pack', root, '--json', '--ignore-scripts'));
+    await mkdir(bin);
+    for (const name of ['node', 'npm', 'npx', 'sh']) await symlink(which(name), path.join(bin, name));
+    project.env.PATH = bin;
+    await project.install(`./${filename}`);
+    return project;
+  }
+
+  at(name) {
+    return path.join(this.folder, name);
+  }
+
+  async write(name, content) {
+    await mkdir(path.dirname(this.at(name)), { recursive: true });
+    await writeFile(this.at(name), content);
+  }
+
+  /** Gives `{ stdout, stderr }`, or throws with both. */
+  exec(program, ...args) {
+    const options = { cwd: this.folder, env: this.env, timeout: 540_000 };
+    return promisify(execFile)(program, args, options).catch((error) => {
+      throw new Error(error.message + error.stdout);
+    });
+  }
+
+  async run(program, ...args) {
+    return (await this.exec(program, ...args)).stdout.trim();
+  }
+
+  install(...packages) {
+    return this.run('npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...packages);
+  }
+
+  async runExample(name) {
+    await this.write(name, example(name));
+    return this.run('node', name);
+  }
+
+  remove() {
+    return rm(this.home, { recursive: true });
+  }
+}
