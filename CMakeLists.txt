@@ -1,5 +1,5 @@
-# Under Emscripten this makes compiler.wasm and runtime.wasm. Natively it makes the C unit tests,
-# with sanitizers. scripts/build.mjs drives both.
+# Under Emscripten this makes the two compilers and the runtime. Natively it makes the C unit
+# tests, with sanitizers. scripts/build.mjs drives both.
 cmake_minimum_required(VERSION 3.20)
 project(ambrotype C)
 
@@ -23,18 +23,25 @@ add_custom_command(
 set(compiler_includes src ${CMAKE_BINARY_DIR}/generated)
 
 if(EMSCRIPTEN)
-  add_executable(compiler ${compiler_sources} ${stdlib_header})
-  set_target_properties(compiler PROPERTIES SUFFIX ".wasm")
-  target_include_directories(compiler PRIVATE ${compiler_includes})
-  target_compile_options(compiler PRIVATE -Os -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext
-                                          -sSUPPORT_LONGJMP=wasm)
-  # -O1 keeps the toolchain's own Binaryen, whose version varies, out of the link. With the stack
-  # first, an overflow traps instead of overwriting data.
-  target_link_options(
-    compiler PRIVATE -O1 --profiling-funcs --no-entry -sSTANDALONE_WASM -sWASM_BIGINT
-    -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sINITIAL_MEMORY=8MB
-    -sTOTAL_STACK=4MB -Wl,--stack-first
-    -sEXPORTED_FUNCTIONS=_ambro_check,_ambro_generate,_ambro_free_result,_malloc,_free)
+  add_library(objects OBJECT ${compiler_sources} ${stdlib_header})
+  target_include_directories(objects PRIVATE ${compiler_includes})
+  target_compile_options(objects PRIVATE -Os -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext
+                                         -sSUPPORT_LONGJMP=wasm)
+
+  # Each module keeps only the code that its own entry points reach.
+  function(add_compiler name entry_points)
+    add_executable(${name} $<TARGET_OBJECTS:objects>)
+    set_target_properties(${name} PROPERTIES SUFFIX ".wasm")
+    # -O1 keeps the toolchain's own Binaryen, whose version varies, out of the link. With the stack
+    # first, an overflow traps instead of overwriting data.
+    target_link_options(
+      ${name} PRIVATE -O1 --profiling-funcs --no-entry -sSTANDALONE_WASM -sWASM_BIGINT
+      -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sINITIAL_MEMORY=8MB
+      -sTOTAL_STACK=4MB -Wl,--stack-first
+      -sEXPORTED_FUNCTIONS=${entry_points},_ambro_free_result,_malloc,_free)
+  endfunction()
+  add_compiler(compiler _ambro_check,_ambro_generate)
+  add_compiler(wgsl-compiler _ambro_generate_wgsl)
 
   add_subdirectory(wasm-runtime)
 else()

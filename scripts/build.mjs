@@ -52,7 +52,7 @@ async function cmake(folder, configure, target) {
   await run(['cmake', '--build', folder, '--target', target, '--parallel', jobs, '--', '--silent'], quiet);
 }
 
-/** @param {'compiler' | 'runtime'} name */
+/** @param {'compiler' | 'wgsl-compiler' | 'runtime'} name */
 async function buildModule(name) {
   const folder = path.join(root, 'build/wasm');
   const linked = path.join(folder, `${name}.wasm`);
@@ -89,7 +89,10 @@ async function buildNative() {
 const TARGETS = {
   wrapper: buildWrapper,
   runtime: () => buildModule('runtime'),
-  compiler: () => buildModule('compiler'),
+  async compiler() {
+    await buildModule('compiler');
+    await buildModule('wgsl-compiler');
+  },
   native: buildNative,
 };
 

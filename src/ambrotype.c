@@ -6,6 +6,7 @@
 #include "report.h"
 #include "syntax/lexer.h"
 #include "wasm/wasm.h"
+#include "wgsl/wgsl.h"
 
 typedef struct {
   Text report, module;
@@ -87,6 +88,15 @@ static Answer generate(Compiler *c, const AmbroRequest *request) {
                   module};
 }
 
+static Answer generate_wgsl(Compiler *c, const AmbroRequest *request) {
+  Program *program = build_graph(c, parse_program(c, request), request, request->layouts);
+  check_gpu_types(c, program);
+  if (!request->layouts) return (Answer){report_gpu(c, NULL, ""), {0}};
+  GpuProgram lowered = lower_for_gpu(c, program);
+  Text planner = encode_module(c, lowered.planner, request->flags & AMBRO_SHARED_MEMORY);
+  return (Answer){report_gpu(c, program, text_of(&lowered.members)), planner};
+}
+
 static AmbroResult *copy_out(Answer answer) {
   size_t report_length = (size_t)answer.report.count;
   size_t module_length = (size_t)answer.module.count;
@@ -125,6 +135,10 @@ AmbroResult *ambro_check(const AmbroRequest *request) {
 
 AmbroResult *ambro_generate(const AmbroRequest *request) {
   return run(generate, request);
+}
+
+AmbroResult *ambro_generate_wgsl(const AmbroRequest *request) {
+  return run(generate_wgsl, request);
 }
 
 void ambro_free_result(AmbroResult *result) {

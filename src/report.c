@@ -135,19 +135,29 @@ static void append_stage(Compiler *c, Text *json, const Stage *stage) {
   append(c, json, "]}");
 }
 
+static void append_stages(Compiler *c, Text *json, const Program *program) {
+  append(c, json, "\"stages\":[");
+  for (int i = 0; i < program->stages.count; i++) {
+    if (i) append(c, json, ",");
+    append_stage(c, json, program->stages.items[i]);
+  }
+  append(c, json, "],");
+}
+
+Text report_gpu(Compiler *c, const Program *program, const char *members) {
+  Text json = {0};
+  append(c, &json, "{");
+  if (program) append_stages(c, &json, program);
+  append(c, &json, "%s}", members);
+  return json;
+}
+
 Text report_kernel(Compiler *c, const Program *program, const Module *kernel, const char *schedule,
                    const char *loops) {
   Text json = {0};
   append(c, &json, "{\"frameBytes\":%d,\"localBytes\":%d,\"steps\":%d,", kernel->frame_bytes,
          kernel->local_bytes, kernel->steps);
-  if (schedule || kernel->records) {
-    append(c, &json, "\"stages\":[");
-    for (int i = 0; i < program->stages.count; i++) {
-      if (i) append(c, &json, ",");
-      append_stage(c, &json, program->stages.items[i]);
-    }
-    append(c, &json, "],");
-  }
+  if (schedule || kernel->records) append_stages(c, &json, program);
   if (schedule) {
     append(c, &json, "\"schedule\":");
     append_json_string(c, &json, schedule);

@@ -9,5 +9,7 @@ Text report_check(Compiler *c, const Program *program, Refusals refusals);
 // `schedule` and `loops` are NULL unless they were asked for.
 Text report_kernel(Compiler *c, const Program *program, const Module *kernel, const char *schedule,
                    const char *loops);
+// With no program, it is empty.
+Text report_gpu(Compiler *c, const Program *program, const char *members);
 
 #endif

@@ -1,0 +1,111 @@
+// Expressions as lines of WGSL: a `let` for each node, and a loop for each reduction.
+//
+// WebGPU keeps every read inside its buffer. So nothing here need be guarded: a value that no point
+// needs may be made from anything, and is dropped.
+#include "wgsl/shader.h"
+
+static const char *value_of_word(Compiler *c, Type type, const char *word) {
+  return format(c, type == TYPE_F32 ? "bitcast<%s>(%s)" : "%s(%s)", type_name(type), word);
+}
+
+const char *word_of_value(Shader *s, Expr *e) {
+  const char *name = name_of_value(s, e);
+  return format(s->c, e->type == TYPE_F32 ? "bitcast<u32>(%s)" : "u32(%s)", name);
+}
+
+static bool is_in_scope(const Shader *s, const Expr *e) {
+  for (int i = 0; i < e->free->count; i++) {
+    const Expr *variable = e->free->items[i];
+    if (!is_planned(s->gpu, variable) && !map_get(&s->names, variable)) return false;
+  }
+  return !map_get(&s->unstable, e);
+}
+
+// The first two args of a fold are its ends, which the planner holds.
+static void hoist(Shader *s, Map *seen, Expr *e) {
+  if (is_const(e) || !set_add(s->c, seen, e)) return;
+  if (is_in_scope(s, e)) {
+    name_of_value(s, e);
+    return;
+  }
+  int count = e->op == OP_KNOWN ? 1 : e->count;
+  for (int i = e->op == OP_FOLD ? 2 : 0; i < count; i++) hoist(s, seen, e->args[i]);
+}
+
+void hoist_invariants(Shader *s, Expr *const *values, int count) {
+  Map seen = {0};
+  for (int i = 0; i < count; i++) hoist(s, &seen, values[i]);
+}
+
+void open_loop(Shader *s, Expr *counter, Expr *begin, Expr *end) {
+  Compiler *c = s->c;
+  const char *first = name_of_value(s, ir_narrow(c, begin));
+  const char *name = fresh_name(s, counter->variable->name);
+  if (range_fits(end->range, TYPE_I32)) {
+    const char *past = name_of_value(s, ir_narrow(c, end));
+    open_scope(s, format(c, "for (var %s = %s; %s < %s; %s++)", name, first, name, past, name));
+    set_name(s, counter, name);
+    return;
+  }
+  // The loop may run up to the greatest i32, which nothing can count past.
+  const char *last = name_of_value(s, ir_narrow(c, ir_plus(c, end, -1)));
+  const char *more = fresh_name(s, "more");
+  write_line(s, "var %s = %s;", more, name_of_value(s, ir_lt(c, begin, end)));
+  open_scope(s, format(c, "for (var %s = %s; %s; %s++)", name, first, more, name));
+  write_line(s, "%s = %s != %s;", more, name, last);
+  set_name(s, counter, name);
+}
+
+// Gives the stem of its accumulators' names.
+static const char *write_fold(Shader *s, Expr *loop) {
+  Compiler *c = s->c;
+  const Fold *fold = loop->fold;
+  const char *stem = fresh_name(s, "held");
+  hoist_invariants(s, &loop->args[2], 2 * fold->count);
+  for (int k = 0; k < fold->count; k++)
+    write_line(s, "var %s_%d = %s;", stem, k, name_of_value(s, fold_first(loop, k)));
+  open_loop(s, fold->counter, loop->args[0], loop->args[1]);
+  for (int k = 0; k < fold->count; k++)
+    declare_value(s, fold->accumulators[k], format(c, "%s_%d", stem, k));
+  for (int k = 0; k < fold->count; k++)
+    write_line(s, "%s_%d = %s;", stem, k, name_of_value(s, fold_step(loop, k)));
+  close_scope(s);
+  set_name(s, loop, stem);
+  return stem;
+}
+
+static const char *name_of_pick(Shader *s, const Expr *pick) {
+  Compiler *c = s->c;
+  Expr *loop = pick->args[0];
+  int k = (int)pick->bits;
+  if (!loop->fold->is_guard) return format(c, "%s_%d", name_of_value(s, loop), k);
+  Expr *runs = ir_lt(c, loop->args[0], loop->args[1]);
+  return name_of_value(s, ir_select(c, runs, fold_step(loop, k), fold_first(loop, k)));
+}
+
+static const char *text_of_read(Shader *s, const Expr *read) {
+  const char *index = name_of_value(s, read->args[0]);
+  const char *word = format(s->c, "%s[%s]", memory_name(s, (Home *)read->table), index);
+  return value_of_word(s->c, read->type, word);
+}
+
+const char *name_of_value(Shader *s, Expr *e) {
+  if (is_const(e)) return text_of_constant(s, e);
+  const char *name = map_get(&s->names, e);
+  if (name) return name;
+  if (is_planned(s->gpu, e))
+    return declare_value(s, e, value_of_word(s->c, e->type, uniform_word(s, e)));
+  switch (e->op) {
+  case OP_KNOWN: return name_of_value(s, e->args[0]);
+  case OP_EDGE:
+  case OP_INSIDE: return name_of_value(s, ir_spell_out(s->c, e));
+  case OP_FOLD: return write_fold(s, e);
+  case OP_PICK: return name_of_pick(s, e);
+  case OP_READ: return declare_value(s, e, text_of_read(s, e));
+  default: break;
+  }
+  assert(e->op != OP_VAR && e->count <= 3);
+  const char *args[3] = {0};
+  for (int i = 0; i < e->count; i++) args[i] = name_of_value(s, e->args[i]);
+  return declare_value(s, e, text_of_operation(s, e, args));
+}

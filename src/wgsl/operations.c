@@ -1,0 +1,156 @@
+// Each operation in WGSL, with the language's meaning where WGSL's own differs.
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "wgsl/shader.h"
+
+typedef struct {
+  const char *name, *text;
+} Function;
+
+// WGSL's division truncates, and gives the dividend when the divisor is 0.
+static const Function euclidean_div = {
+    "euclidean_div", "(a: i32, b: i32) -> i32 {\n"
+                     "  let q = a / b;\n"
+                     "  let is_over = a - q * b < 0;\n"
+                     "  return select(select(q, q - sign(b), is_over), 0, b == 0);\n"
+                     "}\n"};
+
+static const Function euclidean_mod = {"euclidean_mod",
+                                       "(a: i32, b: i32) -> i32 {\n"
+                                       "  let r = a - a / b * b;\n"
+                                       "  return select(select(r, r + abs(b), r < 0), 0, b == 0);\n"
+                                       "}\n"};
+
+// WGSL's casts stop at the last integer that is also a float, and leave NaN open.
+static const Function saturated_i32 = {
+    "saturated_i32", "(v: f32) -> i32 {\n"
+                     "  return select(select(i32(v), 0x7fffffff, v >= 0x1p31f), 0, v != v);\n"
+                     "}\n"};
+
+static const Function saturated_u32 = {
+    "saturated_u32", "(v: f32) -> u32 {\n"
+                     "  return select(0u, select(u32(v), 0xffffffffu, v >= 0x1p32f), v > 0.0f);\n"
+                     "}\n"};
+
+static const char *call(Shader *s, const Function *function, const char *arguments) {
+  if (set_add(s->c, &s->names, (void *)function))
+    append(s->c, &s->declarations, "\nfn %s%s", function->name, function->text);
+  return format(s->c, "%s(%s)", function->name, arguments);
+}
+
+static const char *text_of_float(Shader *s, const Expr *e) {
+  enum { EXACT_DIGITS = 17 };
+  double value = ir_number_of(e);
+  // A literal must be finite, and so must whatever the shader's compiler can work out.
+  if (value != 0 && !(fabs(value) >= FLT_MIN && fabs(value) <= FLT_MAX))
+    return format(s->c, "bitcast<f32>(0x%xu | " OPAQUE_ZERO ")", (unsigned)e->bits);
+  for (int digits = 1;; digits++) {
+    const char *text = format(s->c, "%.*g", digits, value);
+    double read = strtod(text, NULL);
+    bool is_exact = fabs(read) <= FLT_MAX && (float)read == value;
+    if (digits == EXACT_DIGITS || (is_exact && (fabs(value) >= 1e6 || !strchr(text, '+'))))
+      return format(s->c, signbit(value) ? "(%sf)" : "%sf", text);
+  }
+}
+
+const char *text_of_constant(Shader *s, const Expr *e) {
+  if (e->type == TYPE_F32) return text_of_float(s, e);
+  if (e->type == TYPE_BOOL) return e->bits ? "true" : "false";
+  if (e->type == TYPE_U32) return format(s->c, "%uu", (unsigned)e->bits);
+  return format(s->c, e->bits < 0 ? "i32(%d)" : "%di", (int)e->bits);
+}
+
+static const char *text_of_division(Shader *s, const Expr *e, const char *a, const char *b) {
+  Compiler *c = s->c;
+  const Expr *divisor = e->args[1];
+  if (is_int_const(divisor, 0)) return text_of_constant(s, divisor);
+  const char *plain = format(c, "%s %c %s", a, e->op == OP_DIV ? '/' : '%', b);
+  if (is_float(e->type) || (e->args[0]->range.lo >= 0 && divisor->range.lo > 0)) return plain;
+  if (e->type == TYPE_U32) return format(c, "select(%s, 0u, %s == 0u)", plain, b);
+  return call(s, e->op == OP_DIV ? &euclidean_div : &euclidean_mod, format(c, "%s, %s", a, b));
+}
+
+// Ranges were worked out for exact floats. Holding the integer to its own keeps all later ones
+// true.
+static const char *text_of_truncation(Shader *s, const Expr *e, const char *a) {
+  Compiler *c = s->c;
+  Range from = e->args[0]->range;
+  const char *text = NULL;
+  if (range_within(from, e->type == TYPE_I32 ? -0x1p30 : 0, 0x1p30)) {
+    text = format(c, "%s(%s)", type_name(e->type), a);
+  } else {
+    text = call(s, e->type == TYPE_I32 ? &saturated_i32 : &saturated_u32, a);
+  }
+  if (is_whole_range(e->range, e->type)) return text;
+  return format(c, "clamp(%s, %s, %s)", text,
+                text_of_constant(s, ir_number(c, e->type, e->range.lo)),
+                text_of_constant(s, ir_number(c, e->type, e->range.hi)));
+}
+
+static const char *text_of_extreme(Shader *s, const Expr *e, const char *a, const char *b) {
+  bool is_min = e->op == OP_MIN;
+  if (!e->args[0]->range.nan && !e->args[1]->range.nan)
+    return format(s->c, "%s(%s, %s)", is_min ? "min" : "max", a, b);
+  return format(s->c, "select(%s, %s, %s %c %s)", a, b, b, is_min ? '<' : '>', a);
+}
+
+// Adding so large a number is a way to round. A driver may cancel it against a later subtraction.
+static bool rounds_by_adding(const Expr *e) {
+  for (int i = 0; i < 2 && e->type == TYPE_F32; i++) {
+    if (is_const(e->args[i]) && fabs(ir_number_of(e->args[i])) >= 0x1p23) return true;
+  }
+  return false;
+}
+
+static const char *text_of_shift(Shader *s, const Expr *e, const char *a, const char *b) {
+  const Expr *count = e->args[1];
+  b = is_const(count) ? format(s->c, "%du", (int)(count->bits & 31)) : format(s->c, "u32(%s)", b);
+  return format(s->c, "%s %s %s", a, e->op == OP_SHL ? "<<" : ">>", b);
+}
+
+static const char *const infixes[OP_COUNT] = {
+    [OP_ADD] = "+", [OP_SUB] = "-", [OP_MUL] = "*", [OP_AND] = "&", [OP_OR] = "|",
+    [OP_XOR] = "^", [OP_EQ] = "==", [OP_NE] = "!=", [OP_LT] = "<",  [OP_LE] = "<=",
+};
+
+static const char *const prefixes[OP_COUNT] = {
+    [OP_NOT] = "!",
+    [OP_NEG] = "-",
+    [OP_ABS] = "abs",
+    [OP_SQRT] = "sqrt",
+    [OP_FLOOR] = "floor",
+    [OP_CEIL] = "ceil",
+    [OP_TRUNC] = "trunc",
+    [OP_ROUND] = "round",
+    [OP_POPCOUNT] = "countOneBits",
+    [OP_CLZ] = "countLeadingZeros",
+    [OP_CTZ] = "countTrailingZeros",
+};
+
+const char *text_of_operation(Shader *s, const Expr *e, const char *const *args) {
+  Compiler *c = s->c;
+  const char *a = args[0];
+  const char *b = args[e->count > 1];
+  switch (e->op) {
+  case OP_DIV:
+  case OP_MOD: return text_of_division(s, e, a, b);
+  case OP_MIN:
+  case OP_MAX: return text_of_extreme(s, e, a, b);
+  case OP_SHL:
+  case OP_SHR: return text_of_shift(s, e, a, b);
+  case OP_ABSD: return format(c, "max(%s, %s) - min(%s, %s)", a, b, a, b);
+  case OP_SELECT: return format(c, "select(%s, %s, %s)", args[2], b, a);
+  case OP_BITS: return format(c, "bitcast<%s>(%s)", type_name(e->type), a);
+  case OP_CONVERT:
+    if (is_float(e->args[0]->type)) return text_of_truncation(s, e, a);
+    return format(c, "%s(%s)", type_name(e->type), a);
+  default: break;
+  }
+  if (prefixes[e->op]) return format(c, "%s(%s)", prefixes[e->op], a);
+  if (e->op == OP_ADD && rounds_by_adding(e))
+    return format(c, "bitcast<f32>(bitcast<u32>(%s + %s) | " OPAQUE_ZERO ")", a, b);
+  bool is_unequal = e->op == OP_XOR && e->type == TYPE_BOOL;
+  return format(c, "%s %s %s", a, infixes[is_unequal ? OP_NE : e->op], b);
+}
