@@ -1,0 +1,122 @@
+// Turns one piece of a run into commands for the device.
+
+import { AmbrotypeError } from '../errors.js';
+import type { Device } from './device.js';
+import { type Piece, STORAGE_BINDINGS } from './pieces.js';
+import { USAGES } from './recycler.js';
+import type { DispatchReport, Shaders } from './shaders.js';
+import { Slab, WORD_BYTES, roundUp, wholeBox } from './slab.js';
+import type { Stored } from './transfer.js';
+
+const GRID_AXES = 3;
+const VECTOR_BYTES = 16;
+/** The planner's counts stop here. */
+const MOST_WORKGROUPS = 2 ** 31 - 2;
+
+type Binding = Required<GPUBufferBinding>;
+
+/** The first workgroup and the counts of each of the calls that cover a grid. */
+function cutGrid(grid: readonly number[], most: number): { first: number[]; counts: number[] }[] {
+  let parts = [{ first: [] as number[], counts: [] as number[] }];
+  for (const count of grid) {
+    const starts = Array.from({ length: Math.ceil(count / most) }, (_, index) => index * most);
+    parts = parts.flatMap(({ first, counts }) =>
+      starts.map((start) => ({ first: [...first, start], counts: [...counts, Math.min(most, count - start)] })),
+    );
+  }
+  return parts;
+}
+
+export class Encoder {
+  readonly #commands: GPUCommandEncoder;
+  /** The queue writes these before it runs any command, so none can be reused until all are submitted. */
+  readonly #uniforms: GPUBuffer[] = [];
+
+  /** `stored` has the inputs and any outputs that are whole on the device. The other outputs are added to it. */
+  constructor(
+    readonly device: Device,
+    readonly shaders: Shaders,
+    readonly piece: Piece,
+    readonly stored: (Stored | undefined)[],
+  ) {
+    this.#commands = device.gpu.createCommandEncoder();
+  }
+
+  submit(pipelines: readonly GPUComputePipeline[]): void {
+    const { device, stored } = this;
+    const { buffers, dispatches } = this.shaders.report;
+    const lastUses: number[] = [];
+    dispatches.forEach((dispatch, order) => {
+      for (const index of dispatch.buffers) lastUses[index] = order;
+    });
+    dispatches.forEach((dispatch, order) => {
+      this.#dispatch(dispatch, pipelines[order]);
+      for (const index of dispatch.buffers) {
+        if (buffers[index].isPort || lastUses[index] > order || !stored[index]) continue;
+        device.recycler.give(stored[index].buffer);
+        stored[index] = undefined;
+      }
+    });
+    device.gpu.queue.submit([this.#commands.finish()]);
+    for (const buffer of this.#uniforms) device.recycler.give(buffer);
+  }
+
+  #bind(index: number): Binding & { readonly slab: Slab } {
+    const { recycler, gpu } = this.device;
+    const layout = this.shaders.report.buffers[index];
+    const box = this.piece.boxes[index] ?? wholeBox(Array<number>(layout.dimensions).fill(0));
+    if (!this.stored[index]) {
+      const slab = new Slab(layout, box);
+      this.stored[index] = { slab, buffer: recycler.take(USAGES.storage, slab.bytes) };
+    }
+    const { slab, buffer } = this.stored[index];
+    return { slab, buffer, ...slab.spanOf(box, gpu.limits.minStorageBufferOffsetAlignment) };
+  }
+
+  /** Also writes each buffer's place into the plan. */
+  #bindAll({ buffers }: DispatchReport): Binding[] {
+    const bindings = buffers.map((index) => this.#bind(index));
+    const pooled = bindings.length > STORAGE_BINDINGS ? bindings.splice(STORAGE_BINDINGS - 1) : [];
+    const place = (order: number, slab: Slab, byte: number): void => {
+      this.piece.plan.set(slab.placeAt(byte), this.shaders.report.buffers[buffers[order]].placeSlot);
+    };
+    bindings.forEach(({ slab, offset }, order) => place(order, slab, -offset));
+    if (pooled.length === 0) return bindings;
+
+    const size = pooled.reduce((sum, binding) => sum + binding.size, 0);
+    const pool = this.device.recycler.take(USAGES.storage, size);
+    let filled = 0;
+    pooled.forEach(({ slab, buffer, offset, size }, order) => {
+      this.#commands.copyBufferToBuffer(buffer, offset, pool, filled, size);
+      place(bindings.length + order, slab, filled - offset);
+      filled += size;
+    });
+    this.device.recycler.give(pool);
+    return [...bindings, { buffer: pool, offset: 0, size }];
+  }
+
+  #dispatch(dispatch: DispatchReport, pipeline: GPUComputePipeline): void {
+    const { gpu, recycler } = this.device;
+    const { plan } = this.piece;
+    const grid = [...plan.subarray(dispatch.gridSlot, dispatch.gridSlot + GRID_AXES)];
+    if (grid.some((count) => count <= 0)) return;
+    if (grid[0] * grid[1] * grid[2] > MOST_WORKGROUPS) {
+      throw new AmbrotypeError('limit', `'${dispatch.name}' needs over ${MOST_WORKGROUPS} workgroups at these sizes`);
+    }
+    const storage = this.#bindAll(dispatch).map(({ buffer, offset, size }) => ({ buffer, offset, size }));
+    const values = dispatch.slots.map((slot) => plan[slot]);
+    const pass = this.#commands.beginComputePass({ label: dispatch.name });
+    pass.setPipeline(pipeline);
+    for (const { first, counts } of cutGrid(grid, gpu.limits.maxComputeWorkgroupsPerDimension)) {
+      const block = Int32Array.from([...first, 0, ...values]);
+      const buffer = recycler.take(USAGES.uniform, roundUp(block.length * WORD_BYTES, VECTOR_BYTES));
+      this.#uniforms.push(buffer);
+      gpu.queue.writeBuffer(buffer, 0, block);
+      const uniform = { buffer, size: roundUp(block.byteLength, VECTOR_BYTES) };
+      const entries = [uniform, ...storage].map((resource, binding) => ({ binding, resource }));
+      pass.setBindGroup(0, gpu.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+      pass.dispatchWorkgroups(counts[0], counts[1], counts[2]);
+    }
+    pass.end();
+  }
+}
