@@ -118,8 +118,9 @@ export class Admission {
     args: unknown,
     region?: object,
     readonly isPlan = false,
+    readonly readers = program.readers,
   ) {
-    const { heap, params, readers, report } = program;
+    const { heap, params, report } = program;
     if (!isObject(args)) throw badArgument('the arguments', 'an object of buffers and params by name', args);
     for (const name in args) {
       if (!program.names.has(name)) throw unknownName('argument', name, program.names);
@@ -164,7 +165,7 @@ export class Admission {
   }
 
   #read(index: number, given: unknown): Supplied {
-    const supplied = this.program.readers[index](given);
+    const supplied = this.readers[index](given);
     for (const view of supplied.views) this.views.push(view);
     return supplied;
   }

@@ -1,11 +1,12 @@
 import { type Request, loadCompiler } from './compiler.js';
-import { AmbrotypeError, badArgument } from './errors.js';
+import { badArgument } from './errors.js';
 import { now } from './host.js';
 import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
 import type { Scalar } from './params.js';
 import { Pipeline } from './pipeline.js';
 import { Program } from './program.js';
 import { MOST_WORKERS, loadPool } from './runtime/pool.js';
+import type { GpuPipeline } from './webgpu/pipeline.js';
 
 export interface CompileOptions {
   /** Values for top-level `const`s. */
@@ -19,6 +20,8 @@ export interface CompileOptions {
   /** With `'always'`, `run` gives even short work to the workers, and to all of them. */
   readonly offload?: 'auto' | 'always';
   readonly target?: 'wasm' | 'webgpu';
+  /** A `GPUDevice` for the `'webgpu'` target. By default, one that all such pipelines share. */
+  readonly device?: object;
 }
 
 const RULES = {
@@ -31,6 +34,7 @@ const RULES = {
   threads: { wanted: 'a whole number, at least 1', accepts: (value: unknown) => isIntegerIn(value, 1, Infinity) },
   offload: oneOf('auto', 'always'),
   target: oneOf('wasm', 'webgpu'),
+  device: { wanted: 'a GPUDevice', accepts: (value: unknown) => isObject(value) && 'createComputePipeline' in value },
 };
 
 const MOST_PROGRAMS = 128;
@@ -63,13 +67,14 @@ function constantsAsText(constants: NonNullable<CompileOptions['constants']>): R
 }
 
 /** Checks a program. Its machine code is made at the first run for each memory layout. */
+export function compile(source: string, options: CompileOptions & { readonly target: 'webgpu' }): Promise<GpuPipeline>;
+export function compile(source: string, options?: CompileOptions): Promise<Pipeline>;
 export async function compile(source: string, options: CompileOptions = {}): Promise<Pipeline> {
   if (typeof source !== 'string') throw badArgument('the source', 'a string', source);
   checkOptions(options, RULES);
-  const { schedule, threads, offload = 'auto', target } = options;
+  const { schedule, threads, offload = 'auto', target, device } = options;
   const constants = constantsAsText(options.constants ?? {});
   const modules = Object.entries(options.modules ?? {});
-  if (target === 'webgpu') throw new AmbrotypeError('unsupported', "this release has no 'webgpu' target; use 'wasm'");
 
   const [compiler, pool] = await Promise.all([loadCompiler(), loadPool()]);
   const { heap, host } = pool;
@@ -79,6 +84,11 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   const request = { source, schedule, constants, modules, sharedMemory: heap.isShared };
   const program = cached ?? new Program(compiler, heap, request);
   remember(key, program);
+  const compileMs = cached ? 0 : now() - start;
+  if (target === 'webgpu') {
+    const { GpuPipeline } = await import('./webgpu/pipeline.js');
+    return GpuPipeline.create(program, pool, device, compileMs);
+  }
   const manner = { threads: heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1, offload };
-  return new Pipeline(program, pool, manner, cached ? 0 : now() - start);
+  return new Pipeline(program, pool, manner, compileMs);
 }

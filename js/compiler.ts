@@ -79,13 +79,14 @@ export interface Result<Report> {
   readonly bytes: Uint8Array<ArrayBuffer>;
 }
 
-interface Exports {
+/** The last is in a module of its own. */
+type Entry = 'ambro_check' | 'ambro_generate' | 'ambro_generate_wgsl';
+
+interface Exports extends Record<Entry, (request: number) => number> {
   readonly memory: WebAssembly.Memory;
   _initialize(): void;
   malloc(bytes: number): number;
   free(address: number): void;
-  ambro_check(request: number): number;
-  ambro_generate(request: number): number;
   ambro_free_result(result: number): void;
 }
 
@@ -146,7 +147,7 @@ function writeRequest(exports: Exports, request: Request, blocks: number[]): num
   ]);
 }
 
-function call(exports: Exports, entry: 'ambro_check' | 'ambro_generate', request: Request): Result<unknown> {
+function call(exports: Exports, entry: Entry, request: Request): Result<unknown> {
   const blocks: number[] = [];
   const result = exports[entry](writeRequest(exports, request, blocks));
   if (result === 0) throw new AmbrotypeError('memory', 'the compiler ran out of memory');
@@ -177,15 +178,15 @@ export class Compiler {
   }
 
   check(request: Request): Result<CheckReport> {
-    return this.#call('ambro_check', request) as Result<CheckReport>;
+    return this.call('ambro_check', request) as Result<CheckReport>;
   }
 
   generate(request: Request): Result<GenerateReport> {
-    return this.#call('ambro_generate', request) as Result<GenerateReport>;
+    return this.call('ambro_generate', request) as Result<GenerateReport>;
   }
 
   /** An instance that has crashed cannot be trusted, so only one that returns is kept. */
-  #call(entry: 'ambro_check' | 'ambro_generate', request: Request): Result<unknown> {
+  call(entry: Entry, request: Request): Result<unknown> {
     let result: Result<unknown>;
     try {
       const exports = this.#idle ?? instantiate(this.#module);

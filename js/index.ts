@@ -14,3 +14,5 @@ export type { Region, RegionOptions, RegionRequest } from './region.js';
 export type { Source } from './source-window.js';
 export type { StreamOptions, Strip } from './stream.js';
 export type { Box, Trace, TraceEvent, TraceOptions, TracedStage } from './trace.js';
+export type { DeviceBuffer } from './webgpu/device-buffer.js';
+export type { GpuExplanation, GpuPipeline } from './webgpu/pipeline.js';

@@ -46,7 +46,7 @@ export const RUN_RULES = {
   signal: { wanted: 'an AbortSignal', accepts: (value: unknown) => isObject(value) && 'throwIfAborted' in value },
   onProgress: { wanted: 'a function', accepts: (value: unknown) => typeof value === 'function' },
 };
-const REGION_RULES = { region: { wanted: 'an object', accepts: isObject } };
+export const REGION_RULES = { region: { wanted: 'an object', accepts: isObject } };
 export const PART_RULES = { ...RUN_RULES, ...REGION_RULES };
 const TUNE_RULES = {
   ...PART_RULES,

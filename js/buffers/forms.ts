@@ -36,6 +36,10 @@ export interface Supplied {
 const FORMS =
   '{ data, width, height }, { data, info }, { data, shape, stride }, a cv.Mat, a typed array or an array of these';
 
+function isOnDevice(value: object): boolean {
+  return (value as TypedArray)[Symbol.toStringTag] === ('DeviceBuffer' as string);
+}
+
 /** Reads the argument, or one layer of it, that must supply the first `rank` dimensions of a declaration. */
 class Reader {
   constructor(
@@ -61,6 +65,7 @@ class Reader {
       if (value instanceof PixelBuffer && value.isDisposed) {
         throw new AmbrotypeError('argument', `${this.name} has been disposed`);
       }
+      if (isOnDevice(value)) throw badArgument(this.name, 'off the GPU here, as its read() gives it', value);
       if (value.shape !== undefined) return this.#strided(value);
       if (isObject(value.info)) return this.#image(elementsOf(this.name, value), value.info);
       if (value.width !== undefined) return this.#image(value.data, value);

@@ -26,7 +26,7 @@ export function createLayouts(bufferCount: number): Int32Array {
   return new Int32Array(bufferCount * LAYOUT_WORDS);
 }
 
-function extentWord(buffer: number, dimension: number): number {
+export function extentWord(buffer: number, dimension: number): number {
   return buffer * LAYOUT_WORDS + dimension;
 }
 

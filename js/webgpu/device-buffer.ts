@@ -97,7 +97,9 @@ export class DeviceBuffer {
 
   *#read(): Steps<PixelBuffer> {
     const { type, shape, device, slab } = this;
-    const result = new FreshResult({ name: `a ${type}${show(shape)} buffer`, type, extents: [], fixed: [] }, [...shape]);
+    const result = new FreshResult({ name: `a ${type}${show(shape)} buffer`, type, extents: [], fixed: [] }, [
+      ...shape,
+    ]);
     const layers = [{ store: result, offset: 0, stride: denseStrides(shape), box: slab.box }];
     yield* download(device, this, { type, layers, check: () => undefined });
     device.recycler.trim();

@@ -31,7 +31,10 @@ export class Device {
 
   refuseAsLost(): never {
     const reason = this.#loss?.message.trim() || 'it was destroyed';
-    throw new AmbrotypeError('unsupported', `the GPU device and its buffers were lost (${reason}); ${WASM_STILL_WORKS}`);
+    throw new AmbrotypeError(
+      'unsupported',
+      `the GPU device and its buffers were lost (${reason}); ${WASM_STILL_WORKS}`,
+    );
   }
 
   checkAlive(): void {

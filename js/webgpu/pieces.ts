@@ -34,7 +34,10 @@ function halve(regions: Regions, buffers: readonly BufferReport[], dimension: nu
     const half = roundUp(Math.ceil(extent / 2), dimension === rowDimension ? ROW_GRAIN : 1);
     if (!region || dimension === channelDimension || half >= extent) return [region, undefined];
     const { origin, shape } = region;
-    const rest = { origin: origin.with(dimension, origin[dimension] + half), shape: shape.with(dimension, extent - half) };
+    const rest = {
+      origin: origin.with(dimension, origin[dimension] + half),
+      shape: shape.with(dimension, extent - half),
+    };
     return [{ origin, shape: shape.with(dimension, half) }, rest];
   });
   if (halves.every(([, second]) => !second)) return undefined;

@@ -42,7 +42,10 @@ export function wholeBox(shape: Numbers): Box {
 export function intersect(a: Box, b: Box): Box {
   const origin = a.origin.map((at, dimension) => Math.max(at, b.origin[dimension]));
   const end = (box: Box, dimension: number): number => box.origin[dimension] + box.shape[dimension];
-  return { origin, shape: origin.map((at, dimension) => Math.max(Math.min(end(a, dimension), end(b, dimension)) - at, 0)) };
+  return {
+    origin,
+    shape: origin.map((at, dimension) => Math.max(Math.min(end(a, dimension), end(b, dimension)) - at, 0)),
+  };
 }
 
 export function roundUp(value: number, multiple: number): number {

@@ -74,7 +74,12 @@ export function* upload(device: Device, host: HostBuffer, slab: Slab): Steps<Sto
   return { slab, buffer };
 }
 
-export function* download(device: Device, { slab, buffer }: Stored, host: HostBuffer, signal?: AbortSignal): Steps<void> {
+export function* download(
+  device: Device,
+  { slab, buffer }: Stored,
+  host: HostBuffer,
+  signal?: AbortSignal,
+): Steps<void> {
   const { gpu, recycler } = device;
   const [readable, mapping] = device.watch(() => {
     const target = recycler.take(USAGES.readBack, slab.bytes);

@@ -37,7 +37,7 @@ void hoist_invariants(Shader *s, Expr *const *values, int count) {
   for (int i = 0; i < count; i++) hoist(s, &seen, values[i]);
 }
 
-void open_loop(Shader *s, Expr *counter, Expr *begin, Expr *end) {
+void open_range(Shader *s, Expr *counter, Expr *begin, Expr *end) {
   Compiler *c = s->c;
   const char *first = name_of_value(s, ir_narrow(c, begin));
   const char *name = fresh_name(s, counter->variable->name);
@@ -64,7 +64,7 @@ static const char *write_fold(Shader *s, Expr *loop) {
   hoist_invariants(s, &loop->args[2], 2 * fold->count);
   for (int k = 0; k < fold->count; k++)
     write_line(s, "var %s_%d = %s;", stem, k, name_of_value(s, fold_first(loop, k)));
-  open_loop(s, fold->counter, loop->args[0], loop->args[1]);
+  open_range(s, fold->counter, loop->args[0], loop->args[1]);
   for (int k = 0; k < fold->count; k++)
     declare_value(s, fold->accumulators[k], format(c, "%s_%d", stem, k));
   for (int k = 0; k < fold->count; k++)

@@ -84,7 +84,7 @@ static void store_packed(Shader *s, Home *home, Expr *start, Expr **values) {
   if (home->group > 1) {
     point = ir_variable(c, "point", TYPE_I32, range_between(0, home->group - 1));
     hoist_invariants(s, values, home->channels);
-    open_loop(s, point, ir_i64(c, 0), ir_i64(c, home->group));
+    open_range(s, point, ir_i64(c, 0), ir_i64(c, home->group));
     declare_value(s, home->stage->variables[home->row_dimension],
                   name_of_value(s, ir_add(c, start, point)));
   }

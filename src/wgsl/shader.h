@@ -54,7 +54,7 @@ const char *name_of_value(Shader *s, Expr *e);
 const char *word_of_value(Shader *s, Expr *e);
 // Writes the parts of the value that need nothing from the loop about to be opened.
 void hoist_invariants(Shader *s, Expr *const *values, int count);
-void open_loop(Shader *s, Expr *counter, Expr *begin, Expr *end);
+void open_range(Shader *s, Expr *counter, Expr *begin, Expr *end);
 
 // operations.c
 const char *text_of_constant(Shader *s, const Expr *e);

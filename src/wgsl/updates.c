@@ -179,7 +179,7 @@ Dispatch *dispatch_update(Gpu *gpu, Home *home, int index) {
   for (int i = u.serial.count - 1; i >= 0; i--) {
     Expr *range = u.serial.items[i];
     hoist_invariants(s, code.items, code.count);
-    open_loop(s, range, range->variable->begin, range->variable->end);
+    open_range(s, range, range->variable->begin, range->variable->end);
   }
   s->unstable = (Map){0};
   write_stores(s, &u, code);
