@@ -1,3 +1,8 @@
+import { useSwiftShader } from './scripts/lib/swiftshader.mjs';
+
+// A test's own process.env is a copy, which native code does not see.
+useSwiftShader();
+
 export default {
   testMatch: ['<rootDir>/tests/**/*.test.js'],
   modulePathIgnorePatterns: ['<rootDir>/build/'],

@@ -80,7 +80,9 @@ export class Encoder {
     const place = (order: number, slab: Slab, byte: number): void => {
       this.piece.plan.set(slab.placeAt(byte), this.shaders.report.buffers[buffers[order]].placeSlot);
     };
-    bindings.forEach(({ slab, offset }, order) => place(order, slab, -offset));
+    bindings.forEach(({ slab, offset }, order) => {
+      place(order, slab, -offset);
+    });
     if (pooled.length === 0) return bindings;
 
     const size = pooled.reduce((sum, binding) => sum + binding.size, 0);

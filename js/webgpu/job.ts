@@ -3,6 +3,7 @@
 import type { Admission, Port } from '../admission.js';
 import { areEqual, denseStrides } from '../buffers/geometry.js';
 import { spansMeet } from '../buffers/overlap.js';
+import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { FreshResult } from '../buffers/result.js';
 import { now } from '../host.js';
 import type { RunOptions } from '../pipeline.js';
@@ -46,7 +47,7 @@ export class Job {
     this.admission.checkStillThere();
   };
 
-  *toHost(pipelines: readonly GPUComputePipeline[]) {
+  *toHost(pipelines: readonly GPUComputePipeline[]): Steps<PixelBuffer[]> {
     const { outputs } = this.admission;
     yield* this.#runAll(pipelines);
     return outputs.map(({ result }, index) => result ?? this.#fresh[index].toPixelBuffer());
@@ -147,7 +148,9 @@ export class Job {
     const start = now();
     this.#check();
     try {
-      device.watch(() => new Encoder(device, this.shaders, piece, this.#stored).submit(pipelines));
+      device.watch(() => {
+        new Encoder(device, this.shaders, piece, this.#stored).submit(pipelines);
+      });
     } finally {
       for (const stored of this.#stored) {
         if (stored && !(stored instanceof DeviceBuffer)) this.#owned.add(stored.buffer);

@@ -64,7 +64,12 @@ export class GpuPipeline extends Pipeline {
   }
 
   /** @internal */
-  static async create(program: Program, pool: Pool, device: object | undefined, compileMs: number) {
+  static async create(
+    program: Program,
+    pool: Pool,
+    device: object | undefined,
+    compileMs: number,
+  ): Promise<GpuPipeline> {
     const compiler = await loadWgslCompiler();
     const start = now();
     variantsOf(compiler, program);
@@ -202,7 +207,9 @@ export class GpuPipeline extends Pipeline {
   *#upload(port: Required<Pick<Port, 'declaration' | 'whole' | 'supplied'>>): Steps<DeviceBuffer> {
     const { declaration, whole, supplied } = port;
     const device = yield* awaited(this.#findDevice());
-    const check = (): void => supplied.views.forEach((view) => view.checkStillThere());
+    const check = (): void => {
+      for (const view of supplied.views) view.checkStillThere();
+    };
     const slab = wholeSlab(device, declaration, wholeBox(whole));
     const { buffer } = yield* upload(device, hostBufferOf(this.#program.heap, port, check), slab);
     yield* device.wait(Promise.resolve());

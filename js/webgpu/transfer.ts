@@ -70,7 +70,9 @@ export function* upload(device: Device, host: HostBuffer, slab: Slab): Steps<Sto
     buffer.destroy();
     throw error;
   }
-  device.watch(() => buffer.unmap());
+  device.watch(() => {
+    buffer.unmap();
+  });
   return { slab, buffer };
 }
 

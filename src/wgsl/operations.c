@@ -66,6 +66,10 @@ static const char *text_of_division(Shader *s, const Expr *e, const char *a, con
   Compiler *c = s->c;
   const Expr *divisor = e->args[1];
   if (is_int_const(divisor, 0)) return text_of_constant(s, divisor);
+  if (is_integer(e->type) && is_const(divisor) && is_power_of_two(divisor->bits)) {
+    if (e->op == OP_DIV) return format(c, "%s >> %d", a, log2_floor(divisor->bits));
+    return format(c, "%s & %lld", a, (long long)divisor->bits - 1);
+  }
   const char *plain = format(c, "%s %c %s", a, e->op == OP_DIV ? '/' : '%', b);
   if (is_float(e->type) || (e->args[0]->range.lo >= 0 && divisor->range.lo > 0)) return plain;
   if (e->type == TYPE_U32) return format(c, "select(%s, 0u, %s == 0u)", plain, b);

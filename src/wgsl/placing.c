@@ -142,6 +142,11 @@ static bool is_small_table(const Home *home) {
   return points <= SMALL_TABLE;
 }
 
+static double choices_in(const Home *home, int d) {
+  double extent = most_extent(&home->stored, d);
+  return extent >= 1 && extent <= SMALL_TABLE ? extent : 1;
+}
+
 static bool ignores_an_axis(const Host *host, const Expr *read) {
   const Stage *reader = host->home->stage;
   for (int d = 0; d < reader->dimensions; d++) {
@@ -167,6 +172,8 @@ static double evaluations_of(Placer *p, const Home *home, Visits visits) {
       Expr *index = visits.items[i].site[d];
       position[d] = d == home->channel_dimension && !index->has_read ? ir_i32(c, 0) : index;
       times *= density_of(host, position[d]);
+      // A lookup takes one of the coordinates that it might.
+      if (index->has_read && !is_small_table(home)) times /= choices_in(home, d);
       is_lookup |= index->has_read;
     }
     Expr *key = key_of(c, stage, position);
