@@ -6,6 +6,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { generateCase } from './generate/case.mjs';
+import { generateGpuCase } from './generate/gpu-case.mjs';
 import { RemoteChecker } from './remote-checker.mjs';
 import { describeCase, describeVerdict, signatureOf } from './report.mjs';
 import { shrink } from './shrink.mjs';
@@ -16,18 +17,21 @@ const USAGE = `usage: node tests/fuzz/run.mjs [options]
   --cases N      stop after this many cases
   --case SEED    print and check one case
   --regions      compute a region from windows in every case, not in one of five
+  --target webgpu  compare programs of 32-bit integers between wasm and WebGPU
   --keep-going   print up to ten distinct failures, not only the first
   --no-shrink    print failures as they were generated
   --package DIR  check the package built in DIR`;
 
 const HANG_MS = 20_000;
+/** A software driver can take many seconds to compile a shader. */
+const GPU_HANG_MS = 120_000;
 const HANG_WHILE_SHRINKING_MS = 2000;
 const SHRINKING_MS = 20_000;
 const PROGRESS_MS = 30_000;
 const MOST_FAILURES = 10;
 
 function readOptions() {
-  const texts = ['seed', 'seconds', 'cases', 'case', 'package'].map((name) => [name, { type: 'string' }]);
+  const texts = ['seed', 'seconds', 'cases', 'case', 'package', 'target'].map((name) => [name, { type: 'string' }]);
   const flags = ['regions', 'keep-going', 'no-shrink', 'help'].map((name) => [name, { type: 'boolean' }]);
   const { values } = parseArgs({ options: Object.fromEntries([...texts, ...flags]) });
   const number = (name) => {
@@ -36,6 +40,9 @@ function readOptions() {
       throw new Error(`--${name} takes a whole number of up to nine digits, not '${values[name]}'`);
     return Number(values[name]);
   };
+  if (![undefined, 'wasm', 'webgpu'].includes(values.target)) throw new Error('--target takes wasm or webgpu');
+  const isOnGpu = values.target === 'webgpu';
+  if (isOnGpu && values.package) throw new Error('--target webgpu checks only this checkout');
   const only = number('case');
   const cases = only === undefined ? number('cases') : 1;
   const directory = path.resolve(values.package ?? fileURLToPath(new URL('../..', import.meta.url)));
@@ -49,7 +56,10 @@ function readOptions() {
     shrinks: !values['no-shrink'],
     directory,
     isAlwaysPart: values.regions,
-    flags: (values.package ? ` --package ${values.package}` : '') + (values.regions ? ' --regions' : ''),
+    isOnGpu,
+    flags: [values.package && ` --package ${values.package}`, values.regions && ' --regions', isOnGpu && ' --target webgpu']
+      .filter(Boolean)
+      .join(''),
   };
 }
 
@@ -57,7 +67,9 @@ class Campaign {
   constructor(options) {
     this.options = options;
     const entry = createRequire(path.join(options.directory, 'package.json')).resolve('ambrotype');
-    this.checker = new RemoteChecker(pathToFileURL(entry).href);
+    const product = options.isOnGpu ? new URL('both-targets.mjs', import.meta.url) : pathToFileURL(entry);
+    this.checker = new RemoteChecker(product.href);
+    this.generate = (seed) => (options.isOnGpu ? generateGpuCase : generateCase)(seed, options.isAlwaysPart);
     this.counts = { passed: 0, refused: 0, failed: 0 };
     /** `{ count, seed }` by reason. */
     this.refusals = new Map();
@@ -79,7 +91,7 @@ class Campaign {
   }
 
   async report(seed, verdict) {
-    const original = generateCase(seed, this.options.isAlwaysPart);
+    const original = this.generate(seed);
     if (this.signatures.has(signatureOf(original, verdict))) return;
     // A failure may leave the package's memory in disorder, so no process goes on after one.
     this.checker.stop();
@@ -93,9 +105,11 @@ class Campaign {
   }
 
   async runCase(seed) {
-    const { isSingle, isAlwaysPart } = this.options;
-    if (isSingle) console.log(describeCase(generateCase(seed, isAlwaysPart)));
-    const verdict = await this.checker.check([seed, isAlwaysPart], HANG_MS);
+    const { isSingle, isAlwaysPart, isOnGpu } = this.options;
+    if (isSingle) console.log(describeCase(this.generate(seed)));
+    const verdict = isOnGpu
+      ? await this.checker.check(this.generate(seed), GPU_HANG_MS)
+      : await this.checker.check([seed, isAlwaysPart], HANG_MS);
     this.counts[verdict.outcome]++;
     if (verdict.outcome === 'refused') {
       const known = this.refusals.get(verdict.reason) ?? { count: 0, seed };

@@ -10,7 +10,7 @@ import { generateRuns } from './runs.mjs';
 import { generateSchedule } from './schedule.mjs';
 
 /** This many seeds in a row share a program and its runs, so the interpreter's work is shared too. */
-const CASES_PER_PROGRAM = 5;
+export const CASES_PER_PROGRAM = 5;
 const SAMPLES = 12;
 const KNOB_COUNT = 8;
 
