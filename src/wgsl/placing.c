@@ -9,7 +9,7 @@
 #include "wgsl/gpu.h"
 
 // Costs are counted in arithmetic operations.
-static const double INDEX_COST = 0.25, READ_COST = 4, BUFFER_COST = 24;
+static const double INDEX_COST = 0.25, READ_COST = 4, DIVISION_COST = 4, BUFFER_COST = 24;
 static const double TYPICAL_STEPS = 16; // of a range whose length is not known
 static const double TYPICAL_REUSE = 64; // of a value by an axis that it does not depend on
 enum {
@@ -89,12 +89,20 @@ static Exprs nodes_of_stage(Compiler *c, const Stage *stage) {
   return nodes_of(c, stage->definitions.items[0]->values, stage->table.component_count);
 }
 
+static double cost_of_operation(const Expr *e) {
+  if (e->op == OP_READ) return READ_COST;
+  bool divides = e->op == OP_DIV || e->op == OP_MOD;
+  if (divides && !(is_const(e->args[1]) && is_power_of_two(e->args[1]->bits))) return DIVISION_COST;
+  bool is_index = !e->has_read && is_integer(e->type) && e->op != OP_MUL;
+  return is_index ? INDEX_COST : 1;
+}
+
 static double cost_of(Exprs nodes) {
   double cost = 0;
   for (int i = 0; i < nodes.count; i++) {
     const Expr *e = nodes.items[i];
     if (e->op == OP_VAR || ir_is_uniform(e)) continue;
-    double own = e->op == OP_READ ? READ_COST : e->has_read || is_float(e->type) ? 1 : INDEX_COST;
+    double own = cost_of_operation(e);
     for (int k = 0; k < e->free->count; k++) own *= steps_of(e->free->items[k]);
     cost += own;
   }

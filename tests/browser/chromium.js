@@ -43,8 +43,8 @@ function keepModules() {
 }
 
 /** Calls `use` with a page that has a canvas and can import 'ambrotype'. An uncaught error in the page fails it. */
-export async function withPage(headers, use) {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args: FLAGS });
+export async function withPage(headers, use, flags = FLAGS) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args: flags });
   const server = await serve(headers);
   try {
     const page = await browser.newPage();

@@ -57,7 +57,11 @@ function readOptions() {
     directory,
     isAlwaysPart: values.regions,
     isOnGpu,
-    flags: [values.package && ` --package ${values.package}`, values.regions && ' --regions', isOnGpu && ' --target webgpu']
+    flags: [
+      values.package && ` --package ${values.package}`,
+      values.regions && ' --regions',
+      isOnGpu && ' --target webgpu',
+    ]
       .filter(Boolean)
       .join(''),
   };

@@ -12,6 +12,12 @@ export function generateGpuCase(seed, isAlwaysPart) {
   for (let number = seed * PROGRAMS_PER_SEED; ; number++) {
     const found = generateCase((number % MOST_PROGRAMS) * CASES_PER_PROGRAM, isAlwaysPart);
     if (INEXACT_OR_WIDE.test(printProgram(found.program))) continue;
-    return { ...found, schedule: 'auto', knobs: undefined, isSync: false, part: found.part && { ...found.part, isFar: false } };
+    return {
+      ...found,
+      schedule: 'auto',
+      knobs: undefined,
+      isSync: false,
+      part: found.part && { ...found.part, isFar: false },
+    };
   }
 }
