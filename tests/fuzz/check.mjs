@@ -11,16 +11,6 @@ import { printProgram, printSchedule } from './print.mjs';
 
 const APPROXIMATE = /\b(fast_\w+|exp|log|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
 
-const MOST_FAR_MS = 200;
-
-function giveUpAfter(ms) {
-  let start;
-  return (fraction) => {
-    start ??= Date.now();
-    if (fraction < 1 && Date.now() - start > ms) throw Object.assign(new Error('too large'), { code: 'memory' });
-  };
-}
-
 class Failure extends Error {
   constructor(reason, detail) {
     super(detail);
@@ -82,10 +72,11 @@ function wholeViews(args, { wholes }) {
 }
 
 export class Checker {
-  /** `product` is the package: its `compile` and `allocate` are used. `scheduleAt` comes from `loadKnobs`. */
-  constructor(product, scheduleAt = () => 'auto') {
+  /** `product` is the package: its `compile` and `allocate` are used. See `loadKnobs` and `loadEstimate`. */
+  constructor(product, scheduleAt = () => 'auto', estimateWork = undefined) {
     this.product = product;
     this.scheduleAt = scheduleAt;
+    this.estimateWork = estimateWork;
     this.source = undefined;
     /** What the runs of `source` should give. */
     this.expectations = new Map();
@@ -119,7 +110,7 @@ export class Checker {
     const buffers = await this.makeBuffers(setup, expectation);
     const result = {};
     try {
-      const { params, inputs, region, isFar } = expectation;
+      const { params, inputs, region } = expectation;
       const argumentOf = ({ view }, name) => (inputs[name]?.window ? { pixels: view, ...inputs[name].window } : view);
       const args = { ...params, ...mapValues(buffers, argumentOf) };
       // The text for a whole output is what `tune` would have given.
@@ -130,8 +121,7 @@ export class Checker {
       // Work this small would otherwise never reach a worker.
       const options = { schedule: text, threads, offload: isSync ? 'auto' : 'always' };
       const pipeline = await this.product.compile(this.source, options);
-      const manner = { region, onProgress: isFar ? giveUpAfter(MOST_FAR_MS) : undefined };
-      const returned = isSync ? pipeline.runSync(args, manner) : await pipeline.run(args, manner);
+      const returned = isSync ? pipeline.runSync(args, { region }) : await pipeline.run(args, { region });
       result.outputs = mapValues(expectation.outputs, ({ type }, name) => ({
         type: returned[name].type,
         shape: [...returned[name].shape],
@@ -140,8 +130,7 @@ export class Checker {
     } catch (error) {
       result.error = error;
     }
-    const excuses = ['bounds', 'schedule', 'limit', ...(expectation.isFar ? ['memory'] : [])];
-    const isExpected = !result.error || excuses.includes(result.error.code);
+    const isExpected = !result.error || ['bounds', 'schedule', 'limit'].includes(result.error.code);
     const written = Object.keys(result.outputs ?? {}).map((name) => buffers[name]);
     const strays = Object.entries(buffers).map(([name, buffer]) => [name, buffer.strayWrite(written.includes(buffer))]);
     for (const buffer of new Set(Object.values(buffers))) buffer.dispose();
@@ -185,11 +174,10 @@ export class Checker {
     if (expectation.isRefused || wanted.error || !expectation.outputs) return this.checkRun(testCase, expectation);
     let refusal;
     try {
-      const planner = await this.product.compile(source, { schedule: 'reference' });
+      const pipeline = await this.product.compile(source, { schedule: 'reference' });
+      const planner = { pipeline, workOf: (args, region) => this.estimateWork(source, args, region) };
       const part = partOf(testCase.part, planner, { ...testCase, source }, run, expectation, wanted.outputs);
       const { outputs, error } = await this.execute(testCase, part);
-      // A stage that is read at both ends of a huge image is huge itself.
-      if (error?.code === 'memory') return await this.checkRun(testCase, expectation);
       if (error) throw error;
       const windows = mapValues(part.inputs, ({ window }) => window);
       compareOutputs(outputs, part, part, expectation.judge, ` in ${JSON.stringify({ ...part.region, ...windows })}`);
@@ -212,7 +200,7 @@ export class Checker {
       try {
         const expectation = this.expectationOf(program, run);
         // A stand-in for the package has no regions.
-        const isPart = testCase.part && this.product.Pipeline;
+        const isPart = testCase.part && this.estimateWork;
         const error = await (isPart
           ? this.checkPart(testCase, run, expectation)
           : this.checkRun(testCase, expectation));

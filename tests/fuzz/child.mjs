@@ -4,9 +4,10 @@
 import { Checker } from './check.mjs';
 import { generateCase } from './generate/case.mjs';
 import { loadKnobs } from './knobs.mjs';
+import { loadEstimate } from './work.mjs';
 
 const entry = process.argv[2];
-const checker = new Checker(await import(entry), await loadKnobs(entry));
+const checker = new Checker(await import(entry), await loadKnobs(entry), await loadEstimate(entry));
 
 process.on('disconnect', () => process.exit());
 process.on('message', async (request) => {

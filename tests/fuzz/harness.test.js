@@ -47,7 +47,7 @@ describe('the generator', () => {
 
   test('makes valid programs, which pass when the package is right', () => {
     const { status, stdout } = fuzz('none', '--seed', '0', '--cases', '500');
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/^500 passed, 0 refused, 0 failed/)]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/^500 passed, 0 refused, 0 failed/m)]);
   });
 
   test('uses every directive and boundary condition', () => {

@@ -13,6 +13,7 @@ const ENLARGEMENTS = [
   [0, 2 ** 28],
 ];
 const MOST_FAR_ELEMENTS = 40_000;
+const MOST_FAR_WORK = 1e7;
 /** Such a range would take the interpreter over the whole of an enlarged image. */
 const RANGE_OVER_EXTENT = /\bfor\b.*\b[wh]\b/;
 
@@ -45,12 +46,14 @@ function gather(type, { origin, shape }, at) {
   return { type, shape: [...shape], data };
 }
 
-function narrow(random, pipeline, program, run, params, outputs) {
+function narrow(random, planner, program, run, params, outputs) {
   const outlines = Object.fromEntries(program.inputs.map((input) => [input.name, { shape: shapeOf(input, run) }]));
   const region = mapValues(outputs, ({ shape, longest = shape }) => randomRegion(random, shape, longest));
-  const needs = pipeline.regions({ ...params, ...outlines }, { region });
+  const args = { ...params, ...outlines };
+  const needs = planner.pipeline.regions(args, { region });
   const isAffordable = program.inputs.every(({ name }) => count(needs[name].shape) <= MOST_FAR_ELEMENTS);
-  if (run.isFar && !isAffordable) return undefined;
+  // A stage that is read at both ends of a huge image is huge itself.
+  if (run.isFar && !(isAffordable && planner.workOf(args, region) <= MOST_FAR_WORK)) return undefined;
   const windowOf = (input) => {
     const pixels = gather(input.type, needs[input.name], elementsOfInput(input, run));
     return [input.name, { ...pixels, window: { origin: needs[input.name].origin, ...outlines[input.name] } }];
@@ -58,7 +61,6 @@ function narrow(random, pipeline, program, run, params, outputs) {
   return {
     params,
     region,
-    isFar: run.isFar,
     wholes: mapValues({ ...outlines, ...outputs }, ({ shape }) => shape),
     inputs: Object.fromEntries(program.inputs.map(windowOf)),
     outputs: mapValues(outputs, ({ type, get }, name) => gather(type, region[name], get)),
@@ -79,7 +81,7 @@ function lazyInput(input, run) {
   return [input.name, { shape, data: new Proxy({}, { get }) }];
 }
 
-function farPart(random, pipeline, { program, source }, run, { params, outputs }) {
+function farPart(random, planner, { program, source }, run, { params, outputs }) {
   const [w, h] = random.pick(ENLARGEMENTS);
   const far = { ...run, isFar: true, sizes: { ...run.sizes, w: run.sizes.w + w, h: run.sizes.h + h } };
   const inputs = Object.fromEntries(program.inputs.map((input) => lazyInput(input, far)));
@@ -88,7 +90,7 @@ function farPart(random, pipeline, { program, source }, run, { params, outputs }
       ...output,
       longest: outputs[name].shape,
     }));
-    return narrow(random, pipeline, program, far, params, lazy);
+    return narrow(random, planner, program, far, params, lazy);
   } catch (error) {
     // A program may rightly be refused at such a size.
     if (['bounds', 'limit', 'unsupported'].includes(error.code)) return undefined;
@@ -97,18 +99,18 @@ function farPart(random, pipeline, { program, source }, run, { params, outputs }
 }
 
 /**
- * Gives `{ params, inputs, outputs, region, wholes, isFar }`, where each input has its `window`. `wanted` holds the outputs of the
+ * Gives `{ params, inputs, outputs, region, wholes }`, where each input has its `window`. `wanted` holds the outputs of the
  * whole run. With `isFar` the region is of a huge image, if the interpreter can afford that.
  */
-export function partOf({ seed, isFar }, pipeline, { program, source }, run, expectation, wanted) {
+export function partOf({ seed, isFar }, planner, { program, source }, run, expectation, wanted) {
   const random = new Random(seed, run.seed);
   const mayBeFar = isFar && expectation.judge === 'the interpreter' && !RANGE_OVER_EXTENT.test(source);
-  const far = mayBeFar && farPart(random, pipeline, { program, source }, run, expectation);
+  const far = mayBeFar && farPart(random, planner, { program, source }, run, expectation);
   if (far) return far;
   const outputs = mapValues(wanted, ({ type, shape, data }) => ({
     type,
     shape,
     get: (x = 0, y = 0, c = 0) => data[x + (shape[0] ?? 1) * (y + (shape[1] ?? 1) * c)],
   }));
-  return narrow(random, pipeline, program, run, expectation.params, outputs);
+  return narrow(random, planner, program, run, expectation.params, outputs);
 }
