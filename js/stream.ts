@@ -15,7 +15,7 @@ import { type Source, SourceWindow, withSpan } from './source-window.js';
 export interface StreamOptions extends RunOptions, RegionOptions {
   /** The height of a strip. By default, as much as fits the budget. */
   readonly rows?: number;
-  /** The most memory for a strip's inputs and outputs. The default is 32 MB, or with `rows` 4 GB. */
+  /** The most memory for a strip's inputs and outputs. The default is 24 MB, or more if the program reads far. */
   readonly budgetBytes?: number;
   /** The dimension to cut. By default the second, or else the only one. */
   readonly dimension?: number;
@@ -45,7 +45,9 @@ const RULES = {
   budgetBytes: AT_LEAST_ONE,
   dimension: { wanted: "a dimension's number", accepts: (value: unknown) => isIntegerIn(value, 0, MAX_DIMENSIONS - 1) },
 };
-const DEFAULT_BUDGET_BYTES = 32e6;
+const DEFAULT_BUDGET_BYTES = 24e6;
+const MOST_DEFAULT_BUDGET_BYTES = 1e9;
+const ROOM_OVER_ONE_ROW = 3;
 const MEMORY_BYTES = 2 ** 32;
 /** Each buffer of a strip lies both in the caller's memory and in the pipelines'. */
 const COPIES = 2;
@@ -133,6 +135,17 @@ class Plan {
     return this.#costs(top, rows).reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
+  /** The first, the middle and the last. */
+  get sampleRows(): number[] {
+    return this.height > 0 ? [0, Math.floor(this.height / 2), this.height - 1] : [];
+  }
+
+  /** With too little room beyond what one row needs, the strips would do little but repeat their margins. */
+  defaultBudget(): number {
+    const roomy = this.sampleRows.map((top) => ROOM_OVER_ONE_ROW * this.#bytes(top, 1));
+    return Math.min(Math.max(DEFAULT_BUDGET_BYTES, ...roomy), MOST_DEFAULT_BUDGET_BYTES);
+  }
+
   /** The most rows from `top` on that fit the budget: from `least` to `most`, or as many as are left. */
   rowsAt(top: number, least: number, most: number, budgetBytes: number): number {
     let high = Math.min(most, this.height - top);
@@ -167,7 +180,6 @@ export async function* streamStrips(
 ): AsyncGenerator<Strip, void, undefined> {
   checkOptions(options, RULES);
   const { signal, onProgress, rows: exactRows } = options;
-  const budgetBytes = Math.min(options.budgetBytes ?? (exactRows ? Infinity : DEFAULT_BUDGET_BYTES), MEMORY_BYTES);
   signal?.throwIfAborted();
   if (!isObject(args)) throw badArgument('the arguments', 'an object of buffers, sources and params by name', args);
   for (const { name } of pipeline.signature.outputs) {
@@ -177,12 +189,13 @@ export async function* streamStrips(
   }
   const plan = new Plan(pipeline, { ...args }, options);
   const { height } = plan;
+  const budgetBytes = Math.min(options.budgetBytes ?? (exactRows ? Infinity : plan.defaultBudget()), MEMORY_BYTES);
   const rowsAt = (top: number): number => plan.rowsAt(top, exactRows ?? 1, exactRows ?? height, budgetBytes);
   const windows = [...plan.axes].map(
     ([name, axis]) => new SourceWindow(program, name, plan.args[name] as Source, axis),
   );
   // A program that will not fit is best refused before anything has been read.
-  if (height > 0) [Math.floor(height / 2), height - 1].forEach(rowsAt);
+  plan.sampleRows.forEach(rowsAt);
   try {
     for (let top = 0; top < height;) {
       const rows = rowsAt(top);

@@ -59,7 +59,7 @@ async function runLowAndHigh({ allocate, compile }, blurSource, floor) {
   const low = await runAll();
   // These blocks are never touched, so they take no real memory. The small ones fill the holes.
   const heap = await loadHeap();
-  for (let bytes = 2 ** 30; bytes >= 1; bytes /= 2) {
+  for (let bytes = 2 ** 24; bytes >= 1; bytes /= 2) {
     for (;;) {
       const address = heap.allocate(bytes, 'ballast');
       if (address + bytes <= floor) continue;
@@ -74,10 +74,36 @@ const UNSHARED = 'delete globalThis.SharedArrayBuffer';
 
 test.each([
   ['astride 2 GB', 2 ** 31 - 100_000, ''],
-  ['above 2 GB', 2 ** 31 + 2 ** 29, ''],
+  ['near 4 GB', 2 ** 32 - 2 ** 25, ''],
   ['above 2 GB in a memory that is not shared', 2 ** 31, UNSHARED],
 ])('buffers, stages and descriptors may lie %s', async (_, floor, prelude) => {
   const { low, high } = await inOwnProcess(runLowAndHigh, [blurOf(), floor], { prelude });
   expect(high.address).toBeGreaterThan(floor - 128);
   expect(high.digest).toBe(low.digest);
+});
+
+/** Blurs three rows that lie 1.5 GB apart in one block, in place and staged. */
+async function runOverLongStrides({ compile }, blurSource) {
+  const { Allocation } = await import('./dist/buffers/allocation.js');
+  const { Block, loadHeap } = await import('./dist/runtime/heap.js');
+  const blur = await compile(blurSource);
+  const shape = [50, 3, 4];
+  const dense = { data: Uint8Array.from({ length: 600 }, (_, at) => at * at), shape, stride: [4, 200, 1] };
+  // Unlike `allocate`, this leaves the pages untouched.
+  const block = new Allocation(new Block(await loadHeap(), 3.1e9, 'the rows'), 'u8');
+  const rowsAt = (offset) => ({ data: block.data, shape, stride: [4, 1.5e9, 1], offset });
+  for (let y = 0; y < 3; y++) block.data.set(dense.data.subarray(200 * y, 200 * y + 200), 1.5e9 * y);
+  const lastRow = (view) => Array.from({ length: 50 }, (_, x) => view.get(x, view.height - 1, 1));
+  return [
+    blur.runSync({ src: dense }).out,
+    blur.runSync({ src: rowsAt(0) }).out,
+    blur.runSync({ src: rowsAt(0) }, { region: { top: 2 } }).out,
+    blur.runSync({ src: dense, out: rowsAt(1000) }).out,
+    blur.runSync({ src: rowsAt(0), out: rowsAt(0) }).out,
+  ].map(lastRow);
+}
+
+test('a buffer may span over 2 GB', async () => {
+  const [wanted, ...others] = await inOwnProcess(runOverLongStrides, [blurOf()]);
+  expect(others).toEqual([wanted, wanted, wanted, wanted]);
 });

@@ -169,6 +169,14 @@ describe('a stream that ends early leaves no memory behind', () => {
   );
 });
 
+test('by default, strips grow with the margins that they need', async () => {
+  const source =
+    'input src: u8[w, h]; output out: u8[w div 4096, h - 40]; out(x, y) = src(4096 * x, y + 40) - src(0, y)';
+  const read = ({ shape }) => ({ data: new Uint8Array(shape[0]), shape, stride: [1, 0] });
+  const [{ outputs }] = await collect((await compile(source)).stream({ src: sourceOf([2 ** 19, 50], read) }));
+  expect(outputs.out.shape).toEqual([128, 10]);
+});
+
 test('progress runs over the whole stream', async () => {
   const fractions = [];
   const onProgress = (fraction) => fractions.push(fraction);
