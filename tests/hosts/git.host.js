@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { cp, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { root } from '../../scripts/lib/shell.mjs';
@@ -19,6 +19,9 @@ async function snapshot(project) {
 
 test('from a git URL, the package builds itself, and runs a program and its command line', async () => {
   const project = await Project.create();
+  // The checkout has just compiled the compiler's sources, which is most of a build's time. All the rest is redone.
+  project.env.CMAKE_C_COMPILER_LAUNCHER = path.join(root, 'tests/hosts/reuse-object.sh');
+  project.env.BUILT_OBJECTS = path.join(root, 'build/wasm');
   try {
     await project.install(await snapshot(project));
     const built = await readdir(project.at('node_modules/ambrotype/dist'));
@@ -30,3 +33,20 @@ test('from a git URL, the package builds itself, and runs a program and its comm
     await project.remove();
   }
 }, 600_000);
+
+test('with no toolchain, a checkout still installs its dependencies, but will not pack itself unbuilt', async () => {
+  const project = await Project.create();
+  try {
+    for (const name of ['package.json', 'package-lock.json', '.npmrc', 'scripts']) {
+      await cp(path.join(root, name), project.at(name), { recursive: true });
+    }
+    await project.hideToolchain();
+    await project.run('npm', 'ci', '--omit=dev', '--prefer-offline', '--no-audit');
+    await project.install('--omit=dev');
+    // As if the packages that were left out had come too.
+    await project.write('node_modules/.package-lock.json', '{}');
+    await expect(project.run('npm', 'pack')).rejects.toThrow('Could not install emcc, cmake, make');
+  } finally {
+    await project.remove();
+  }
+});

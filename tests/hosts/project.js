@@ -46,16 +46,21 @@ export class Project {
     return project;
   }
 
-  /** Gives a project that has installed the output of `npm pack`, with only Node and a shell on its PATH. */
+  /** Gives a project that has installed the output of `npm pack`, and has no toolchain. */
   static async withTarball() {
     const project = await Project.create();
-    const bin = path.join(project.home, 'bin');
     const [{ filename }] = JSON.parse(await project.run('npm', 'pack', root, '--json', '--ignore-scripts'));
-    await mkdir(bin);
-    for (const name of ['node', 'npm', 'npx', 'sh']) await symlink(which(name), path.join(bin, name));
-    project.env.PATH = bin;
+    await project.hideToolchain();
     await project.install(`./${filename}`);
     return project;
+  }
+
+  /** Leaves only Node and a shell on the PATH. */
+  async hideToolchain() {
+    const bin = path.join(this.home, 'bin');
+    await mkdir(bin);
+    for (const name of ['node', 'npm', 'npx', 'sh']) await symlink(which(name), path.join(bin, name));
+    this.env.PATH = bin;
   }
 
   at(name) {
