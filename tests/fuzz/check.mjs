@@ -130,7 +130,8 @@ export class Checker {
     } catch (error) {
       result.error = error;
     }
-    const isExpected = !result.error || ['bounds', 'schedule', 'limit'].includes(result.error.code);
+    const excuses = ['bounds', 'schedule', 'limit', ...(expectation.isFar ? ['memory'] : [])];
+    const isExpected = !result.error || excuses.includes(result.error.code);
     const written = Object.keys(result.outputs ?? {}).map((name) => buffers[name]);
     const strays = Object.entries(buffers).map(([name, buffer]) => [name, buffer.strayWrite(written.includes(buffer))]);
     for (const buffer of new Set(Object.values(buffers))) buffer.dispose();
@@ -178,6 +179,8 @@ export class Checker {
       const planner = { pipeline, workOf: (args, region) => this.estimateWork(source, args, region) };
       const part = partOf(testCase.part, planner, { ...testCase, source }, run, expectation, wanted.outputs);
       const { outputs, error } = await this.execute(testCase, part);
+      // The estimate leaves out boundary conditions, which a schedule may store across a huge image.
+      if (error?.code === 'memory') return await this.checkRun(testCase, expectation);
       if (error) throw error;
       const windows = mapValues(part.inputs, ({ window }) => window);
       compareOutputs(outputs, part, part, expectation.judge, ` in ${JSON.stringify({ ...part.region, ...windows })}`);

@@ -61,6 +61,7 @@ function narrow(random, planner, program, run, params, outputs) {
   return {
     params,
     region,
+    isFar: run.isFar,
     wholes: mapValues({ ...outlines, ...outputs }, ({ shape }) => shape),
     inputs: Object.fromEntries(program.inputs.map(windowOf)),
     outputs: mapValues(outputs, ({ type, get }, name) => gather(type, region[name], get)),
@@ -99,7 +100,7 @@ function farPart(random, planner, { program, source }, run, { params, outputs })
 }
 
 /**
- * Gives `{ params, inputs, outputs, region, wholes }`, where each input has its `window`. `wanted` holds the outputs of the
+ * Gives `{ params, inputs, outputs, region, wholes, isFar }`, where each input has its `window`. `wanted` holds the outputs of the
  * whole run. With `isFar` the region is of a huge image, if the interpreter can afford that.
  */
 export function partOf({ seed, isFar }, planner, { program, source }, run, expectation, wanted) {
