@@ -23,6 +23,13 @@ static const Function euclidean_mod = {"euclidean_mod",
                                        "  return select(select(r, r + abs(b), r < 0), 0, b == 0);\n"
                                        "}\n"};
 
+// A GPU multiplies by a reciprocal, which can make 6 / 3 just less than 2, and its floor 1.
+static const Function refined_quotient = {"refined_quotient",
+                                          "(a: f32, b: f32) -> f32 {\n"
+                                          "  let q = a / b;\n"
+                                          "  return select(q + fma(-q, b, a) / b, q, b == 0);\n"
+                                          "}\n"};
+
 // WGSL's casts stop at the last integer that is also a float, and leave NaN open.
 static const Function saturated_i32 = {
     "saturated_i32", "(v: f32) -> i32 {\n"
@@ -62,6 +69,12 @@ const char *text_of_constant(Shader *s, const Expr *e) {
   return format(s->c, e->bits < 0 ? "i32(%d)" : "%di", (int)e->bits);
 }
 
+static bool is_whole_number(const Expr *e) {
+  if (is_const(e))
+    return ir_number_of(e) == trunc(ir_number_of(e)) && fabs(ir_number_of(e)) <= 0x1p32;
+  return e->op == OP_CONVERT && is_integer(e->args[0]->type);
+}
+
 static const char *text_of_division(Shader *s, const Expr *e, const char *a, const char *b) {
   Compiler *c = s->c;
   const Expr *divisor = e->args[1];
@@ -70,6 +83,8 @@ static const char *text_of_division(Shader *s, const Expr *e, const char *a, con
     if (e->op == OP_DIV) return format(c, "%s >> %d", a, log2_floor(divisor->bits));
     return format(c, "%s & %lld", a, (long long)divisor->bits - 1);
   }
+  if (is_float(e->type) && is_whole_number(e->args[0]) && is_whole_number(divisor))
+    return call(s, &refined_quotient, format(c, "%s, %s", a, b));
   const char *plain = format(c, "%s %c %s", a, e->op == OP_DIV ? '/' : '%', b);
   if (is_float(e->type) || (e->args[0]->range.lo >= 0 && divisor->range.lo > 0)) return plain;
   if (e->type == TYPE_U32) return format(c, "select(%s, 0u, %s == 0u)", plain, b);

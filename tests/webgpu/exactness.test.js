@@ -80,6 +80,14 @@ test('casts saturate, and stores round ties to even', async () => {
   await expectSameAsWasm(source, { v: Float32Array.from(values) });
 });
 
+test('a whole quotient of whole numbers is whole', async () => {
+  const divisors = [3, 7, 41, 49, 55, 255, 1000];
+  const source = `
+    input v: i32[n]; output out: i32[n, ${divisors.length}]
+    out(x, k) = mux(k, ${divisors.map((divisor) => `floor(v(x) * ${divisor} / ${divisor})`)})`;
+  await expectSameAsWasm(source, { v: Int32Array.from({ length: 2000 }, (_, at) => at - 1000) });
+});
+
 test('a range may end at the greatest i32', async () => {
   const source = `
     param first: i32; param last: i32; output out: i32[3]
