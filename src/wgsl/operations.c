@@ -24,10 +24,12 @@ static const Function euclidean_mod = {"euclidean_mod",
                                        "}\n"};
 
 // A GPU multiplies by a reciprocal, which can make 6 / 3 just less than 2, and its floor 1.
+// Halves matter too, since they are the ties of rounding.
 static const Function refined_quotient = {"refined_quotient",
                                           "(a: f32, b: f32) -> f32 {\n"
                                           "  let q = a / b;\n"
-                                          "  return select(q + fma(-q, b, a) / b, q, b == 0);\n"
+                                          "  let near = round(2 * q) * 0.5;\n"
+                                          "  return select(q, near, near * b == a);\n"
                                           "}\n"};
 
 // WGSL's casts stop at the last integer that is also a float, and leave NaN open.

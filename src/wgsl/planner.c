@@ -91,7 +91,7 @@ void plan_boxes(Gpu *gpu) {
   gpu->arguments = ir_variable(c, "arguments", TYPE_I32, type_range(TYPE_I32));
   gpu->plan = ir_variable(c, "plan", TYPE_I32, type_range(TYPE_I32));
   read_arguments(c, program, gpu->arguments, &gpu->planner);
-  Regions regions = {.c = c};
+  Regions regions = {.c = c, .follows_mirrors = true};
   for (int i = 0; i < program->outputs.count; i++) {
     const Stage *stage = program->outputs.items[i]->stage;
     map_put(c, &regions.needs, stage, read_region(gpu, home_of_stage(gpu, stage)));
