@@ -22,10 +22,28 @@ test.each([
   ['sin(a(i))', Math.PI / 2, 1],
   ['pow(a(i), 2)', -13, 169],
   ['pow(2, a(i))', 10, 1024],
+  ['pow(2, a(i))', 1024, Infinity],
   ['cbrt(a(i))', -27, -3],
   ['hypot(a(i), 4)', 3, 5],
 ])('%s at %d is exactly %d', async (expression, argument, expected) => {
   for (const type of Object.keys(FORMATS)) expect((await evaluate(type, expression, [[argument]]))[0]).toBe(expected);
+});
+
+const REACH_THE_TOP = FUNCTIONS.filter(({ name, type }) => /exp|fast_pow|pow f64/.test(`${name} ${type}`));
+
+test.each(REACH_THE_TOP)('$name of $type is finite up to the largest float', async (spec) => {
+  const { most, round } = spec.format;
+  const gaps = Array.from({ length: 200 }, (_, k) => 2 ** (-10 - k / 4));
+  const bases = [2, 0.5, 8, 1.0001, 1.4, 0.71, 10, 12345.678, 1e-30, most].map(round);
+  const lists = gaps.flatMap((gap) => {
+    const logarithm = Math.log(most) - gap;
+    if (spec.exact.length === 1) return [[round(logarithm)]];
+    return [[round(most * (1 - gap)), 1], ...bases.map((base) => [base, round(logarithm / Math.log(base))])];
+  });
+  const finite = lists.filter((list) => spec.exact(...list) <= most);
+  expect(faults(spec, finite, await spec.evaluate(finite))).toEqual([]);
+  const beyond = spec.exact.length === 1 ? [Math.log(most) + 0.001] : [10, Math.log10(most) + 0.001];
+  expect([...(await spec.evaluate([beyond]))]).toEqual([Infinity]);
 });
 
 test('fast_exp falls straight from normal numbers to 0', async () => {
