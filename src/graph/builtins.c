@@ -3,7 +3,7 @@
 
 #include "graph/elaborate.h"
 
-enum { ANY_NUMBER = 256 };
+enum { ANY_NUMBER = MAX_ARGUMENTS };
 
 typedef struct {
   Elaborator *e;

@@ -4,6 +4,8 @@
 
 Stage *begin_stage(Elaborator *e, int dimensions, const char *const *names, bool is_boundary,
                    Span span) {
+  if (e->on_directive)
+    fail(e->c, "syntax", span, "this cannot stand in a schedule\nmove it above the block");
   StageOrigin *origin = NEW(e->c, StageOrigin);
   origin->serial = e->program->all_stages.count;
   origin->home = e->expansion;

@@ -4,6 +4,7 @@
 #define GRAPH_ELABORATE_H
 
 #include "graph/graph.h"
+#include "support/work.h"
 
 typedef struct Scope {
   struct Scope *parent;
@@ -59,10 +60,11 @@ struct Elaborator {
   Scope *top, *library;
   Scope *stage_names, *labels; // every stage by its full name; the numbered names that are taken
   Map bindings;
+  Map fractions; // from their nodes
   Expansion *expansion;
   Stage *being_defined;
   bool *constant_is_used;
-  int steps, depth;
+  int steps, depth, import_depth, declarations;
   // Set while a schedule runs: takes each statement that is an expression.
   void (*on_directive)(Elaborator *e, Scope *scope, const Node *node);
 };
@@ -78,6 +80,8 @@ _Noreturn void fail_undefined(Elaborator *e, const Scope *scope, const char *nam
 const char *name_of(Elaborator *e, Scope *scope, const Node *node);
 
 // expressions.c
+// Counts a step, and a level that the caller takes off `depth` again.
+void step_inside(Elaborator *e, Span span);
 Value evaluate(Elaborator *e, Scope *scope, const Node *node);
 Value expand_def(Elaborator *e, Value def, const Value *arguments, int count, Span span);
 Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, Span span);

@@ -50,9 +50,14 @@ Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, S
 }
 
 // Stages that a def makes and returns wait to take the names they are bound to.
-static void mark_results(Expansion *expansion, Value result, int first_serial) {
-  for (int i = 0; result.kind == VALUE_TUPLE && i < result.count; i++)
-    mark_results(expansion, result.items[i], first_serial);
+static void mark_results(Elaborator *e, Value result, int first_serial) {
+  Expansion *expansion = e->expansion;
+  if (result.kind == VALUE_TUPLE) {
+    step_inside(e, result.span);
+    spend(e->c, result.count);
+    for (int i = 0; i < result.count; i++) mark_results(e, result.items[i], first_serial);
+    e->depth--;
+  }
   if (result.kind != VALUE_STAGE || result.stage->origin->serial < first_serial) return;
   if (!expansion->result) expansion->result = result.stage;
   result.stage->origin->name = NULL;
@@ -76,7 +81,7 @@ Value expand_def(Elaborator *e, Value def, const Value *arguments, int count, Sp
   if (span.source && !span.source->is_standard) e->c->call_site = &span;
   Value result = evaluate(e, scope, node->right);
   e->c->call_site = outer_site;
-  mark_results(e->expansion, result, first_serial);
+  mark_results(e, result, first_serial);
   e->expansion = outer;
   return result;
 }
@@ -107,10 +112,11 @@ static Value evaluate_member(Elaborator *e, Scope *scope, const Node *node) {
   if (node->kind == NODE_MEMBER && node->left->kind != NODE_CALL) {
     Value outer = evaluate(e, scope, node->left);
     Stages stages = e->program->all_stages;
+    spend(e->c, stages.count);
     for (int i = 0; i < stages.count && outer.kind == VALUE_STAGE; i++) {
       const StageOrigin *origin = stages.items[i]->origin;
       bool is_inside = origin && origin->home && origin->home->result == outer.stage;
-      if (is_inside && origin->name && strcmp(origin->name, node->name) == 0)
+      if (is_inside && origin->name && same_name(e->c, origin->name, node->name))
         return (Value){VALUE_STAGE, node->span, .stage = stages.items[i]};
     }
   }
@@ -163,12 +169,21 @@ static Value evaluate_choice(Elaborator *e, Scope *scope, const Node *node) {
   return apply_choice(e, condition, then, evaluate(e, scope, node->right), node->span);
 }
 
+static Expr *fraction_of(Elaborator *e, const Node *node) {
+  Expr *number = map_get(&e->fractions, node);
+  if (number) return number;
+  number = ir_float(e->c, TYPE_F64, strtod(node->name, NULL));
+  spend_on_digits(e->c, ir_number_of(number));
+  map_put(e->c, &e->fractions, node, number);
+  return number;
+}
+
 static Value evaluate_kind(Elaborator *e, Scope *scope, const Node *node) {
   Compiler *c = e->c;
   Span span = node->span;
   switch (node->kind) {
   case NODE_INTEGER: return literal_value(ir_i64(c, node->integer), span);
-  case NODE_FRACTION: return literal_value(ir_float(c, TYPE_F64, strtod(node->name, NULL)), span);
+  case NODE_FRACTION: return literal_value(fraction_of(e, node), span);
   case NODE_BOOL: return literal_value(ir_bool(c, node->integer), span);
   case NODE_NAME: return evaluate_name(e, scope, node);
   case NODE_TUPLE:
@@ -186,12 +201,16 @@ static Value evaluate_kind(Elaborator *e, Scope *scope, const Node *node) {
   }
 }
 
-Value evaluate(Elaborator *e, Scope *scope, const Node *node) {
+void step_inside(Elaborator *e, Span span) {
   if (++e->steps > MAX_EXPANSION_STEPS)
-    fail(e->c, "limit", node->span,
+    fail(e->c, "limit", span,
          "expanding 'def' and 'for' takes too long\nuse a stage or a reduction instead");
-  if (++e->depth > 2 * MAX_NESTING)
-    fail(e->c, "limit", node->span, "this expands too deeply\na 'def' cannot call itself for ever");
+  if (++e->depth > MAX_EXPANSION_DEPTH)
+    fail(e->c, "limit", span, "this expands too deeply\na 'def' cannot call itself for ever");
+}
+
+Value evaluate(Elaborator *e, Scope *scope, const Node *node) {
+  step_inside(e, node->span);
   Value value = evaluate_kind(e, scope, node);
   e->depth--;
   value.span = node->span;

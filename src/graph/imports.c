@@ -25,20 +25,21 @@ static const Node *find_module(Elaborator *e, const char *name, Span span) {
   // The built-in functions come from the standard "math", which no program imports.
   for (uint32_t i = 0; span.source && i < e->request->module_count; i++) {
     const AmbroModule *module = &e->request->modules[i];
-    if (same_text(module->name, name))
+    if (same_name(c, module->name, name))
       return parse_module(c, name, module->text, module->length, false);
-    consider_name(&suggestion, module->name);
   }
   for (int i = 0; i < COUNT(stdlib_modules); i++) {
     const char *text = stdlib_modules[i].text;
     if (span.source && same_text(stdlib_modules[i].name, math_module)) continue;
     if (same_text(stdlib_modules[i].name, name))
       return parse_module(c, name, text, strlen(text), true);
-    consider_name(&suggestion, stdlib_modules[i].name);
   }
+  for (uint32_t i = 0; i < e->request->module_count; i++)
+    consider_name(&suggestion, e->request->modules[i].name);
   for (int i = 0; i < COUNT(stdlib_modules); i++) {
-    if (!same_text(stdlib_modules[i].name, math_module))
-      append(c, &standard, "%s%s", standard.count ? ", " : "", stdlib_modules[i].name);
+    if (same_text(stdlib_modules[i].name, math_module)) continue;
+    consider_name(&suggestion, stdlib_modules[i].name);
+    append(c, &standard, "%s%s", standard.count ? ", " : "", stdlib_modules[i].name);
   }
   const char *mend =
       format(c, "supply it in the option 'modules', or use one of: %s", text_of(&standard));
@@ -66,10 +67,10 @@ static Import *load_module(Elaborator *e, const char *name, Span span) {
       fail(e->c, "syntax", node->span,
            "a module holds only 'def', 'const' and 'import'\nput this inside a 'def'");
   }
-  if (++e->depth > MAX_NESTING)
+  if (++e->import_depth > MAX_NESTING)
     fail(e->c, "limit", span, "modules import one another over %d deep", MAX_NESTING);
   run_statements(e, module->scope, module->tree, module->tree->items.count);
-  e->depth--;
+  e->import_depth--;
   module->is_loaded = true;
   return module;
 }
@@ -86,7 +87,7 @@ bool is_exported(const Node *statement) {
 void run_import(Elaborator *e, Scope *scope, const Node *node) {
   const Import *module = NULL;
   for (int i = 0; i < e->program->imports.count; i++) {
-    if (same_text(e->program->imports.items[i]->name, node->name))
+    if (same_name(e->c, e->program->imports.items[i]->name, node->name))
       module = e->program->imports.items[i];
   }
   if (module && !module->is_loaded)
@@ -99,6 +100,7 @@ void run_import(Elaborator *e, Scope *scope, const Node *node) {
   Scope *home = home_of(scope);
   Scope *imported = new_scope(e, home->parent);
   home->parent = imported;
+  spend(e->c, module->tree->items.count);
   for (int i = 0; i < module->tree->items.count; i++) {
     const Node *def = module->tree->items.items[i];
     if (is_exported(def))

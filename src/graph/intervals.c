@@ -157,7 +157,8 @@ static Interval stage_value(Intervals *intervals, Expr *read) {
                       {0},
                       intervals->stage_values,
                       intervals->stage_depth + !stage->is_wrapper,
-                      intervals->long_sums};
+                      intervals->long_sums,
+                      intervals->depth};
   Expr *ends[2 * MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < stage->dimensions; d++) {
     Interval index = interval_of(intervals, read->args[d]);
@@ -224,7 +225,11 @@ static Interval compute_interval(Intervals *intervals, Expr *e) {
 Interval interval_of(Intervals *intervals, Expr *e) {
   const Interval *known = map_get(&intervals->known, e);
   if (known) return *known;
+  if (++intervals->depth > MAX_RANGE_DEPTH)
+    fail(intervals->c, "limit", NO_SPAN, "a range is followed through over %d operations",
+         MAX_RANGE_DEPTH);
   Interval interval = compute_interval(intervals, e);
+  intervals->depth--;
   remember(intervals, &intervals->known, e, 0, interval);
   return interval;
 }

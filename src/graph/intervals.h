@@ -19,6 +19,7 @@ typedef struct {
   Map *stage_values; // shared with those that are made to look inside stages
   int stage_depth;
   const Map *long_sums; // if given, these are bounded by their terms and lengths
+  int depth;
 } Intervals;
 
 void set_interval(Intervals *intervals, Expr *variable, Expr *lo, Expr *hi);

@@ -272,7 +272,9 @@ Value apply_choice(Elaborator *e, Value condition, Value then, Value otherwise, 
     fail(e->c, "type", otherwise.span, "this tuple has %d values\ngive it %d, like the other arm",
          otherwise.count, then.count);
   Value tuple = {VALUE_TUPLE, span, then.count, .items = NEW_ARRAY(e->c, Value, then.count)};
+  step_inside(e, span);
   for (int i = 0; i < then.count; i++)
     tuple.items[i] = apply_choice(e, condition, then.items[i], otherwise.items[i], span);
+  e->depth--;
   return tuple;
 }

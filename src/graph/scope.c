@@ -7,10 +7,12 @@ typedef struct Binding {
   struct Binding *same_hash;
 } Binding;
 
-static int hash_name(const char *name) {
+static int hash_name(Compiler *c, const char *name) {
   uint32_t hash = 0;
-  while (*name) hash = hash * 31 + (unsigned char)*name++;
-  return (int)(hash % 4093);
+  int at = 0;
+  while (name[at]) hash = hash * 31 + (unsigned char)name[at++];
+  spend(c, at / BYTES_PER_UNIT);
+  return (int)(hash & INT32_MAX);
 }
 
 Scope *new_scope(Elaborator *e, Scope *parent) {
@@ -25,8 +27,8 @@ Scope *home_of(Scope *scope) {
 }
 
 const Value *find_here(const Elaborator *e, const Scope *scope, const char *name) {
-  const Binding *binding = map_get_tagged(&e->bindings, scope, hash_name(name));
-  while (binding && !same_text(binding->name, name)) binding = binding->same_hash;
+  const Binding *binding = map_get_tagged(&e->bindings, scope, hash_name(e->c, name));
+  while (binding && !same_name(e->c, binding->name, name)) binding = binding->same_hash;
   return binding ? &binding->value : NULL;
 }
 
@@ -42,20 +44,18 @@ void bind_here(Elaborator *e, Scope *scope, const char *name, Span span, Value v
   if (find_here(e, scope, name))
     fail(e->c, "name", span, "'%s' is already defined here\nchoose another name", name);
   Binding *binding = NEW(e->c, Binding);
-  *binding = (Binding){name, value, map_get_tagged(&e->bindings, scope, hash_name(name))};
-  map_put_tagged(e->c, &e->bindings, scope, hash_name(name), binding);
-}
-
-static bool is_visible(const Scope *from, const void *scope) {
-  while (from && from != scope) from = from->parent;
-  return from != NULL;
+  int hash = hash_name(e->c, name);
+  *binding = (Binding){name, value, map_get_tagged(&e->bindings, scope, hash)};
+  map_put_tagged(e->c, &e->bindings, scope, hash, binding);
 }
 
 void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span span) {
   Suggestion suggestion = {.wanted = name};
+  Map visible = {0};
+  for (; scope; scope = scope->parent) set_add(e->c, &visible, (void *)scope);
   for (uint32_t i = 0; i < e->bindings.capacity; i++) {
     const MapEntry *entry = &e->bindings.entries[i];
-    if (!entry->key || !is_visible(scope, entry->key)) continue;
+    if (!entry->key || !map_get(&visible, entry->key)) continue;
     for (const Binding *binding = entry->value; binding; binding = binding->same_hash)
       consider_name(&suggestion, binding->name);
   }

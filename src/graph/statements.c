@@ -41,7 +41,7 @@ static Value const_value(Elaborator *e, Scope *home, const char *name, Value val
     fail(e->c, "type", value.span,
          "a const must be a number or a bool that is known at compile time\nuse 'let' instead");
   for (uint32_t i = 0; home == e->top && i < e->request->constant_count; i++) {
-    if (!same_text(e->request->constants[i].name, name)) continue;
+    if (!same_name(e->c, e->request->constants[i].name, name)) continue;
     e->constant_is_used[i] = true;
     return parse_override(e, &e->request->constants[i], value);
   }
@@ -118,7 +118,12 @@ static void run_statement(Elaborator *e, Scope *scope, const Node *node) {
   switch (node->kind) {
   case NODE_INPUT:
   case NODE_OUTPUT:
-  case NODE_PARAM: declare(e, scope, node); break;
+  case NODE_PARAM:
+    if (++e->declarations > MAX_DECLARATIONS)
+      fail(e->c, "limit", node->span, "a program has at most %d inputs, outputs and params",
+           MAX_DECLARATIONS);
+    declare(e, scope, node);
+    break;
   case NODE_CONST:
   case NODE_LET:
     bind_pattern(e, scope, node->left, evaluate(e, scope, node->right), node->kind == NODE_CONST);

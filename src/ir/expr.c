@@ -5,7 +5,9 @@
 
 #include "ir/analysis.h"
 #include "support/diagnostics.h"
-#include "support/limits.h"
+#include "support/work.h"
+
+enum { WORK_OF_MAKING = 10 };
 
 static const VarSet no_variables = {0};
 
@@ -135,6 +137,7 @@ static Expr *new_node(Compiler *c, const Shape *shape, Range range) {
     if (e->op == OP_FOLD && i == 2 + e->fold->count)
       e->free = without_bound_variables(c, e->free, e->fold);
   }
+  spend(c, e->count * e->free->count / 4);
   check_size(c, e);
   return e;
 }
@@ -206,6 +209,7 @@ static bool is_one_value(Type type, Range range) {
 
 Expr *ir_make(Compiler *c, Shape shape) {
   Expr *pair[2];
+  spend_in_place(c, WORK_OF_MAKING);
   if (shape.count == 2 && shape.op != OP_READ) canonicalize(c, &shape, pair);
   bool has_read = shape.op == OP_READ;
   bool all_constant = shape.op > OP_READ && shape.op < OP_EDGE;

@@ -1,5 +1,6 @@
 // Expressions as text for people. Conversions between integers are left out.
 #include "ir/expr.h"
+#include "support/work.h"
 
 // Shared nodes print once for each use, so long text is cut off.
 enum { MAX_TEXT = 160 };
@@ -57,6 +58,7 @@ static void print_constant(Printer *p, const Expr *e) {
   if (e->type == TYPE_BOOL) {
     append(p->c, p->out, "%s", e->bits ? "true" : "false");
   } else if (is_float(e->type)) {
+    spend_on_digits(p->c, ir_number_of(e));
     append(p->c, p->out, "%g", ir_number_of(e));
   } else {
     append(p->c, p->out, "%lld", (long long)e->bits);

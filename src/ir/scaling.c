@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ir/analysis.h"
+#include "support/work.h"
 
 enum { MAX_VALUES = 1 << 17, Q15_SHIFT = 15, MAX_SHIFT = 26 };
 
@@ -46,16 +47,18 @@ static bool match_scaling(const Shape *shape, Scaling *s) {
 }
 
 // Narrows [*least, *most] to the biases that give the wanted result for every value.
-static bool find_biases(const Scaling *s, int64_t factor, int shift, int64_t *least,
+static bool find_biases(Compiler *c, const Scaling *s, int64_t factor, int shift, int64_t *least,
                         int64_t *most) {
   int64_t unit = INT64_C(1) << shift;
+  int i = 0;
   // From both ends at once, where a poor factor fails soonest.
-  for (int64_t i = 0; i <= s->hi - s->lo && *least <= *most; i++) {
+  for (; i <= s->hi - s->lo && *least <= *most; i++) {
     int64_t value = i % 2 ? s->lo + i / 2 : s->hi - i / 2;
     int64_t needed = wanted(s, value) * unit - value * factor;
     *least = MAX(*least, needed);
     *most = MIN(*most, needed + unit - 1);
   }
+  spend(c, i / 2);
   return *least <= *most;
 }
 
@@ -70,7 +73,7 @@ static Expr *try_shift(Compiler *c, const Scaling *s, int shift, Type lanes) {
     Range reach = range_between((double)(s->lo * factor), (double)(s->hi * factor + unit));
     int64_t least = 0;
     int64_t most = unit;
-    if (!range_fits(reach, lanes) || !find_biases(s, factor, shift, &least, &most)) continue;
+    if (!range_fits(reach, lanes) || !find_biases(c, s, factor, shift, &least, &most)) continue;
     Expr *product = ir_with_int(c, OP_MUL, s->value, factor);
     return ir_with_int(c, OP_DIV, ir_plus(c, product, least), unit);
   }
@@ -84,7 +87,7 @@ static Expr *try_q15(Compiler *c, const Scaling *s) {
   int64_t least = INT32_MIN;
   int64_t most = INT32_MAX;
   if (factor < 1 || factor > INT16_MAX || !range_fits(s->value->range, TYPE_I16)) return NULL;
-  if (!find_biases(s, factor, Q15_SHIFT, &least, &most)) return NULL;
+  if (!find_biases(c, s, factor, Q15_SHIFT, &least, &most)) return NULL;
   int64_t offset = least <= half && half <= most ? 0 : floor_div(most - half, factor);
   Expr *value = ir_plus(c, s->value, offset);
   if (offset * factor + half < least || !range_fits(value->range, TYPE_I16)) return NULL;

@@ -2,18 +2,25 @@
 
 #include "support/compiler.h"
 #include "support/diagnostics.h"
+#include "support/limits.h"
 
-#ifdef __SANITIZE_ADDRESS__
-enum {
-  CHUNK_BYTES = 1,
-  GROWTH_PERCENT = 0
-}; // a chunk for each allocation, so that the sanitizer sees its ends
-#else
-// Chunks grow with the arena, because each growth of a wasm memory may start a garbage collection.
-enum { CHUNK_BYTES = 128 << 10, GROWTH_PERCENT = 12 };
+#ifndef __has_feature
+#define __has_feature(feature) 0
 #endif
 
-enum { MAX_ARENA_BYTES = 256 << 20, ALIGNMENT = 8 };
+// Under the sanitizer a gap follows each allocation, and only the bytes asked for may be touched.
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+enum { GAP_BYTES = 0 };
+#endif
+
+// Chunks grow with the arena, because each growth of a wasm memory may start a garbage collection.
+enum { CHUNK_BYTES = 128 << 10, GROWTH_PERCENT = 12 };
+enum { ALIGNMENT = 8 };
 
 struct Chunk {
   _Alignas(ALIGNMENT) Chunk *previous;
@@ -37,14 +44,16 @@ static void add_chunk(Compiler *c, size_t size) {
   arena->next = (char *)(chunk + 1);
   arena->end = arena->next + bytes;
   arena->total += bytes;
+  ASAN_POISON_MEMORY_REGION(arena->next, bytes);
 }
 
 void *allocate(Compiler *c, size_t size) {
   Arena *arena = &c->arena;
-  size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-  if (!arena->next || size > (size_t)(arena->end - arena->next)) add_chunk(c, size);
+  size_t padded = (size + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+  if (!arena->next || padded > (size_t)(arena->end - arena->next)) add_chunk(c, padded);
   void *memory = arena->next;
-  arena->next += size;
+  arena->next += padded;
+  ASAN_UNPOISON_MEMORY_REGION(memory, size);
   return memory;
 }
 

@@ -48,6 +48,7 @@ typedef struct {
 
 typedef struct Compiler {
   Arena arena;
+  int work; // spent so far: see work.h
   jmp_buf on_error;
   const Diagnostic *error;
   ARRAY(const Diagnostic *) warnings;

@@ -1,5 +1,7 @@
 #include "support/diagnostics.h"
 
+#include "support/work.h"
+
 enum { CONTEXT_BYTES = 80, MAX_WARNINGS = 20, MAX_SUGGESTED_LENGTH = 40 };
 
 static bool is_line_end(char byte) {
@@ -43,7 +45,8 @@ typedef struct {
   int line, column, line_start;
 } Position;
 
-static Position position_of_span(Span span) {
+static Position position_of_span(Compiler *c, Span span) {
+  spend(c, span.start / BYTES_PER_UNIT);
   const char *text = span.source->text;
   Position position = {.line = 1};
   for (int at = 0; at < span.start; at++) {
@@ -56,7 +59,7 @@ static Position position_of_span(Span span) {
 }
 
 static const char *describe_place(Compiler *c, Span span) {
-  Position at = position_of_span(span);
+  Position at = position_of_span(c, span);
   const char *label = span.source->label;
   return format(c, "%d:%d%s%s", at.line, at.column, label ? " of " : "", label ? label : "");
 }
@@ -74,7 +77,7 @@ static Diagnostic *compose(Compiler *c, const char *code, const char *kind, Span
     result->message = text_of(&out);
     return result;
   }
-  Position at = position_of_span(span);
+  Position at = position_of_span(c, span);
   result->line = at.line;
   result->column = at.column;
   append(c, &out, "%s %s at %s", code, kind, describe_place(c, span));

@@ -1,8 +1,11 @@
 #include "support/map.h"
 
+#include "support/work.h"
+
 static MapEntry *find_entry(const Map *map, const void *key, int tag) {
   uint32_t mask = map->capacity - 1;
-  uint32_t at = mix_hash((uint32_t)((uintptr_t)key >> 3), (uint32_t)tag << 20) & mask;
+  uint32_t at = mix_hash((uint32_t)((uintptr_t)key >> 3), (uint32_t)tag * 0x85EBCA6BU) & mask;
+  spend_in_place(map->c, 1);
   while (map->entries[at].key && (map->entries[at].key != key || map->entries[at].tag != tag))
     at = (at + 1) & mask;
   return &map->entries[at];
@@ -10,6 +13,7 @@ static MapEntry *find_entry(const Map *map, const void *key, int tag) {
 
 static void grow_map(Compiler *c, Map *map) {
   Map old = *map;
+  map->c = c;
   map->capacity = old.capacity ? 4 * old.capacity : 16;
   map->entries = NEW_ARRAY(c, MapEntry, map->capacity);
   for (uint32_t i = 0; i < old.capacity; i++) {

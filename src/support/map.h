@@ -13,6 +13,7 @@ typedef struct {
 typedef struct Map {
   MapEntry *entries;
   uint32_t capacity, count;
+  Compiler *c; // pays for each look
 } Map;
 
 void *map_get_tagged(const Map *map, const void *key, int tag);

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "support/limits.h"
+#include "support/work.h"
 
 // Whether a line end next to the symbol leaves the statement open.
 enum { JOINS_NEXT = 1, JOINS_PREVIOUS = 2, JOINS_BOTH = 3 };
@@ -128,6 +128,8 @@ static void skip_blanks(Lexer *l) {
 }
 
 static void add_token(Lexer *l, TokenKind kind, int start, Symbol symbol) {
+  if (l->at - start > MAX_TOKEN_BYTES)
+    fail(l->c, "limit", span_from(l, start), "this is over %d bytes long", MAX_TOKEN_BYTES);
   bool counts_line_ends = !l->brackets.count || l->brackets.items[l->brackets.count - 1] == '{';
   bool is_joined = l->last_joins_next || (symbol.joins & JOINS_PREVIOUS);
   if (l->line_ended && counts_line_ends && !is_joined && l->tokens.count) {
@@ -192,11 +194,18 @@ static void scan_word(Lexer *l) {
   add_token(l, TOKEN_NAME, start, (Symbol){.text = word});
 }
 
+static _Noreturn void fail_at_character(const Lexer *l) {
+  const char *mend = looks_at(l, "#") ? "a comment starts with '//'" : "remove it";
+  fail(l->c, "syntax", (Span){l->source, l->at, l->at + 1},
+       "this character is no part of the language\n%s", mend);
+}
+
 static void scan_string(Lexer *l) {
   int start = l->at;
   for (l->at++; !looks_at(l, "\""); l->at++) {
     if (at_line_end(l))
       fail(l->c, "syntax", span_from(l, start), "this text never ends\nclose it with '\"'");
+    if (!l->text[l->at]) fail_at_character(l);
   }
   l->at++;
   add_spelled_token(l, TOKEN_STRING, start);
@@ -214,12 +223,11 @@ static void scan_punctuation(Lexer *l) {
     if ((byte == ')' || byte == ']' || byte == '}') && l->brackets.count) l->brackets.count--;
     return;
   }
-  const char *mend = looks_at(l, "#") ? "a comment starts with '//'" : "remove it";
-  fail(l->c, "syntax", (Span){l->source, start, start + 1},
-       "this character is no part of the language\n%s", mend);
+  fail_at_character(l);
 }
 
 const Token *tokenize(Compiler *c, const Source *source) {
+  spend(c, source->length);
   Lexer l = {.c = c, .source = source, .text = source->text};
   for (skip_blanks(&l); l.at < source->length; skip_blanks(&l)) {
     char byte = l.text[l.at];

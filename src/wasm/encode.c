@@ -2,12 +2,20 @@
 //
 // A value is computed where it is first used, and stays on the stack unless it is used again.
 #include "support/diagnostics.h"
+#include "support/limits.h"
 #include "wasm/code.h"
 
-enum { TYPE_COUNT = WASM_I32 - WASM_V128 + 1, MAX_LOCALS = 50000 };
+enum { TYPE_COUNT = WASM_I32 - WASM_V128 + 1 };
+
+// Named values can chain to any depth, so the walks over operands keep a stack of their own.
+typedef struct {
+  Value *value;
+  int next_arg;
+} Pending;
 
 typedef struct {
   Compiler *c;
+  ARRAY(Pending) pending;
   Text bytes;
   int first_local;
   ARRAY(WasmType) locals;
@@ -64,20 +72,27 @@ static void put_operation(Encoder *e, const Operation *operation) {
     append_bytes(c, out, operation->bytes, opcode == F64_CONST ? 8 : 4);
 }
 
-static void count_use(Value *value, const Block *user) {
-  value->is_used_inside |= user != value->home;
-  if (value->uses++) return;
-  for (int i = 0; i < 3 && value->operation.args[i]; i++)
-    count_use(value->operation.args[i], value->home);
+static void add_pending(Encoder *e, Value *value) {
+  PUSH(e->c, e->pending, (Pending){value, 0});
 }
 
-static void count_uses(const Block *block) {
+static void count_use(Encoder *e, Value *value, const Block *user) {
+  value->is_used_inside |= user != value->home;
+  if (!value->uses++) add_pending(e, value);
+}
+
+static void count_uses(Encoder *e, const Block *block) {
   for (int i = 0; block && i < block->instrs.count; i++) {
     const Instr *instr = block->instrs.items[i];
-    for (int k = 0; k < instr->values.count; k++) count_use(instr->values.items[k], block);
+    for (int k = 0; k < instr->values.count; k++) count_use(e, instr->values.items[k], block);
+    while (e->pending.count) {
+      const Value *user = e->pending.items[--e->pending.count].value;
+      for (int k = 0; k < 3 && user->operation.args[k]; k++)
+        count_use(e, user->operation.args[k], user->home);
+    }
     if (instr->kind == INSTR_AGAIN) continue;
-    count_uses(instr->body);
-    count_uses(instr->otherwise);
+    count_uses(e, instr->body);
+    count_uses(e, instr->otherwise);
   }
 }
 
@@ -108,36 +123,53 @@ static bool needs_no_local(const Value *value) {
   return opcode == W_LOCAL_GET || is_between(opcode, I32_CONST, F64_CONST);
 }
 
-static void push_value(Encoder *e, Value *value);
-
-static void compute(Encoder *e, Value *value) {
-  for (int i = 0; i < 3 && value->operation.args[i]; i++) push_value(e, value->operation.args[i]);
-  put_operation(e, &value->operation);
-}
-
-static void compute_into_local(Encoder *e, Value *value, int opcode) {
-  compute(e, value);
+static void keep_in_local(Encoder *e, Value *value, int opcode) {
   value->is_emitted = true;
   value->local = take_local(e, value->operation.type);
   put(e, opcode, value->local);
 }
 
-static void push_value(Encoder *e, Value *value) {
+static bool push_local(Encoder *e, Value *value) {
   if (value->operation.opcode == W_LOCAL_GET) {
     put(e, W_LOCAL_GET, ((const Cell *)value->operation.tag)->local);
-  } else if (value->is_emitted) {
-    put(e, W_LOCAL_GET, value->local);
-    release(e, value);
-  } else if (needs_no_local(value) || value->uses == 1) {
-    compute(e, value);
-  } else {
-    compute_into_local(e, value, W_LOCAL_TEE);
-    release(e, value);
+    return true;
+  }
+  if (!value->is_emitted) return false;
+  put(e, W_LOCAL_GET, value->local);
+  release(e, value);
+  return true;
+}
+
+static void keep_if_used_again(Encoder *e, Value *value) {
+  if (needs_no_local(value) || value->uses == 1) return;
+  keep_in_local(e, value, W_LOCAL_TEE);
+  release(e, value);
+}
+
+static void compute(Encoder *e, Value *value) {
+  add_pending(e, value);
+  while (e->pending.count) {
+    Pending *last = &e->pending.items[e->pending.count - 1];
+    Value *arg = last->next_arg < 3 ? last->value->operation.args[last->next_arg++] : NULL;
+    if (!arg) {
+      put_operation(e, &last->value->operation);
+      if (--e->pending.count) keep_if_used_again(e, last->value);
+    } else if (!push_local(e, arg)) {
+      add_pending(e, arg);
+    }
   }
 }
 
+static void push_value(Encoder *e, Value *value) {
+  if (push_local(e, value)) return;
+  compute(e, value);
+  keep_if_used_again(e, value);
+}
+
 static void compute_now(Encoder *e, Value *value) {
-  if (!value->is_emitted && !needs_no_local(value)) compute_into_local(e, value, W_LOCAL_SET);
+  if (value->is_emitted || needs_no_local(value)) return;
+  compute(e, value);
+  keep_in_local(e, value, W_LOCAL_SET);
 }
 
 static void encode_block(Encoder *e, Block *block);
@@ -202,7 +234,7 @@ void encode_code(Code *code, Text *out) {
   Encoder e = {c, .first_local = code->parameters.count};
   for (int i = 0; i < code->cells.count; i++)
     code->cells.items[i]->local = take_local(&e, code->cells.items[i]->type);
-  count_uses(code->root);
+  count_uses(&e, code->root);
   encode_block(&e, code->root);
   append_byte(c, &e.bytes, W_END);
   if (e.first_local + e.locals.count > MAX_LOCALS)

@@ -1,8 +1,6 @@
 // Control flow, functions and variables.
 #include "wasm/select.h"
 
-enum { MAX_PARAMETERS = 1000 };
-
 static void select_stmts(Selector *s, Stmts stmts);
 
 Binding *bind_variable(Selector *s, Expr *variable) {

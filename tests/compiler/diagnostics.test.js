@@ -34,6 +34,8 @@ test.each([
   ['syntax', 'out(x, y) = 0 «#» black', /no part of the language/, /'\/\/'/],
   ['syntax', 'out(x, y) = 0 < x «<» 9 ? 1 : 0', /do not chain/, /a < b && b < c/],
   ['syntax', 'let «in» = 3', /'in' is a reserved word/, /another name/],
+  ['syntax', 'out(x, y) = 0\nschedule { let e = «repeat_edge(src)»; e.compute_root() }', /in a schedule/, /move it/],
+  ['syntax', 'out(x, y) = 0\nschedule { out.specialize(«sum(src(i, 0) for i in 0..w)» > 0) }', /in a schedule/, /move/],
   ['name', 'out(x, y) = «scr»(x, y)', /'scr' is not defined/, /did you mean 'src'/],
   ['name', 'let a = 1\nlet «a» = 2', /'a' is already defined/, /another name/],
   ['name', 'f(x) = 0\ng(x) = f(x)\n«f(x)» += 1', /'f' is updated after/, /move this above/],
@@ -57,6 +59,14 @@ test.each([
   const error = await errorOf(unmark(HEAD + body).text, {}, grey(5, 3));
   expectPointsAt(error, HEAD + body, code, words, mend);
 });
+
+test.each(['require(w > 0, "\0")', 'require(w > 0, "a\0b")', 'import "\0"', 'let a = \0'])(
+  'a zero byte is a syntax error: %j',
+  async (line) => {
+    const error = await errorOf(HEAD + line);
+    expect(error).toMatchObject({ code: 'syntax', line: 3, column: line.indexOf('\0') + 1 });
+  },
+);
 
 test("an error inside a standard module names the user's call", async () => {
   const { message } = await errorOf(`${HEAD}import "blur"\nlet out = gaussian(src, w, h, 2)`);

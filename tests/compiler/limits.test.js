@@ -1,22 +1,14 @@
 // Absurd programs and schedules compile, or are refused in their own terms. None may fill a stack.
 
-import { readFileSync } from 'node:fs';
 import { compile } from 'ambrotype';
 import { valuesOf } from '../wrapper/helpers.js';
 import { errorOf, expectSameAsReference, grey } from './helpers.js';
-
-const HEAD = 'input src: u8[w, h]; output out: u8[w, h]; let edge = repeat_edge(src)\n';
-const COPY = `${HEAD}out(x, y) = edge(x + 1, y)`;
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+import { COPY, HEAD, chain, defining, times } from './limit-cases.mjs';
 
 const STENCILS = {
   'plain sums': `(${times(9, (k) => `f[j - 1](x + ${(k % 3) - 1}, y + ${Math.floor(k / 3) - 1})`).join(' + ')}) div 9`,
   sum: 'sum(f[j - 1](x + u, y + v) for u in -1..=1, v in -1..=1) div 9',
 };
-
-/** Stages `f[1]` to `f[count]`, each defined in terms of `f[j - 1]`. */
-const chain = (count, step) =>
-  `${HEAD}let f[0] = edge\nfor j in 1..=${count} { f[j](x, y) = ${step} }\nout(x, y) = f[${count}](x, y)`;
 
 function expectLimit(error, message) {
   expect({ code: error?.code, message: error?.message }).toEqual({
@@ -41,7 +33,6 @@ test.each([
   ['out.vectorize(x, 5000)', /'out\.x.*lanes|loop 'x' of 'out'/],
   ['out.vectorize(x, 1000000000)', /'out\.x.*lanes|loop 'x' of 'out'/],
   ['out.vectorize(x, 64).vectorize(y, 64)', /'out\.[xy].*lanes/],
-  ['for j in 0..40 { out.unroll(x, 1) }', /at most 32 loops/],
 ])('%s is refused', async (schedule, message) => {
   expectLimit(await errorOf(COPY, { schedule }, grey(19, 3)), message);
 });
@@ -85,7 +76,7 @@ describe('a thousand pointwise stages', () => {
 });
 
 const DEEP = 20_000;
-const defining = (expression) => `${HEAD}out(x, y) = ${expression}`;
+const nestedTuples = (depth, rest) => `let t[0] = (1, 2); for j in 1..=${depth} { let t[j] = (t[j - 1], ${rest}) }`;
 
 test.each([
   ['a def that is given itself', `def f(g) = g(g)\n${defining('f(f)')}`, /at 1:.*too deeply/],
@@ -97,8 +88,6 @@ test.each([
   ['a long for', `for j in 0..1000000000000 { }\n${COPY}`, /at 1:.*'for'/],
   ['nested fors', `for i in 0..9999 { for j in 0..9999 { for k in 0..9999 { } } }\n${COPY}`, /at 1:.*'for'/],
   ['a long for in a schedule', `${COPY}\nschedule { for j in 0..1000000000 { out.reorder(x, y) } }`, /at 3:.*'for'/],
-  ['too many stages', chain(5000, 'f[j - 1](x, y)'), /over 2000 stages/],
-  ['too many updates', `${HEAD}f(x) = 0\nfor j in 0..5000 { f(x) += j }`, /500 updates/],
   ['brackets', defining(`${'('.repeat(DEEP)}x${')'.repeat(DEEP)}`), /nested over 200 deep/],
   ['blocks', defining(`${'{'.repeat(DEEP)}x${'}'.repeat(DEEP)}`), /nested over 200 deep/],
   ['calls', defining(`${'abs('.repeat(DEEP)}x${')'.repeat(DEEP)}`), /nested over 200 deep/],
@@ -106,10 +95,10 @@ test.each([
   ['choices', defining(`${'x < 3 ? y : '.repeat(DEEP)}x`), /nested over 200 deep/],
   ['if statements', `${'if true { '.repeat(DEEP)}${'}'.repeat(DEEP)}\n${COPY}`, /nested over 200 deep/],
   ['else if', `${'if false { } else '.repeat(DEEP)}{ }\n${COPY}`, /nested over 200 deep/],
-  ['seven dimensions', 'input src: u8[w, h, 1, 1, 1, 1, 1]', /at most 6 dimensions/],
-  ['a stage of nine', `f(a, b, c, d, e, g, i, j, k) = 0\n${COPY}`, /at most 8 dimensions/],
-  ['a long tuple', defining(`(${times(65, () => 'x')})[0]`), /at most 64 values/],
-  ['a long text', `${COPY}${' '.repeat(2 ** 20)}`, /over 1 MB/],
+  ['a result of tuples that double', `${nestedTuples(60, 't[j - 1]')}; def f() = t[60]; let a = f()`, /takes too long/],
+  ['a choice of tuples that double', `${nestedTuples(60, 't[j - 1]')}; let a = true ? t[60] : t[60]`, /takes too long/],
+  ['a result of deep tuples', `${nestedTuples(DEEP, 1)}; def f() = t[${DEEP}]; let a = f()`, /too deeply/],
+  ['a choice of deep tuples', `${nestedTuples(DEEP, 1)}; let a = true ? t[${DEEP}] : t[${DEEP}]`, /too deeply/],
 ])('%s: refused', async (_, source, message) => {
   expectLimit(await errorOf(source, {}, grey(3, 3)), message);
 });
@@ -136,13 +125,4 @@ describe('long expressions', () => {
     ['20,000 directives', `${COPY}\nschedule { out${'.reorder(x, y)'.repeat(DEEP)} }`],
     ['500 updates', `${HEAD}f(x, y) = 0\nfor j in 0..500 { f(x, y) += src(x, y) ^ j }\nout(x, y) = f(x, y) % 256`],
   ])('%s: right or refused', (_, source) => expectRightOrLimit(source, undefined, /'f'|'out'|at \d+:\d+/));
-});
-
-test("the manual's table has the compiler's limits", () => {
-  const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
-  const [, table] = read('docs/language.md').split('## Limits');
-  const limits = [...read('src/support/limits.h').matchAll(/(MAX_\w+) = (\d+),/g)];
-  expect(limits.length).toBeGreaterThan(10);
-  const missing = limits.filter(([, , value]) => !table.includes(` ${Number(value).toLocaleString('en')} `));
-  expect(missing.map(([, name]) => name)).toEqual([]);
 });
