@@ -1,12 +1,13 @@
 // Builds dist/, redoing only what is stale.
-// usage: node build.mjs [--quick] [compiler] [runtime] [wrapper] [native]
-// With no target it builds the first three. --quick skips Binaryen, and keeps function names.
+// usage: node build.mjs [--quick] [compiler] [runtime] [driver] [wrapper] [native]
+// With no target it builds the first four. --quick skips Binaryen, and keeps function names.
 
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { filesUnder, isStale } from './lib/files.mjs';
+import { bundleLoader } from './lib/loader.mjs';
 import { withLock } from './lib/lock.mjs';
 import { Failure, attempt, npmProgram, root, run } from './lib/shell.mjs';
 
@@ -75,6 +76,7 @@ async function buildWrapper() {
     if (isStale(stamp, [...sources, path.join(root, 'tsconfig.json')])) {
       writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
       await run([npmProgram('tsc'), '--outDir', emitted]);
+      await bundleLoader(emitted);
       renameSync(`${stamp}.new`, stamp);
     }
     for (const file of filesUnder(emitted)) publish(file, path.relative(emitted, file));
@@ -87,6 +89,7 @@ async function buildNative() {
 }
 
 const TARGETS = {
+  driver: () => buildModule('driver'),
   wrapper: buildWrapper,
   runtime: () => buildModule('runtime'),
   async compiler() {
@@ -97,7 +100,7 @@ const TARGETS = {
 };
 
 await attempt(async () => {
-  for (const name of positionals.length > 0 ? positionals : ['wrapper', 'runtime', 'compiler']) {
+  for (const name of positionals.length > 0 ? positionals : ['wrapper', 'runtime', 'driver', 'compiler']) {
     if (!Object.hasOwn(TARGETS, name)) throw new Failure(`no target '${name}': use ${Object.keys(TARGETS).join(', ')}`);
     await TARGETS[name]();
   }

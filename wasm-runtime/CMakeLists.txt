@@ -19,3 +19,19 @@ add_custom_command(
   DEPENDS runtime_objects $<TARGET_OBJECTS:runtime_objects>
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(runtime DEPENDS ${runtime_module})
+
+# `ambrotype build` links the driver into each module that it exports. Jump tables would be static
+# data, which has no place in the host's memory.
+file(GLOB driver_sources CONFIGURE_DEPENDS export/*.c)
+add_library(driver_objects OBJECT ${driver_sources})
+target_compile_options(driver_objects PRIVATE -Os -fno-builtin -fno-jump-tables -mbulk-memory
+                                              -mnontrapping-fptoint)
+
+set(driver_module ${CMAKE_BINARY_DIR}/driver.wasm)
+add_custom_command(
+  OUTPUT ${driver_module}
+  COMMAND ${WASM_LD} $<TARGET_OBJECTS:driver_objects> -o ${driver_module} --no-entry
+          --import-memory --initial-memory=65536 -z stack-size=16
+  DEPENDS driver_objects $<TARGET_OBJECTS:driver_objects>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(driver DEPENDS ${driver_module})

@@ -10,6 +10,7 @@ commands:
   explain   Prints the schedule and the loops, and with --wasm the code.
   bench     Times compiling and running, apart.
   tune      Searches for a fast schedule, and prints it.
+  build     Exports the program as a .wasm, a loader, types and a C header.
 
 options:
   -s, --set NAME=VALUE    a param
@@ -29,6 +30,11 @@ options of run:
       --pick NAME         which of several outputs to write
       --keep-metadata     keeps EXIF
       --overwrite         lets the results in a folder replace their inputs
+
+options of build:
+  -o, --output PATH       a folder
+      --layouts LIST      which of rgba,rgb,grey,planar get fast kernels
+      --overwrite         replaces files that no build made
 
 options of explain:       --wasm
 options of bench, tune:   --seconds SECONDS
@@ -58,6 +64,7 @@ const OPTIONS = {
   overwrite: FLAG,
   wasm: FLAG,
   seconds: TEXT,
+  layouts: TEXT,
 } as const;
 
 const COMPILING = ['const', 'module', 'schedule'];
@@ -68,6 +75,7 @@ const OPTIONS_BY_COMMAND = {
   explain: [...RUNNING, 'wasm'],
   bench: [...RUNNING, 'seconds'],
   tune: [...RUNNING, 'seconds'],
+  build: [...COMPILING, 'output', 'layouts', 'overwrite'],
 };
 
 export type Command = keyof typeof OPTIONS_BY_COMMAND;

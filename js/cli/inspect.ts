@@ -1,6 +1,7 @@
 // The commands that run nothing.
 
 import { AmbrotypeError } from '../errors.js';
+import { loadBinaryen } from '../export/link.js';
 import type { Pipeline } from '../pipeline.js';
 import type { Invocation } from './command-line.js';
 import { describe } from './convert.js';
@@ -44,11 +45,7 @@ export async function check({ program, files, options, signal }: Invocation): Pr
 }
 
 async function toText(wasm: Uint8Array): Promise<string> {
-  const { default: binaryen } = await import('binaryen').catch((cause: unknown) => {
-    const message = "--wasm needs the package binaryen, which could not be loaded: run 'npm install binaryen'";
-    throw new AmbrotypeError('unsupported', message, { cause });
-  });
-  return binaryen.readBinary(wasm).emitText();
+  return (await loadBinaryen('--wasm')).readBinary(wasm).emitText();
 }
 
 export async function explain(invocation: Invocation): Promise<boolean> {

@@ -3,6 +3,7 @@
 
 import { readFile } from 'node:fs/promises';
 import { AmbrotypeError } from '../errors.js';
+import { build } from './build.js';
 import { type Command, HELP, type Invocation, UsageError, readCommandLine } from './command-line.js';
 import { check, explain } from './inspect.js';
 import { bench, tune } from './measure.js';
@@ -18,6 +19,7 @@ const COMMANDS: Readonly<Record<Command, (invocation: Invocation) => Promise<boo
   explain,
   bench,
   tune,
+  build,
 };
 
 async function version(): Promise<string> {

@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import { compile } from '../compile.js';
+import type { Request } from '../compiler.js';
 import { AmbrotypeError, unknownName } from '../errors.js';
 import { readFile } from '../image/codecs/files.js';
 import { type Scalar, checkParam } from '../params.js';
@@ -22,18 +23,41 @@ function scalar(name: string, text: string): Scalar {
   return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
 }
 
-export async function loadProgram(file: string, options: Options): Promise<Pipeline> {
-  const threads = wholeNumber('threads', options.threads, 1, MOST_WORKERS);
+interface ProgramText {
+  readonly source: string;
+  readonly constants: Record<string, Scalar>;
+  readonly schedule: string | undefined;
+  readonly modules: Record<string, string>;
+}
+
+async function readProgram(file: string, options: Options): Promise<ProgramText> {
   const constants = Object.fromEntries(pairs('const', options.const).map(([name, text]) => [name, scalar(name, text)]));
   let { schedule } = options;
   if (schedule !== undefined && schedule !== 'auto' && schedule !== 'reference') schedule = await readText(schedule);
   const modules: Record<string, string> = {};
   for (const module of options.module ?? []) modules[path.parse(module).name] = await readText(module);
-  return compile(await readText(file), { constants, schedule, threads, modules }).catch((error: unknown) => {
+  return { source: await readText(file), constants, schedule, modules };
+}
+
+function compileText({ source, ...options }: ProgramText, threads?: number): Promise<Pipeline> {
+  return compile(source, { ...options, threads }).catch((error: unknown) => {
     // Of the options, only the consts are left for the compiler to check.
     const isConstWrong = error instanceof AmbrotypeError && error.code === 'argument' && !error.line;
     throw isConstWrong ? new UsageError(error.message.replace('argument error: ', '')) : error;
   });
+}
+
+export async function loadProgram(file: string, options: Options): Promise<Pipeline> {
+  const threads = wholeNumber('threads', options.threads, 1, MOST_WORKERS);
+  return compileText(await readProgram(file, options), threads);
+}
+
+/** For calling the compiler directly. It has passed all the checks of `compile`. */
+export async function loadRequest(file: string, options: Options): Promise<Request> {
+  const text = await readProgram(file, options);
+  await compileText(text);
+  const constants = Object.entries(text.constants).map(([name, value]) => [name, String(value)] as const);
+  return { ...text, constants, modules: Object.entries(text.modules), sharedMemory: false };
 }
 
 /** Checked here, so that a wrong one is reported once and not for every file. */

@@ -29,6 +29,8 @@ test.each([
   ['run b.ambro in.png -o out/ -s amount=999', /'amount'.*255/],
   ['run b.ambro in.png -o out.png -s amonut=1', /no param 'amonut'; the params are: amount/],
   ['bench b.ambro in.png in.png', /bench takes one file/],
+  ['build b.ambro', /build needs --output/],
+  ['build b.ambro -o out --layouts rgba,bgr', /--layouts takes some of rgba,rgb,grey,planar/],
 ])('%j is a usage error', async (words, message) => {
   cpSync(BRIGHTEN[0], scratch('b.ambro'));
   expect(await ambrotype(words)).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(message) });
@@ -83,6 +85,7 @@ test('without the optional peers, what needs them says what to install, and the 
   await writePixel('in.png', [1]);
   expect((await bare('explain', ...BRIGHTEN)).status).toBe(0);
   expect(await bare('explain', ...BRIGHTEN, '--wasm')).toMatchObject(advice('binaryen'));
+  expect(await bare('build', ...BRIGHTEN, '-o', 'out')).toMatchObject(advice('binaryen'));
   expect(await bare('run', ...BRIGHTEN, 'in.png', '-o', 'out.png')).toMatchObject(advice('sharp'));
 });
 
