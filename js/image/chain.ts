@@ -32,6 +32,7 @@ import * as grade from './steps/grade.js';
 import * as layers from './steps/layers.js';
 import * as neighbourhood from './steps/neighbourhood.js';
 import { type ResizeOptions, resize } from './steps/resize.js';
+import * as survey from './steps/survey.js';
 import * as tone from './steps/tone.js';
 
 export interface ImageOptions extends OpenOptions, Manner {}
@@ -53,6 +54,8 @@ const IMAGE_RULES = {
   limitPixels: real('limitPixels', 1, Infinity),
   threads: whole('threads', 1, Infinity),
   offload: oneOf('auto', 'always'),
+  target: oneOf('wasm', 'webgpu'),
+  device: { wanted: 'a GPUDevice', accepts: (value: unknown) => isObject(value) && 'createComputePipeline' in value },
 };
 const PIXEL_TYPE = oneOf('u8', 'u16', 'f32');
 const PIXEL_RULES = {
@@ -190,16 +193,16 @@ export class Chain {
     return this.#then(tone.threshold(level, options));
   }
 
-  normalise(options: tone.NormaliseOptions = {}): Chain {
-    return this.#then(tone.normalise(options));
+  normalise(options: survey.NormaliseOptions = {}): Chain {
+    return this.#then(survey.normalise(options));
   }
 
-  normalize(options?: tone.NormaliseOptions): Chain {
+  normalize(options?: survey.NormaliseOptions): Chain {
     return this.normalise(options);
   }
 
   equalize(): Chain {
-    return this.#then(tone.equalize);
+    return this.#then(survey.equalize);
   }
 
   saturation(factor: number): Chain {
@@ -401,6 +404,6 @@ export class Chain {
 export function image(source: ImageSource, options: ImageOptions = {}): Chain {
   checkSource('the image', source);
   checkOptions(options, IMAGE_RULES);
-  const { frame, limitPixels, threads, offload } = options;
-  return new Chain({ source, options: { frame, limitPixels }, steps: [] }, { threads, offload });
+  const { frame, limitPixels, threads, offload, target, device } = options;
+  return new Chain({ source, options: { frame, limitPixels }, steps: [] }, { threads, offload, target, device });
 }

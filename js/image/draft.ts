@@ -9,7 +9,7 @@ import type { Quantity } from './quantity.js';
 /** The text of an expression in the language. */
 export type Code = string;
 
-export type Manner = Pick<CompileOptions, 'threads' | 'offload'>;
+export type Manner = Pick<CompileOptions, 'threads' | 'offload' | 'target' | 'device'>;
 
 const TOO_LONG =
   "the chain is too long for one program: end it part way with toPixels({ type: 'f32' }), and start another from that";
@@ -23,13 +23,13 @@ export class Draft {
   readonly args: Record<string, BufferArgument | number> = {};
   /** Users' own steps. */
   readonly modules: Record<string, string> = {};
-  readonly #imports = new Set<string>();
-  readonly #lines: string[] = [];
-  readonly #bound = new Map<Code, Code>();
+  #imports = new Set<string>();
+  #lines: string[] = [];
+  #bound = new Map<Code, Code>();
   /** By line: what an error in it means, for someone who has not seen the program. */
-  readonly #meanings = new Map<string, string>();
+  #meanings = new Map<string, string>();
   /** By stage: what a user's own step calls it. */
-  readonly #aliases = new Map<Code, string>();
+  #aliases = new Map<Code, string>();
   #names = 0;
 
   constructor(
@@ -40,6 +40,24 @@ export class Draft {
   get source(): string {
     const imports = [...this.#imports].sort().map((module) => `import "${module}"`);
     return `${[...imports, '', ...this.#lines].join('\n')}\n`;
+  }
+
+  get isForGpu(): boolean {
+    return this.manner.target === 'webgpu';
+  }
+
+  /** A copy, which can be ended and run while this one goes on. */
+  fork(): Draft {
+    const copy = new Draft(this.manner, this.signal);
+    Object.assign(copy.args, this.args);
+    Object.assign(copy.modules, this.modules);
+    copy.#imports = new Set(this.#imports);
+    copy.#lines = [...this.#lines];
+    copy.#bound = new Map(this.#bound);
+    copy.#meanings = new Map(this.#meanings);
+    copy.#aliases = new Map(this.#aliases);
+    copy.#names = this.#names;
+    return copy;
   }
 
   name(stem: string): Code {

@@ -13,11 +13,5 @@ export type { Gravity } from './steps/gravity.js';
 export type { Blend, Layer } from './steps/layers.js';
 export type { BilateralOptions, BlurOptions, Kernel, SharpenOptions } from './steps/neighbourhood.js';
 export type { ResizeOptions } from './steps/resize.js';
-export type {
-  Curve,
-  CurvesOptions,
-  LevelsOptions,
-  NormaliseOptions,
-  ThresholdOptions,
-  WhiteBalanceOptions,
-} from './steps/tone.js';
+export type { NormaliseOptions } from './steps/survey.js';
+export type { Curve, CurvesOptions, LevelsOptions, ThresholdOptions, WhiteBalanceOptions } from './steps/tone.js';

@@ -90,6 +90,11 @@ export class Picture {
     return this.colours + Number(this.hasAlpha);
   }
 
+  /** The same picture in a copy of the draft. */
+  fork(): Picture {
+    return new Picture(this.draft.fork(), this.#state);
+  }
+
   /** Floats. */
   colour(space: Space = 'srgb'): Code {
     const { colour, ramp } = this.#in(space).#state;

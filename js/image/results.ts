@@ -5,10 +5,12 @@ import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import type { Arguments, Outputs } from '../call.js';
 import { compile } from '../compile.js';
 import type { Pipeline, RunOptions } from '../pipeline.js';
-import type { Draft } from './draft.js';
-import type { Picture, PixelType } from './picture.js';
+import type { GpuExplanation } from '../webgpu/pipeline.js';
+import { type Code, Draft } from './draft.js';
+import { Picture, type PixelType } from './picture.js';
 
-export interface ChainExplanation {
+/** Only the 'webgpu' target has `dispatches` and `wgsl`. */
+export interface ChainExplanation extends Partial<Pick<GpuExplanation, 'dispatches' | 'wgsl'>> {
   readonly source: string;
   /** The text of each step given to `apply`, for `compile`'s option of this name. */
   readonly modules: Readonly<Record<string, string>>;
@@ -73,11 +75,33 @@ export async function explain(
 ): Promise<ChainExplanation> {
   declarePixels(picture, type, out);
   const { source, modules, args } = picture.draft;
-  const { schedule, loops } = (await compileDraft(picture.draft)).explain(args);
-  return { source, modules, args, schedule, loops };
+  const explanation = (await compileDraft(picture.draft)).explain(args);
+  const { schedule, loops, dispatches, wgsl } = explanation as GpuExplanation;
+  return { source, modules, args, schedule, loops, ...(picture.draft.isForGpu ? { dispatches, wgsl } : {}) };
+}
+
+/**
+ * Makes the picture on the GPU, and gives it as the source of a draft for wasm, to be measured there. Sums over a
+ * picture need 64 bits, and a GPU may not have room for all of a picture's stages at once.
+ */
+export async function readBack(picture: Picture, type: PixelType, options: RunOptions): Promise<Picture> {
+  const { channels, draft: onGpu } = picture;
+  const pixels = await toPixels(picture.fork(), type, options);
+  const draft = new Draft({ ...onGpu.manner, target: 'wasm', device: undefined }, onGpu.signal);
+  const frame = { ...picture.frame, w: draft.name('w'), h: draft.name('h') };
+  const stage = draft.input('source', pixels, type, [frame.w, frame.h, String(channels)]);
+  return Picture.stored(draft, { stage, type }, channels, frame);
+}
+
+/** The values of an expression of `k`, from 0 up. */
+export async function toFloats(draft: Draft, expression: Code, count: number): Promise<Float32Array> {
+  draft.write(`output out: f32[${count}]`);
+  draft.write(`out(k) = ${expression}`);
+  return (await run(draft, { signal: draft.signal })).out.data as Float32Array;
 }
 
 export async function histogram(picture: Picture, options: RunOptions): Promise<Uint32Array[]> {
+  if (picture.draft.isForGpu) return histogram(await readBack(picture, 'u8', options), { signal: options.signal });
   const { draft, frame, channels } = picture;
   const counts = draft.call('measure.histogram', picture.store('u8'), frame.w, frame.h);
   draft.write(`output out: u32[${BINS}, ${channels}]`);
@@ -87,6 +111,7 @@ export async function histogram(picture: Picture, options: RunOptions): Promise<
 }
 
 export async function stats(picture: Picture, type: PixelType, options: RunOptions): Promise<Stats> {
+  if (picture.draft.isForGpu) return stats(await readBack(picture, type, options), type, { signal: options.signal });
   const { draft, frame, channels: count } = picture;
   const totals = draft.call('measure.statistics', picture.store(type), frame.w, frame.h);
   draft.write(`output out: f64[4, ${count}]`);

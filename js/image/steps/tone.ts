@@ -34,17 +34,10 @@ export interface ThresholdOptions {
   readonly greyscale?: boolean;
 }
 
-/** Percentiles. */
-export interface NormaliseOptions {
-  readonly lower?: number;
-  readonly upper?: number;
-}
-
 export const FACTOR = real('factor', 0, 1000);
 const STOPS = real('stops', -20, 20);
 const EXPONENT = real('gamma', 0.01, 100);
 const LEVEL = real('level', 0, 255);
-const PERCENTILE = real('percentile', 0, 100);
 const MOST_POINTS = 256;
 const POINT_COUNT = whole('points', 2, MOST_POINTS, 4);
 /** In levels. Any closer, and two might be the same `f32`. */
@@ -168,25 +161,4 @@ export function clarity(amount: number): Step {
     const args = [picture.colour(), picture.alpha(), hasAlpha, frame.w, frame.h, draft.param(SLIDER, amount)];
     return picture.withColour(draft.call('clarity.clarity', ...args));
   };
-}
-
-/** What a step that goes by the histogram of luma needs. */
-function surveyOf(picture: Picture): Code[] {
-  const { draft, frame, isGrey } = picture;
-  const grey = isGrey ? picture.colour() : draft.call('colour.greyscale', picture.colour());
-  return [grey, picture.alpha(), frame.w, frame.h];
-}
-
-export function normalise(options: NormaliseOptions): Step {
-  checkOptions(options, { lower: PERCENTILE, upper: PERCENTILE });
-  const { lower = 1, upper = 99 } = options;
-  if (upper <= lower) throw new AmbrotypeError('argument', `normalise needs upper (${upper}) above lower (${lower})`);
-  return (picture) => {
-    const args = [...surveyOf(picture), ...picture.draft.params(SHARE, [lower / 100, upper / 100])];
-    return picture.mapValues('srgb', (f) => picture.draft.call('measure.normalise', f, ...args));
-  };
-}
-
-export function equalize(picture: Picture): Picture {
-  return picture.withColour(picture.draft.call('measure.equalize', picture.colour(), ...surveyOf(picture)));
 }
