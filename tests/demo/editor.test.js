@@ -20,6 +20,8 @@ describe.each([true, false])('isolated: %s', (isolated) => {
     site.withPage('editor.html', async (page) => {
       expect(await page.evaluate(() => crossOriginIsolated)).toBe(isolated);
       expect(meanDifference(await preview(page), await editor.decode(SAMPLE))).toBe(0);
+      // This browser has no adapter.
+      expect(await page.getByRole('group', { name: 'Run on' }).count()).toBe(0);
 
       const stripes = [
         [128, 128, 128],

@@ -31,6 +31,8 @@ describe.each([true, false])('with isolation %s', (isolated) => {
   test('an edit shows its picture, and an error keeps the last one', () =>
     withPlayground(async (page) => {
       expect(await page.evaluate(() => crossOriginIsolated)).toBe(isolated);
+      // This browser has no adapter.
+      expect(await page.getByRole('group', { name: 'Run on' }).count()).toBe(0);
       await user.openGreyPhoto(page, '<i>levels.png', SIZE, levelAt);
       await user.write(page, 'Schedule', 'out.vectorize(x, 8).parallel(y)\nblur_x.compute_root()');
       expect(await user.picture(page)).toEqual(BLURRED);

@@ -2,6 +2,7 @@ import sampleUrl from '../../../examples/photos/coffee.png';
 import { byId } from '../shared/dom.js';
 import { showError } from '../shared/messages.js';
 import { setUpTabs } from '../shared/tabs.js';
+import { TargetSwitch } from '../shared/target-switch.js';
 import { isSameEdit, unedited } from './model/edit.js';
 import { History } from './model/history.js';
 import { Darkroom } from './render/darkroom.js';
@@ -18,7 +19,8 @@ import { setUpUndo } from './ui/undo.js';
 
 async function start(): Promise<void> {
   const darkroom = new Darkroom();
-  const stage = new Stage(byId('stage', HTMLElement), darkroom, ({ histogram }) => {
+  const targets = new TargetSwitch(byId('target', HTMLElement));
+  const stage = new Stage(byId('stage', HTMLElement), darkroom, targets, ({ histogram }) => {
     drawHistogram(byId('histogram', HTMLCanvasElement), histogram);
   });
   setUpTabs(byId('tabs', HTMLDivElement), (panel) => {
@@ -36,7 +38,7 @@ async function start(): Promise<void> {
   setUpUndo(history);
 
   let saved = history.current;
-  setUpExport(history, (edit) => (saved = edit));
+  setUpExport(history, targets, (edit) => (saved = edit));
   window.addEventListener('beforeunload', (event) => {
     const { current } = history;
     if (![saved, unedited(current.photo)].some((safe) => isSameEdit(safe, current))) event.preventDefault();

@@ -3,6 +3,7 @@
 import { byId } from '../shared/dom.js';
 import { showError, showNotice } from '../shared/messages.js';
 import { setUpTabs } from '../shared/tabs.js';
+import { TargetSwitch } from '../shared/target-switch.js';
 import { Engine } from './engine/engine.js';
 import { CodePanel } from './panels/code.js';
 import { Gallery } from './panels/gallery.js';
@@ -10,6 +11,7 @@ import { setUpPhotos } from './panels/photos.js';
 import { type PinActions, showPins } from './panels/pins.js';
 import { ResultPanel } from './panels/result.js';
 import { Sliders } from './panels/sliders.js';
+import { showTarget } from './panels/target.js';
 import { Tour, stopOf, tourWork } from './panels/tour.js';
 import { Refresher } from './refresher.js';
 import { loadCurrent, saveCurrent, setAside } from './storage.js';
@@ -22,6 +24,7 @@ let hasPhoto = false;
 let debounce: ReturnType<typeof setTimeout> | undefined;
 
 const engine = new Engine();
+const targets = new TargetSwitch(byId('target', HTMLElement));
 const gallery = new Gallery(open);
 const tour = new Tour({ open: openStop, showRace });
 const result = new ResultPanel(refresh);
@@ -42,7 +45,7 @@ const pinActions: PinActions = {
     setPins(work.pins.filter((pin) => pin !== schedule));
   },
 };
-const refresher = new Refresher(engine, { code, result, sliders, pinActions });
+const refresher = new Refresher(engine, targets, { code, result, sliders, pinActions });
 
 function refresh(): void {
   clearTimeout(debounce);
@@ -61,7 +64,7 @@ function showWork(): void {
   code.schedule.text = work.schedule;
   result.stage = '';
   sliders.forget();
-  showPins(work.pins, [], pinActions);
+  showPins(work.pins, pinActions);
   tour.follow(work);
   gallery.update(work);
   refresh();
@@ -97,7 +100,7 @@ function writeSchedule(schedule: string): void {
 
 function setPins(pins: readonly string[]): void {
   edit({ pins });
-  showPins(pins, [], pinActions);
+  showPins(pins, pinActions);
   showRace();
 }
 
@@ -156,6 +159,10 @@ setUpPhotos((photo) => {
   hasPhoto = true;
   engine.setPhoto(photo);
   result.forgetPhoto();
+  refresh();
+});
+targets.watch(() => {
+  showTarget(targets);
   refresh();
 });
 addEventListener('hashchange', () => void openLink());

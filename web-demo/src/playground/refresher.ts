@@ -1,10 +1,11 @@
 // Brings the panels up to date with the work: the picture first, and then whatever else is on view.
 
 import { byId } from '../shared/dom.js';
+import type { TargetSwitch } from '../shared/target-switch.js';
 import { Player } from './animation/player.js';
 import { createListing } from './code/editor.js';
 import type { Engine } from './engine/engine.js';
-import type { Description, Rendering } from './engine/services.js';
+import type { Description, Job, Rendering } from './engine/services.js';
 import type { Fault } from './engine/worker.js';
 import type { CodePanel } from './panels/code.js';
 import { type PinActions, showPins } from './panels/pins.js';
@@ -42,6 +43,7 @@ export class Refresher {
 
   constructor(
     readonly engine: Engine,
+    readonly targets: TargetSwitch,
     readonly panels: Panels,
   ) {
     this.#stop.addEventListener('click', () => {
@@ -80,15 +82,14 @@ export class Refresher {
   }
 
   refresh(work: Work): void {
+    const job = { ...work, target: this.targets.target };
     void this.run('Working…', async (signal) => {
-      const { inputs, pixels } = await this.#draw(work, signal);
-      await this.panels.result.showInput(inputs, () => this.engine.ask(signal, 'firstInput', work));
-      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-      const description = await this.engine.ask(signal, 'describe', work);
-      this.panels.code.stages = description.stages;
-      this.panels.result.offerStages(description.stages);
-      this.panels.result.showSpeed(await this.engine.ask(signal, 'time', work), pixels);
-      await this.#fillTab(work, description, signal);
+      try {
+        await this.#fillPanels(job, signal);
+      } catch (error) {
+        // Falling back starts another refresh.
+        if (signal.aborted || job.target === 'wasm' || !this.targets.fallBack(error as Fault)) throw error;
+      }
     });
   }
 
@@ -104,7 +105,24 @@ export class Refresher {
     this.#stop.hidden = true;
   }
 
-  async #draw(work: Work, signal: AbortSignal): Promise<Rendering> {
+  async #fillPanels(job: Job, signal: AbortSignal): Promise<void> {
+    const { inputs, pixels } = await this.#draw(job, signal);
+    await this.panels.result.showInput(inputs, () => this.engine.ask(signal, 'firstInput', job));
+    await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+    const description = await this.engine.ask(signal, 'describe', job);
+    this.panels.code.stages = description.stages;
+    this.panels.result.offerStages(description.stages);
+    this.panels.result.showSpeed(await this.engine.ask(signal, 'time', job), pixels);
+    if (this.tab === 'compare-panel') {
+      showPins(job.pins, this.panels.pinActions, await this.engine.ask(signal, 'compare', job, job.pins));
+    } else if (job.target === 'webgpu') {
+      this.#fillGpuTabs(description);
+    } else {
+      await this.#fillTab(job, description, signal);
+    }
+  }
+
+  async #draw(work: Job, signal: AbortSignal): Promise<Rendering> {
     const { code, result, sliders } = this.panels;
     this.#isDrawing = true;
     try {
@@ -119,6 +137,15 @@ export class Refresher {
     }
   }
 
+  #fillGpuTabs({ loops, stages, wgsl = '' }: Description): void {
+    this.#showLoops(loops.trimEnd(), 'Dispatches');
+    this.#showWasm(wgsl, 'WGSL');
+    this.#player.showInstead('The animation plays a trace of the loops on the CPU. Choose CPU to see it.');
+    showStages(stages);
+    byId('stages-note', HTMLElement).textContent = 'The counts come from a trace, which only the CPU can make.';
+    this.#filmed = '';
+  }
+
   async #fillTab(work: Work, { schedule, loops, stages }: Description, signal: AbortSignal): Promise<void> {
     const { engine, tab } = this;
     if (tab === 'loops-panel') {
@@ -126,8 +153,6 @@ export class Refresher {
     } else if (tab === 'wasm-panel') {
       this.#showWasm(';; Disassembling…');
       this.#showWasm(await engine.ask(signal, 'wasmText', work));
-    } else if (tab === 'compare-panel') {
-      showPins(work.pins, await engine.ask(signal, 'compare', work, work.pins), this.panels.pinActions);
     } else {
       await this.#film(work, stages, signal);
     }

@@ -1,5 +1,6 @@
 // Makes the full-size file.
 
+import type { Target } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
 import { turnedSize } from '../model/framing.js';
 import { decodePhoto, readLut } from './files.js';
@@ -14,10 +15,11 @@ export interface ExportOptions {
 export async function exportPhoto(
   edit: Edit,
   options: ExportOptions,
+  target: Target,
   onProgress: (fraction: number) => void,
 ): Promise<Blob> {
   const { photo, framing, sliders, lut } = edit;
-  const turned = turn(chainOf(await decodePhoto(photo), photo), framing);
+  const turned = turn(chainOf(await decodePhoto(photo), photo, target), framing);
   let chain = straightenAndCrop(turned, turnedSize(photo, framing), framing);
   if (sliders.denoise !== 0) chain = denoise(chain, sliders.denoise, 1);
   if (sliders.clarity !== 0) chain = clarify(chain, sliders.clarity);

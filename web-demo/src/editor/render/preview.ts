@@ -3,6 +3,7 @@
 
 import type { PixelBuffer } from 'ambrotype';
 import { type Chain, type Cube, image } from 'ambrotype/image';
+import type { Target } from '../../shared/target-switch.js';
 import { type Edit, type LoadedFile, type PhotoFacts, unedited } from '../model/edit.js';
 import { type Size, UNCROPPED, WHOLE_FRAME, framedSize, scaleToFit } from '../model/framing.js';
 import { decodePhoto, readLut } from './files.js';
@@ -51,8 +52,9 @@ function toRgba(chain: Chain): Promise<PixelBuffer> {
   return chain.ensureAlpha().toPixels();
 }
 
-function clarifyShrunk(pixels: PixelBuffer, photo: PhotoFacts, amount: number, scale: number): Chain {
-  const clear = clarify(chainOf(pixels, photo), amount);
+/** `chain` starts from `pixels`. */
+function clarifyShrunk(chain: Chain, pixels: PixelBuffer, amount: number, scale: number): Chain {
+  const clear = clarify(chain, amount);
   if (scale === 1) return clear;
   const sigma = (CLARITY_SIGMA * scale) / Math.sqrt(1 - scale * scale);
   return clear.apply(WITHOUT_BROAD_CHANGE, { before: pixels, sigma });
@@ -68,23 +70,26 @@ export class Preview {
   readonly #cube = new Memo<Cube>();
   readonly #stages = new Map<string, Memo<PixelBuffer>>();
   #lastBefore: PixelBuffer | undefined;
+  #lastTarget: Target = 'wasm';
 
   async open(file: LoadedFile): Promise<PhotoFacts> {
     const { width, height, isOpaque } = await image(await this.#pixelsOf(file)).stats();
     return { width, height, isOpaque };
   }
 
-  async draw(edit: Edit, view: View): Promise<Frame> {
-    const { before, after } = await this.#render(edit, view);
+  async draw(edit: Edit, view: View, target: Target): Promise<Frame> {
+    if (target !== this.#lastTarget) this.#stages.clear();
+    this.#lastTarget = target;
+    const { before, after } = await this.#render(edit, view, target);
     const histogram = await histogramOf(after);
     const isNewBefore = before !== this.#lastBefore;
     this.#lastBefore = before;
     return { after: after.toImageData(), before: isNewBefore ? before.toImageData() : undefined, histogram };
   }
 
-  /** Throws if the edit's LUT or step is at fault. */
+  /** Throws if the edit's LUT or step is at fault. It uses the CPU, where a step that never ends can be stopped. */
   async check(edit: Edit, view: View): Promise<void> {
-    await this.#render(edit, view);
+    await this.#render(edit, view, 'wasm');
   }
 
   /** Compiles the stages that are skipped while neutral, before any slider calls for them. */
@@ -92,18 +97,18 @@ export class Preview {
     const plain = unedited(photo);
     const sliders = { ...plain.sliders, denoise: 1, clarity: 1, sharpen: 1 };
     const edit = { ...plain, sliders, framing: { ...WHOLE_FRAME, straighten: 1 } };
-    const whole = chainOf(await this.#pixelsOf(photo), photo);
+    const whole = chainOf(await this.#pixelsOf(photo), photo, 'wasm');
     const scrap = await toRgba(whole.resize(REHEARSAL_SIDE, REHEARSAL_SIDE, { fit: 'fill', kernel: 'nearest' }));
     const understudy = new Preview();
-    const framed = await understudy.#frame(scrap, edit);
-    for (const scale of [0.5, 1]) await understudy.#develop(framed, edit, scale);
+    const framed = await understudy.#frame(scrap, edit, 'wasm');
+    for (const scale of [0.5, 1]) await understudy.#develop(framed, edit, scale, 'wasm');
   }
 
   #pixelsOf(file: LoadedFile): Promise<PixelBuffer> {
     return this.#decoded.get([file.id], () => decodePhoto(file));
   }
 
-  async #render(edit: Edit, view: View): Promise<Record<'before' | 'after', PixelBuffer>> {
+  async #render(edit: Edit, view: View, target: Target): Promise<Record<'before' | 'after', PixelBuffer>> {
     const { photo } = edit;
     const framing = view.isCropping ? { ...edit.framing, crop: UNCROPPED } : edit.framing;
     const shown = framedSize(photo, view.isCropping ? { ...framing, straighten: 0 } : framing);
@@ -112,10 +117,10 @@ export class Preview {
 
     const whole = await this.#pixelsOf(photo);
     const shrunk = await this.#stage('shrink', [photo.id, width, height], () =>
-      chainOf(whole, photo).resize({ width, height, fit: 'fill' }),
+      chainOf(whole, photo, target).resize({ width, height, fit: 'fill' }),
     );
-    const before = await this.#frame(shrunk, { ...edit, framing });
-    return { before, after: await this.#develop(before, edit, scale) };
+    const before = await this.#frame(shrunk, { ...edit, framing }, target);
+    return { before, after: await this.#develop(before, edit, scale, target) };
   }
 
   #stage(name: string, key: readonly unknown[], chain: () => Chain): Promise<PixelBuffer> {
@@ -124,27 +129,28 @@ export class Preview {
     return memo.get(key, () => toRgba(chain()));
   }
 
-  async #frame(pixels: PixelBuffer, { photo, framing }: Edit): Promise<PixelBuffer> {
+  async #frame(pixels: PixelBuffer, { photo, framing }: Edit, target: Target): Promise<PixelBuffer> {
     const { quarterTurns, isMirrored, straighten, crop } = framing;
-    const turned = await this.#stage('turn', [pixels, quarterTurns, isMirrored], () => turn(image(pixels), framing));
+    const turned = await this.#stage('turn', [pixels, quarterTurns, isMirrored], () =>
+      turn(image(pixels, { target }), framing),
+    );
     return this.#stage('crop', [turned, straighten, JSON.stringify(crop)], () =>
-      straightenAndCrop(chainOf(turned, photo), turned, framing),
+      straightenAndCrop(chainOf(turned, photo, target), turned, framing),
     );
   }
 
-  async #develop(framed: PixelBuffer, edit: Edit, scale: number): Promise<PixelBuffer> {
+  async #develop(framed: PixelBuffer, edit: Edit, scale: number, target: Target): Promise<PixelBuffer> {
     const { photo, sliders, lut } = edit;
     let pixels = framed;
+    const soFar = (): Chain => chainOf(pixels, photo, target);
     const unlessNeutral = async (name: 'denoise' | 'clarity' | 'sharpen', chain: () => Chain): Promise<void> => {
       const radius = name === 'sharpen' && sliders.sharpenRadius;
       if (sliders[name] !== 0) pixels = await this.#stage(name, [pixels, sliders[name], radius, scale], chain);
     };
-    await unlessNeutral('denoise', () => denoise(chainOf(pixels, photo), sliders.denoise, scale));
-    await unlessNeutral('clarity', () => clarifyShrunk(pixels, photo, sliders.clarity, scale));
-    await unlessNeutral('sharpen', () =>
-      sharpen(chainOf(pixels, photo), sliders.sharpen, sliders.sharpenRadius, scale),
-    );
+    await unlessNeutral('denoise', () => denoise(soFar(), sliders.denoise, scale));
+    await unlessNeutral('clarity', () => clarifyShrunk(soFar(), pixels, sliders.clarity, scale));
+    await unlessNeutral('sharpen', () => sharpen(soFar(), sliders.sharpen, sliders.sharpenRadius, scale));
     const cube = lut && (await this.#cube.get([lut.id], () => readLut(lut)));
-    return toRgba(grade(image(pixels), edit, cube, scale));
+    return toRgba(grade(image(pixels, { target }), edit, cube, scale));
   }
 }

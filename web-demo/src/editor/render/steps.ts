@@ -3,6 +3,7 @@
 
 import { type Chain, type Cube, image } from 'ambrotype/image';
 import type { PixelBuffer } from 'ambrotype';
+import type { Target } from '../../shared/target-switch.js';
 import type { Edit, PhotoFacts } from '../model/edit.js';
 import { type Framing, type Size, boundsWhenRotated, cropInPixels } from '../model/framing.js';
 
@@ -15,8 +16,9 @@ const STRONGEST_SHARPENING = 3;
 const END_TRAVEL = 50;
 
 /** Decoded photos always have alpha, which costs time wherever pixels mix. */
-export function chainOf(pixels: PixelBuffer, { isOpaque }: Pick<PhotoFacts, 'isOpaque'>): Chain {
-  return isOpaque ? image(pixels).removeAlpha() : image(pixels);
+export function chainOf(pixels: PixelBuffer, { isOpaque }: Pick<PhotoFacts, 'isOpaque'>, target: Target): Chain {
+  const chain = image(pixels, { target });
+  return isOpaque ? chain.removeAlpha() : chain;
 }
 
 export function turn(chain: Chain, { quarterTurns, isMirrored }: Framing): Chain {

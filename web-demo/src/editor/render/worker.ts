@@ -1,12 +1,14 @@
 // Does all the pixel work. A request holds all that it needs, so a new worker can take over from one that was ended.
 
 import { AmbrotypeError } from 'ambrotype';
+import type { Target } from '../../shared/target-switch.js';
 import type { Edit, LoadedFile } from '../model/edit.js';
 import { type ExportOptions, exportPhoto } from './export.js';
 import { type Frame, Preview, type View } from './preview.js';
 
 export interface Failure {
   readonly message: string;
+  readonly code?: string;
   readonly line?: number;
   readonly column?: number;
 }
@@ -21,11 +23,11 @@ function reply(message: Reply, transfer: Transferable[] = []): void {
 
 const jobs = {
   open: (file: LoadedFile) => preview.open(file),
-  draw: (edit: Edit, view: View) => preview.draw(edit, view),
+  draw: (edit: Edit, view: View, target: Target) => preview.draw(edit, view, target),
   check: (edit: Edit, view: View) => preview.check(edit, view),
   rehearse: (edit: Edit) => preview.rehearse(edit),
-  export: (edit: Edit, options: ExportOptions) =>
-    exportPhoto(edit, options, (progress) => {
+  export: (edit: Edit, options: ExportOptions, target: Target) =>
+    exportPhoto(edit, options, target, (progress) => {
       reply({ progress });
     }),
 };
@@ -37,7 +39,8 @@ self.onmessage = async ({ data: { job, args } }: MessageEvent<{ job: keyof Jobs;
     const result = await (jobs[job] as (...given: unknown[]) => Promise<unknown>)(...args);
     reply({ result }, job === 'draw' ? [(result as Frame).after.data.buffer] : []);
   } catch (error) {
-    const { message, line, column }: Failure = error instanceof AmbrotypeError ? error : { message: String(error) };
-    reply({ failure: { message, line, column } });
+    const { message, code, line, column }: Failure =
+      error instanceof AmbrotypeError ? error : { message: String(error) };
+    reply({ failure: { message, code, line, column } });
   }
 };

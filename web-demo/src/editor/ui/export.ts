@@ -2,11 +2,12 @@
 
 import { byId, element } from '../../shared/dom.js';
 import { showNotice } from '../../shared/messages.js';
+import type { TargetSwitch } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
 import { framedSize } from '../model/framing.js';
 import type { History } from '../model/history.js';
 import { QUALITY } from '../model/sliders.js';
-import { Darkroom } from '../render/darkroom.js';
+import { Darkroom, JobError } from '../render/darkroom.js';
 import type { ExportOptions } from '../render/export.js';
 import { reasonFor } from './reason.js';
 import { sliderControl } from './slider.js';
@@ -23,7 +24,7 @@ function download(blob: Blob, name: string): void {
   }, LINK_LIFE_MS);
 }
 
-export function setUpExport(history: History, onSaved: (edit: Edit) => void): void {
+export function setUpExport(history: History, targets: TargetSwitch, onSaved: (edit: Edit) => void): void {
   const dialog = byId('export-dialog', HTMLDialogElement);
   const formatMenu = byId('format', HTMLSelectElement);
   const progress = byId('export-progress', HTMLProgressElement);
@@ -51,6 +52,18 @@ export function setUpExport(history: History, onSaved: (edit: Edit) => void): vo
     progress.hidden = !isWorking;
   }
 
+  async function render(edit: Edit, options: ExportOptions): Promise<Blob> {
+    const { target } = targets;
+    try {
+      return await darkroom.run('export', [edit, options, target], { onProgress });
+    } catch (error) {
+      if (target === 'webgpu' && error instanceof JobError && targets.fallBack(error.failure)) {
+        return render(edit, options);
+      }
+      throw error;
+    }
+  }
+
   async function exportNow(): Promise<void> {
     const edit = history.current;
     const format = formatMenu.value as ExportOptions['format'];
@@ -58,14 +71,14 @@ export function setUpExport(history: History, onSaved: (edit: Edit) => void): vo
     setWorking(true);
     showProgress('Reading the photo…');
     try {
-      const blob = await darkroom.run('export', [edit, { format, quality: quality.input.valueAsNumber }], {
-        onProgress,
-      });
+      const { target } = targets;
+      const blob = await render(edit, { format, quality: quality.input.valueAsNumber });
       if (!dialog.open) return;
       download(blob, name);
       onSaved(edit);
       dialog.close();
-      showNotice(`Exported “${name}” (${Math.ceil(blob.size / 1000).toLocaleString('en')} kB).`);
+      const aside = target === targets.target ? '' : ' The GPU could not do it, so the CPU has taken over.';
+      showNotice(`Exported “${name}” (${Math.ceil(blob.size / 1000).toLocaleString('en')} kB).${aside}`);
     } catch (error) {
       if (dialog.open) status.textContent = `Not exported: ${reasonFor(error)}`;
     } finally {

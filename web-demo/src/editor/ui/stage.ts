@@ -2,10 +2,11 @@
 
 import { button, element } from '../../shared/dom.js';
 import { showError } from '../../shared/messages.js';
+import type { Target, TargetSwitch } from '../../shared/target-switch.js';
 import { Viewer } from '../../shared/viewer.js';
 import type { Edit } from '../model/edit.js';
 import { framedSize } from '../model/framing.js';
-import type { Darkroom } from '../render/darkroom.js';
+import { type Darkroom, JobError } from '../render/darkroom.js';
 import type { Frame, View } from '../render/preview.js';
 import { reasonFor } from './reason.js';
 
@@ -20,6 +21,7 @@ export class Stage {
   readonly viewer: Viewer;
   readonly #host: HTMLElement;
   readonly #darkroom: Darkroom;
+  readonly #targets: TargetSwitch;
   readonly #onFrame: (frame: Frame) => void;
   readonly #caption = element('span', { class: 'caption' });
   #edit: Edit | undefined;
@@ -30,11 +32,13 @@ export class Stage {
   #isDrawing = false;
   #rehearsedPhoto: number | undefined;
 
-  constructor(host: HTMLElement, darkroom: Darkroom, onFrame: (frame: Frame) => void) {
+  constructor(host: HTMLElement, darkroom: Darkroom, targets: TargetSwitch, onFrame: (frame: Frame) => void) {
     this.viewer = new Viewer(host);
     this.#host = host;
     this.#darkroom = darkroom;
+    this.#targets = targets;
     this.#onFrame = onFrame;
+    targets.watch(this.#redraw.bind(this));
     host.querySelector('.viewer-bar')?.append(this.#fullDetailButton(), this.#caption);
     this.#followSize();
   }
@@ -110,8 +114,10 @@ export class Stage {
     this.#host.setAttribute('aria-busy', 'true');
     while (this.#isStale && this.#edit) {
       this.#isStale = false;
-      await this.#draw(this.#edit).catch((error: unknown) => {
+      const { target } = this.#targets;
+      await this.#draw(this.#edit, target).catch((error: unknown) => {
         this.#rehearsedPhoto = undefined;
+        if (target === 'webgpu' && error instanceof JobError && this.#targets.fallBack(error.failure)) return;
         showError(`The picture could not be drawn: ${reasonFor(error)}`);
       });
     }
@@ -119,13 +125,13 @@ export class Stage {
     this.#host.setAttribute('aria-busy', 'false');
   }
 
-  async #draw(edit: Edit): Promise<void> {
+  async #draw(edit: Edit, target: Target): Promise<void> {
     const limitSeconds = edit.step ? FRAME_SECONDS : undefined;
-    const frame = await this.#darkroom.run('draw', [edit, this.#view], { limitSeconds });
+    const frame = await this.#darkroom.run('draw', [edit, this.#view, target], { limitSeconds });
     if (frame.before) this.viewer.setBefore(frame.before);
     this.viewer.setAfter(frame.after);
     this.#onFrame(frame);
-    if (this.#rehearsedPhoto === edit.photo.id) return;
+    if (target === 'webgpu' || this.#rehearsedPhoto === edit.photo.id) return;
     this.#rehearsedPhoto = edit.photo.id;
     await this.#darkroom.run('rehearse', [edit]);
   }

@@ -72,10 +72,10 @@ export class CodeEditor {
 }
 
 /** Shows long text, of which only the visible part is in the page. Gives a function that sets it. */
-export function createListing(parent: HTMLElement, label: string): (text: string) => void {
+export function createListing(parent: HTMLElement, usualLabel: string): (text: string, label?: string) => void {
   const view = new EditorView({ parent });
-  const extensions = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ 'aria-label': label })];
-  return (doc) => {
+  return (doc, label = usualLabel) => {
+    const extensions = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ 'aria-label': label })];
     view.setState(EditorState.create({ doc, extensions }));
   };
 }

@@ -1,5 +1,5 @@
 import { button, byId, element } from '../../shared/dom.js';
-import type { Contestant } from '../engine/services.js';
+import type { Comparison, Contestant } from '../engine/services.js';
 import { figure } from './figures.js';
 
 export interface PinActions {
@@ -27,10 +27,23 @@ function barOf(result: Contestant | undefined, slowest: number): HTMLElement {
   return element('div', { class: 'pin-result' }, bar, `${figure(result.ms)} ms${gain}`, fault);
 }
 
-/** `results` is empty until they are measured. */
-export function showPins(pins: readonly string[], results: readonly Contestant[], actions: PinActions): void {
+function gpuItem(ms: number, slowest: number): HTMLElement {
+  const heading = element('div', { class: 'pin-heading' }, element('b', {}, 'GPU'));
+  return element('li', {}, heading, barOf({ ms, isIdentical: true }, slowest));
+}
+
+/** A GPU rounds floats in its own way, so a small gap is no fault. */
+function describeGpu({ gap }: NonNullable<Comparison['gpu']>): string {
+  if (gap === undefined) return 'Pin a schedule to race the CPU against the GPU.';
+  const likeness = gap === 0 ? 'gives the same pixels' : `gives values within ${figure(gap)} of the first`;
+  return `Pinned schedules run on the CPU. The GPU ${likeness}. Speeds are against the slowest, without copies.`;
+}
+
+/** There is no `comparison` until they are measured. */
+export function showPins(pins: readonly string[], actions: PinActions, comparison: Comparison = { pins: [] }): void {
+  const { pins: results, gpu } = comparison;
   const timed = results.filter((result) => 'ms' in result);
-  const slowest = Math.max(...timed.map(({ ms }) => ms), Number.MIN_VALUE);
+  const slowest = Math.max(...timed.map(({ ms }) => ms), gpu?.ms ?? 0, Number.MIN_VALUE);
   const items = pins.map((schedule, index) => {
     const name = nameOf(schedule);
     const heading = element(
@@ -42,11 +55,14 @@ export function showPins(pins: readonly string[], results: readonly Contestant[]
     );
     return element('li', {}, heading, barOf(results.at(index), slowest));
   });
-  byId('pins', HTMLElement).replaceChildren(...items);
+  byId('pins', HTMLElement).replaceChildren(...(gpu ? [gpuItem(gpu.ms, slowest)] : []), ...items);
 
   const verdict = byId('pin-verdict', HTMLElement);
   const areIdentical = timed.every(({ isIdentical }) => isIdentical);
-  if (timed.length < 2) {
+  if (gpu && areIdentical) {
+    verdict.className = 'muted';
+    verdict.textContent = describeGpu(gpu);
+  } else if (timed.length < 2) {
     verdict.className = 'muted';
     verdict.textContent = 'Pin two or more schedules to race them on this program and photo.';
   } else {
