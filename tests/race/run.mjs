@@ -20,10 +20,12 @@ const MEASURES = [
   'compile',
   'scratch',
   'tune',
+  'gpu',
   'editor',
   'demo',
 ];
-const USAGE = `usage: npm run bench -- [--auto] [--browser chromium|firefox] [--json] [measure...] [kernel...]
+const [LEAST_GROWTH, MOST_GROWTH] = [0.001, 25];
+const USAGE = `usage: npm run bench -- [--auto] [--browser chromium|firefox] [--growth N] [--json] [measure...] [kernel...]
 measures: ${MEASURES.map((name) => `--${name}`).join(' ')}
 kernels: ${KERNELS.join(' ')}`;
 
@@ -32,14 +34,18 @@ function readCommandLine() {
   try {
     const { values, positionals } = parseArgs({
       allowPositionals: true,
-      options: { ...flags, browser: { type: 'string' } },
+      options: { ...flags, browser: { type: 'string' }, growth: { type: 'string' } },
     });
     const stranger = positionals.find((name) => !KERNELS.includes(name));
     if (stranger) throw new Error(`There is no kernel '${stranger}'.`);
     const measures = MEASURES.filter((name) => values[name]);
-    if (values.browser && measures.some((name) => name !== 'halide'))
-      throw new Error('Only --halide runs in a browser.');
-    return { ...values, measures, kernels: positionals.length > 0 ? positionals : KERNELS };
+    if (values.browser && measures.some((name) => name !== 'halide' && name !== 'gpu'))
+      throw new Error('Only --halide and --gpu run in a browser.');
+    const growth = Number(values.growth ?? 1);
+    if (values.growth && measures.join() !== 'gpu') throw new Error('Only --gpu takes --growth.');
+    if (!(growth >= LEAST_GROWTH && growth <= MOST_GROWTH))
+      throw new Error(`--growth takes a number from ${LEAST_GROWTH} to ${MOST_GROWTH}.`);
+    return { ...values, measures, growth, kernels: positionals.length > 0 ? positionals : KERNELS };
   } catch (error) {
     throw new Failure(`${error.message}\n${USAGE}`);
   }
@@ -55,10 +61,10 @@ function runEachInOwnProcess(measures) {
 }
 
 await attempt(async () => {
-  const { measures, kernels, auto, browser, json } = readCommandLine();
+  const { measures, kernels, auto, browser, growth, json } = readCommandLine();
   if (measures.length > 1) return runEachInOwnProcess(measures);
   const { measure } = await import(`./measures/${measures[0] ?? 'halide'}.mjs`);
-  const table = await measure({ kernels, browser, options: auto ? { schedule: 'auto' } : {} });
+  const table = await measure({ kernels, browser, growth, options: auto ? { schedule: 'auto' } : {} });
   const machine = `${cpus().length} x ${cpus()[0]?.model}, ${table.engine ?? `Node ${process.version}`}`;
   console.log(json ? JSON.stringify({ machine, ...table, columns: undefined }) : `\n${machine}\n${formatTable(table)}`);
   if (isVoid(table)) process.exitCode = 1;

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { Failure } from '../../../scripts/lib/shell.mjs';
 import { loadTile, sourceOf } from '../files.mjs';
 import { raceKernel } from '../kernel-race.mjs';
 import { buildHalide } from '../setup.mjs';
@@ -46,7 +45,6 @@ export async function measure({ kernels, options, browser }) {
     };
   };
   if (!browser) return raceAll(undefined, raceKernel);
-  const { BROWSERS, withBrowser } = await import('../browser.mjs');
-  if (!Object.hasOwn(BROWSERS, browser)) throw new Failure(`--browser takes ${Object.keys(BROWSERS).join(' or ')}`);
+  const { withBrowser } = await import('../browser.mjs');
   return withBrowser(browser, raceAll);
 }

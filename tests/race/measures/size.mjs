@@ -6,11 +6,15 @@ import { plain } from '../table.mjs';
 
 const inDist = (name) => path.join(root, 'dist', name);
 
-function withImports(entries) {
+const isForGpu = (file) => file.startsWith(inDist('webgpu') + path.sep);
+
+/** Follows static and dynamic imports, to the files that `isWanted` accepts. */
+function withImports(entries, isWanted) {
   const files = new Set(entries);
   for (const file of files) {
     for (const [, name] of readFileSync(file, 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g)) {
-      files.add(path.resolve(path.dirname(file), name));
+      const imported = path.resolve(path.dirname(file), name);
+      if (isWanted(imported)) files.add(imported);
     }
   }
   return [...files];
@@ -26,9 +30,11 @@ export function measure() {
   const parts = {
     compiler: [inDist('compiler.wasm')],
     runtime: [inDist('runtime.wasm')],
-    wrapper: withImports([inDist('index.js'), inDist('worker.js')]),
+    wrapper: withImports([inDist('index.js'), inDist('worker.js')], (file) => !isForGpu(file)),
   };
-  const all = { ...parts, core: Object.values(parts).flat() };
+  const core = Object.values(parts).flat();
+  const gpuScripts = withImports([inDist('webgpu/pipeline.js')], (file) => !core.includes(file));
+  const all = { ...parts, core, 'webgpu, on demand': [...gpuScripts, inDist('wgsl-compiler.wasm')] };
   const rows = Object.fromEntries(Object.entries(all).map(([name, files]) => [name, sizeOf(files)]));
   const columns = { plain: ['plain', plain], gzipped: ['gzipped', plain] };
   return { title: 'Size in KB of 1,000 bytes: each file gzipped alone, and the scripts not minified.', columns, rows };
