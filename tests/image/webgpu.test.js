@@ -1,5 +1,5 @@
 import { image } from 'ambrotype/image';
-import { newDevice, tightened } from '../webgpu/helpers.js';
+import { newDevice, tightened } from '../webgpu/devices.mjs';
 import { convert, difference, noise, paint } from './helpers.js';
 import { STEPS } from './steps.js';
 
