@@ -2,9 +2,9 @@
 // closes it. Free blocks merge with their neighbours, and wait in one list per power of two.
 #include "heap.h"
 
+#include "journal.h"
 #include "linkage.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -19,24 +19,13 @@ enum {
 typedef struct Block {
   uint32_t size;        // with the header
   uint32_t size_before; // of the neighbour below, or 0 in the first block
-  bool is_free;
+  uint32_t is_free;
   struct Block *next;  // in its size class if free, else in its owner's list
   struct Block **link; // what points to this block, or NULL if it is in no list
 } Block;
 
-static atomic_bool is_locked;
 static BlockList size_classes[SIZE_CLASSES];
 static Block *closing_block;
-
-// A browser's main thread may not sleep, and nobody holds the lock for long.
-static void lock(void) {
-  while (atomic_exchange(&is_locked, true)) {
-  }
-}
-
-static void unlock(void) {
-  atomic_store(&is_locked, false);
-}
 
 static Block *block_at(uintptr_t address) {
   return (Block *)address;
@@ -56,29 +45,29 @@ static int size_class(uint32_t size) {
 }
 
 static void join_list(BlockList *list, Block *block) {
-  block->next = list->first;
-  block->link = &list->first;
-  if (list->first) list->first->link = &block->next;
-  list->first = block;
+  CHANGE(block->next, list->first);
+  CHANGE(block->link, &list->first);
+  if (list->first) CHANGE(list->first->link, &block->next);
+  CHANGE(list->first, block);
 }
 
 static void leave_list(Block *block) {
   if (!block->link) return;
-  *block->link = block->next;
-  if (block->next) block->next->link = block->link;
-  block->link = NULL;
+  CHANGE(*block->link, block->next);
+  if (block->next) CHANGE(block->next->link, block->link);
+  CHANGE(block->link, NULL);
 }
 
 static void resize(Block *block, uint32_t size) {
-  block->size = size;
-  above(block)->size_before = size;
+  CHANGE(block->size, size);
+  CHANGE(above(block)->size_before, size);
 }
 
 static Block *start_block(uintptr_t address) {
   Block *block = block_at(address);
-  block->size = 0;
-  block->is_free = false;
-  block->link = NULL;
+  CHANGE(block->size, 0);
+  CHANGE(block->is_free, false);
+  CHANGE(block->link, NULL);
   return block;
 }
 
@@ -96,7 +85,7 @@ static Block *release(Block *block) {
     resize(lower, lower->size + block->size);
     block = lower;
   }
-  block->is_free = true;
+  CHANGE(block->is_free, true);
   join_list(&size_classes[size_class(block->size)], block);
   return block;
 }
@@ -119,7 +108,7 @@ static bool add_pages(uint32_t pages) {
 static Block *grow(uint32_t size) {
   if (!closing_block) {
     // The linker leaves the end of the memory unused.
-    closing_block = start_block(__builtin_wasm_memory_size(0) * PAGE_BYTES - HEADER_BYTES);
+    CHANGE(closing_block, start_block(__builtin_wasm_memory_size(0) * PAGE_BYTES - HEADER_BYTES));
   }
   Block *top = free_block_below(closing_block);
   uint32_t missing = size - (top ? top->size : 0);
@@ -130,14 +119,14 @@ static Block *grow(uint32_t size) {
     return NULL;
   }
   Block *added = closing_block;
-  closing_block = start_block((uintptr_t)added + pages * PAGE_BYTES);
+  CHANGE(closing_block, start_block((uintptr_t)added + pages * PAGE_BYTES));
   resize(added, pages * PAGE_BYTES);
   return release(added);
 }
 
 static void take(Block *block, uint32_t size) {
   leave_list(block);
-  block->is_free = false;
+  CHANGE(block->is_free, false);
   uint32_t spare = block->size - size;
   if (spare == 0) return;
   Block *rest = start_block((uintptr_t)block + size);
@@ -153,12 +142,12 @@ static uint32_t round_up(uint32_t bytes) {
 void *heap_allocate_in(BlockList *list, uint32_t bytes) {
   if (bytes > (uint32_t)MOST_PAGES * PAGE_BYTES) return NULL;
   uint32_t size = HEADER_BYTES + round_up(bytes);
-  lock();
+  journal_open();
   Block *block = find_free(size);
   if (!block) block = grow(size);
   if (block) take(block, size);
   if (block && list) join_list(list, block);
-  unlock();
+  journal_close();
   return block ? (char *)block + HEADER_BYTES : NULL;
 }
 
@@ -176,13 +165,16 @@ void *heap_allocate_zeroed(uint32_t bytes) {
 
 void EXPORT(heap_free)(void *address) {
   if (!address) return;
-  lock();
+  journal_open();
   release(block_at((uintptr_t)address - HEADER_BYTES));
-  unlock();
+  journal_close();
 }
 
 void heap_free_list(BlockList *list) {
-  lock();
-  while (list->first) release(list->first);
-  unlock();
+  journal_open();
+  while (list->first) {
+    release(list->first);
+    journal_commit();
+  }
+  journal_close();
 }

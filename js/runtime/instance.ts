@@ -7,6 +7,7 @@ export interface RuntimeExports {
   readonly __stack_pointer: { value: number };
   heap_allocate(bytes: number): number;
   heap_free(address: number): void;
+  journal_recover(stack: number, stackBytes: number): void;
   arguments_create(buffers: number, params: number): number;
   arguments_describe(args: number, index: number, typeCode: number, bits: number, dimensions: number): number;
   arguments_place(args: number, index: number, host: number): void;

@@ -137,6 +137,7 @@ export class Pool {
     if (this.#members[member.seat - 1] !== member) return;
     this.#members[member.seat - 1] = undefined;
     const { exports } = this.heap.runtime;
+    exports.journal_recover(member.stack, STACK_BYTES);
     // It may have set to work before this thread heard that it was ready.
     const hadStarted = exports.worker_bury(member.seat) !== 0 || member.isReady;
     if (!hadStarted) this.#failedStarts[member.seat]++;

@@ -104,6 +104,46 @@ test.each([
   expect(exports.heap_allocate(0)).toBe(firstFree);
 });
 
+async function allocateForEver() {
+  const { parentPort, workerData } = require('node:worker_threads');
+  const { Runtime } = await import(workerData.url);
+  const { exports } = new Runtime(workerData.module, workerData.memory, workerData.stackTop);
+  const blocks = new Uint32Array(64);
+  parentPort.postMessage('at work');
+  for (let step = 0; ; step++) {
+    const index = (step * step) % 61;
+    blocks[index] = exports.job_reserve(workerData.job, blocks[index], (step * 7919) % 5000);
+  }
+}
+
+test("the heap is whole after a worker dies with the allocator's lock", async () => {
+  const runtime = instantiate();
+  const { exports, module, memory } = runtime;
+  const url = new URL('../../dist/runtime/instance.js', import.meta.url).href;
+  const stackTop = newStack(runtime);
+  const firstFree = exports.heap_allocate(0);
+  exports.heap_free(firstFree);
+  let locksBroken = 0;
+  runtime.onStall = () => {
+    locksBroken++;
+    exports.journal_recover(stackTop - 4096, 4096);
+  };
+  while (locksBroken < 8) {
+    const job = exports.job_start(1, 0, 100, 10, 1, true);
+    const workerData = { url, module, memory, stackTop, job };
+    const worker = new Worker(`(${allocateForEver})()`, { eval: true, workerData });
+    await once(worker, 'message');
+    await worker.terminate();
+    exports.job_fail(job);
+    exports.job_end(job);
+    // Only a heap that has merged into one block has room for this.
+    const size = memory.buffer.byteLength;
+    const all = exports.heap_allocate(Math.min(size - firstFree - 64, 1 << 20));
+    expect([all, memory.buffer.byteLength]).toEqual([firstFree, size]);
+    exports.heap_free(all);
+  }
+});
+
 test('a failed job goes on while a worker is inside it, and a caller that blocks looks for its death', async () => {
   const runtime = instantiate();
   const { exports } = runtime;
