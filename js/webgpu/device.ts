@@ -115,7 +115,7 @@ async function findEntryPoint(): Promise<GPU> {
   if (builtIn) return builtIn;
   if (!isNode) throw new Error('this browser has none, or the page is not a secure context');
   // The name is not a literal, so that bundlers leave it alone.
-  const name = 'webgpu';
+  const name = ['webgpu'].join();
   const dawn = (await import(/* webpackIgnore: true */ /* @vite-ignore */ name)) as { create(flags: string[]): GPU };
   return dawn.create([]);
 }

@@ -19,7 +19,8 @@ let browser;
 beforeAll(async () => {
   project = await Project.withTarball();
   await cp(path.join(root, 'tests/hosts/app'), project.folder, { recursive: true });
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args: FLAGS });
+  const args = [...FLAGS, '--enable-unsafe-webgpu'];
+  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args });
 });
 
 afterAll(async () => {
@@ -62,6 +63,7 @@ async function expectJobsToRun(url, usedWorkers, places = ['inPage', 'inWorker']
   await visit(url, async (page, loading) => {
     await loading;
     for (const place of places) expect(await page.evaluate(`${place}()`)).toEqual(expected);
+    if (usedWorkers) expect(await page.evaluate('onGpu()')).toEqual([255, 200, 0]);
   });
 }
 

@@ -1,6 +1,7 @@
-import { runJobs } from './jobs.js';
+import { runJobs, runOnGpu } from './jobs.js';
 
 globalThis.inPage = runJobs;
+globalThis.onGpu = runOnGpu;
 
 globalThis.inWorker = () =>
   new Promise((resolve, reject) => {

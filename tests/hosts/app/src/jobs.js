@@ -27,6 +27,13 @@ async function observe(job) {
   }
 }
 
+/** This target has a chunk and a .wasm of its own, which load only now. */
+export async function runOnGpu() {
+  const invert = await compile('input src: u8[n]; output out: u8[n]; out(i) = 255 - src(i)', { target: 'webgpu' });
+  const { out } = await invert.run({ src: Uint8Array.of(0, 55, 255) });
+  return [...out.data];
+}
+
 export async function runJobs() {
   const src = new ImageData(SIDE, SIDE);
   src.data.fill(255).set([10, 20, 30]);
