@@ -1,4 +1,4 @@
-import { outOfMemory } from '../errors.js';
+import { AmbrotypeError, outOfMemory } from '../errors.js';
 import { isNode } from '../host.js';
 
 export interface ArrayOf {
@@ -67,6 +67,21 @@ TYPE_BY_CLASS.set('Uint8ClampedArray', 'u8');
 /** The type of a typed array's elements. `instanceof` would fail on an array from another realm. */
 export function elementTypeOf(value: unknown): ElementType | undefined {
   return ArrayBuffer.isView(value) ? TYPE_BY_CLASS.get((value as TypedArray)[Symbol.toStringTag]) : undefined;
+}
+
+const FACTS = ['length', 'byteOffset', 'byteLength', 'buffer', 'BYTES_PER_ELEMENT', Symbol.toStringTag];
+/** Those of its class, of all typed arrays, and of all objects. */
+const BUILT_IN_PROTOTYPES = 3;
+
+/** Addresses are worked out from what an array says of itself, so neither it nor a subclass may say otherwise. */
+export function checkUndisguised(name: string, data: unknown): void {
+  if (!ArrayBuffer.isView(data)) return;
+  const chain: object[] = [];
+  for (let link: object | null = data; link; link = Reflect.getPrototypeOf(link)) chain.push(link);
+  for (const link of chain.slice(0, -BUILT_IN_PROTOTYPES)) {
+    const hidden = FACTS.find((fact) => Object.hasOwn(link, fact));
+    if (hidden) throw new AmbrotypeError('argument', `the data of ${name} overrides its ${String(hidden)}`);
+  }
 }
 
 /** Clearing this much takes longer than asking Node not to. */

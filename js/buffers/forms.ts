@@ -4,7 +4,7 @@ import type { BufferDeclaration } from '../compiler.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { type Fields, isObject } from '../options.js';
 import type { Heap } from '../runtime/heap.js';
-import { ELEMENTS, type Store, type TypedArray, elementTypeOf } from './element-types.js';
+import { ELEMENTS, type Store, type TypedArray, checkUndisguised, elementTypeOf } from './element-types.js';
 import { CHANNEL, type Numbers, areEqual, show } from './geometry.js';
 import { type Mat, MatStore, isMat } from './opencv.js';
 import { PixelBuffer } from './pixel-buffer.js';
@@ -76,6 +76,7 @@ class Reader {
 
   #store(data: unknown): Store {
     const { type } = this.declaration;
+    checkUndisguised(this.name, data);
     if (elementTypeOf(data) !== type) {
       throw badArgument(`the data of ${this.name}`, `${type} (${ELEMENTS[type].array.name})`, data);
     }
@@ -128,7 +129,7 @@ class Reader {
   #mat(mat: Mat): View {
     const store = new MatStore(this.name, mat);
     this.#store(store.data);
-    return this.#interleaved(store, checkShape(this.name, [mat.cols, mat.rows, mat.channels()]), store.rowStride);
+    return this.#interleaved(store, store.shape, store.rowStride);
   }
 
   #stack(values: readonly unknown[]): Supplied {

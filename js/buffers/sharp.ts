@@ -2,7 +2,7 @@
 
 import { badArgument } from '../errors.js';
 import { type Fields, isObject } from '../options.js';
-import { ELEMENTS, type ElementType, elementTypeOf } from './element-types.js';
+import { ELEMENTS, type ElementType, checkUndisguised, elementTypeOf } from './element-types.js';
 
 const TYPE_BY_DEPTH = new Map<unknown, ElementType>([
   ['uchar', 'u8'],
@@ -17,6 +17,7 @@ const TYPE_BY_DEPTH = new Map<unknown, ElementType>([
 
 /** A buffer's `data`. Bytes that come with an `info.depth` are seen as that type, in the same memory. */
 export function elementsOf(name: string, { data, info }: Fields): unknown {
+  checkUndisguised(name, data);
   if (!isObject(info) || info.depth === undefined || elementTypeOf(data) !== 'u8') return data;
   const type = TYPE_BY_DEPTH.get(info.depth);
   if (!type) throw badArgument(`the depth of ${name}`, `one of ${[...TYPE_BY_DEPTH.keys()].join(', ')}`, info.depth);
