@@ -110,7 +110,12 @@ function instantiate(module: WebAssembly.Module): Exports {
     throw new Error('an assertion failed');
   };
   const wasi = { proc_exit: giveUp, fd_write: giveUp, fd_seek: giveUp, fd_close: giveUp };
-  const exports = new WebAssembly.Instance(module, { env, wasi_snapshot_preview1: wasi }).exports as unknown as Exports;
+  let exports: Exports;
+  try {
+    exports = new WebAssembly.Instance(module, { env, wasi_snapshot_preview1: wasi }).exports as unknown as Exports;
+  } catch (error) {
+    throw causedBy('memory', 'the host will not make a memory for the compiler', error);
+  }
   exports._initialize();
   return exports;
 }

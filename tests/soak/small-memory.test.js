@@ -74,6 +74,22 @@ test('a host that gives no memory is asked again at the next call', async () => 
   expect(seen).toEqual(['memory', expect.stringMatching(/will not make a WebAssembly memory/), 4]);
 });
 
+async function compileTwice({ allocate, compile }) {
+  await allocate('u8', [4]);
+  const source = 'output out: u8[1]\nout(x) = 7';
+  const { Instance } = WebAssembly;
+  WebAssembly.Instance = function () {
+    throw new RangeError('Out of memory');
+  };
+  const { code, message } = await compile(source).catch((error) => error);
+  WebAssembly.Instance = Instance;
+  return [code, message, (await compile(source)).runSync().out.get(0)];
+}
+
+test('so is one that gives none to the compiler', async () => {
+  expect(await inOwnProcess(compileTwice)).toEqual(['memory', expect.stringMatching(/memory for the compiler/), 7]);
+});
+
 async function dropBuffers({ allocate, compile }) {
   const halve = await compile('input src: u8[n]\noutput out: u8[n]\nout(x) = src(x) >> 1');
   const lasts = new Set();
