@@ -52,7 +52,9 @@ async function nodeHost(): Promise<Host> {
     read: (url) => files.readFile(url),
     startWorker({ onMessage, onDeath }) {
       // Flags such as --input-type would stop the worker from loading.
-      const worker = new threads.Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+      // Node aborts if it cannot set aside a worker's addresses for JavaScript code, of which this one has little.
+      const options = { execArgv: [], resourceLimits: { codeRangeSizeMb: 16 } };
+      const worker = new threads.Worker(new URL('./worker.js', import.meta.url), options);
       let isOnline = false;
       worker.on('online', () => (isOnline = true));
       worker.on('message', onMessage).on('error', onDeath).on('exit', onDeath).unref();

@@ -122,9 +122,8 @@ const PRINT_OWN_SIZE = `
   const status = await (await import('node:fs/promises')).readFile('/proc/self/status', 'utf8');
   console.log(/VmSize:\\s*(\\d+)/.exec(status)[1])`;
 
-// On one thread, since Node aborts if it has no addresses left for a worker.
 (process.platform === 'linux' ? test : test.skip)('the same holds with 900 MB of real addresses to spare', async () => {
   const kilobytes = (await underLimit('unlimited', PRINT_OWN_SIZE)) + 900 * 1024;
-  const scenario = `console.log(JSON.stringify(await (${overreach})(await import('ambrotype'), 900, 1)))`;
-  expect(await underLimit(kilobytes, scenario)).toEqual({ ...RECOVERED, workers: 0 });
+  const scenario = `console.log(JSON.stringify(await (${overreach})(await import('ambrotype'), 900, 2)))`;
+  expect(await underLimit(kilobytes, scenario)).toEqual({ ...RECOVERED, workers: 2 });
 });
