@@ -1,8 +1,7 @@
 // Shows a picture with zoom, panning and a before/after divider.
 
-import { button, context2d, element } from './dom.js';
-
-export type Picture = ImageData | ImageBitmap | HTMLCanvasElement | OffscreenCanvas;
+import { button, element } from './dom.js';
+import { Layer } from './layer.js';
 
 export interface ViewerOptions {
   /** Gives the readout for the pixel under the pointer. */
@@ -21,18 +20,6 @@ const ARROWS: Partial<Record<string, readonly [number, number]>> = {
 };
 
 const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
-
-function draw(canvas: HTMLCanvasElement, picture: Picture): void {
-  if (canvas.width !== picture.width) canvas.width = picture.width;
-  if (canvas.height !== picture.height) canvas.height = picture.height;
-  const context = context2d(canvas);
-  if (picture instanceof ImageData) {
-    context.putImageData(picture, 0, 0);
-  } else {
-    context.clearRect(0, 0, canvas.width, canvas.height);
-    context.drawImage(picture, 0, 0);
-  }
-}
 
 /** Calls `onMove` while the pointer that went down on `target` is held. */
 function onDrag(target: HTMLElement, onMove: (event: PointerEvent, dx: number, dy: number) => void): void {
@@ -59,9 +46,15 @@ export class Viewer {
     role: 'group',
     'aria-label': 'Picture. Plus and minus zoom, 0 fits, and the arrow keys pan.',
   });
-  readonly #after = element('canvas', { class: 'viewer-after', width: '0', height: '0' });
-  readonly #before = element('canvas', { class: 'viewer-before', width: '0', height: '0' });
-  readonly #picture = element('div', { class: 'viewer-picture' }, this.#after, this.#before, this.overlay);
+  readonly #after = new Layer('viewer-after');
+  readonly #before = new Layer('viewer-before');
+  readonly #picture = element(
+    'div',
+    { class: 'viewer-picture' },
+    this.#after.element,
+    this.#before.element,
+    this.overlay,
+  );
   readonly #divider = element('div', {
     class: 'viewer-divider',
     tabindex: '0',
@@ -116,14 +109,14 @@ export class Viewer {
   }
 
   /** The result. It sets the size of what is shown. */
-  setAfter(picture: Picture): void {
-    draw(this.#after, picture);
+  setAfter(picture: ImageData): void {
+    this.#after.draw(picture);
     this.#layOut();
   }
 
   /** What lies left of the divider. It is fitted to the result. */
-  setBefore(picture: Picture): void {
-    draw(this.#before, picture);
+  setBefore(picture: ImageData): void {
+    this.#before.draw(picture);
   }
 
   fit(): void {
@@ -166,8 +159,8 @@ export class Viewer {
     this.#percent.textContent = width > 0 ? `${Math.round(scale * 100)}%` : '';
 
     const dividerX = this.#split * this.#room.width;
-    this.#before.hidden = this.#divider.hidden = !this.#isComparing;
-    this.#before.style.clipPath = `inset(0 ${clamp(left + width - dividerX, 0, width)}px 0 0)`;
+    this.#before.element.hidden = this.#divider.hidden = !this.#isComparing;
+    this.#before.element.style.clipPath = `inset(0 ${clamp(left + width - dividerX, 0, width)}px 0 0)`;
     this.#divider.style.left = `${dividerX}px`;
     this.#divider.setAttribute('aria-valuenow', String(Math.round(this.#split * 100)));
     this.#compare.setAttribute('aria-pressed', String(this.#isComparing));
