@@ -93,5 +93,6 @@ test("a bad target or device is refused at once, and a user's step in 64 bits wh
   expect(() => image(RGB, { target: 'gpu' })).toThrow(/'target'.*'webgpu'/);
   expect(() => image(RGB, { ...ON_GPU, device: {} })).toThrow(/'device'.*GPUDevice/);
   const step = 'def step(src, w, h) = { fine(x, y, c) = f32(f64(src(x, y, c)) / (x + 3)); fine }';
-  await expect(image(RGB, ON_GPU).apply(step).toPixels()).rejects.toMatchObject({ code: 'unsupported' });
+  const refusal = { code: 'unsupported', message: expect.stringContaining("of your step: 'step' uses f64") };
+  await expect(image(RGB, ON_GPU).apply(step).toPixels()).rejects.toMatchObject(refusal);
 });

@@ -69,7 +69,7 @@ export function apply(text: string, args: StepArguments, options: { readonly alp
     const given = [draft.call('repeat_edge', rgba, frame.w, frame.h), frame.w, frame.h];
     for (const [index, code] of given.entries()) draft.alias(code, FIXED_ARGUMENTS[index]);
     const own = names.map((name) => declare(draft, name, values.get(name)));
-    const stage = draft.name('applied');
+    const stage = draft.alias(draft.name('applied'), 'step');
     draft.write(`let ${stage} = { import "${module}"; step(${[...given, ...own].join(', ')}) }`);
 
     const floats = draft.name('floats');
