@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { removeComments } from './lib/comments.mjs';
 import { filesUnder, isStale } from './lib/files.mjs';
 import { bundleLoader } from './lib/loader.mjs';
 import { withLock } from './lib/lock.mjs';
@@ -77,6 +78,7 @@ async function buildWrapper() {
       writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
       await run([npmProgram('tsc'), '--outDir', emitted]);
       await bundleLoader(emitted);
+      await removeComments(emitted);
       renameSync(`${stamp}.new`, stamp);
     }
     for (const file of filesUnder(emitted)) publish(file, path.relative(emitted, file));
