@@ -29,6 +29,14 @@ function canLinkFuzzer() {
   return spawnSync('clang', flags, { input: 'int LLVMFuzzerTestOneInput(void) { return 0; }' }).status === 0;
 }
 
+/**
+ * On Linux, WebGPU in Node reaches Chromium's software driver through it.
+ * @returns {boolean}
+ */
+function hasVulkanLoader() {
+  return process.platform !== 'linux' || String(spawnSync('/sbin/ldconfig', ['-p']).stdout).includes('libvulkan.so.1');
+}
+
 /** @type {Record<string, Tool[]>} */
 const EXTRA_TOOLS = {
   test: [
@@ -36,6 +44,7 @@ const EXTRA_TOOLS = {
     ...(process.env.CHROMIUM ? [] : [{ program: 'chromium', apt: 'chromium' }]),
     ...(process.env.FIREFOX || which('firefox') ? [] : [{ program: 'firefox-esr', apt: 'firefox-esr' }]),
     { program: 'redis-server', apt: 'redis-server', brew: 'redis', conda: 'redis-server' },
+    { program: 'the Vulkan loader', apt: 'libvulkan1', isPresent: hasVulkanLoader },
     { program: 'git', apt: 'git', brew: 'git', conda: 'git' },
   ],
   lint: [
