@@ -4,7 +4,7 @@ import { mkdir, readFile, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { causedBy } from '../errors.js';
 import { MARK } from '../export/format.js';
-import { exportProgram } from '../export/index.js';
+import { SUFFIXES, exportProgram } from '../export/index.js';
 import { LAYOUT_NAMES, type LayoutName } from '../export/kernels.js';
 import { replaceFile } from '../image/codecs/files.js';
 import { type Invocation, UsageError } from './command-line.js';
@@ -42,9 +42,10 @@ export async function build({ program, files: others, options, signal }: Invocat
   if (!folder) throw new UsageError('build needs --output, with a folder');
   const layouts = layoutsIn(options.layouts);
   const { name } = path.parse(program);
+  const fileFor = (suffix: string): string => path.join(folder, name + suffix);
+  if (!options.overwrite) for (const suffix of SUFFIXES) await checkReplaceable(fileFor(suffix));
   const { files, warnings } = await exportProgram(name, await loadRequest(program, options), layouts, signal);
-  const contents = new Map(Object.entries(files).map(([suffix, text]) => [path.join(folder, name + suffix), text]));
-  if (!options.overwrite) for (const file of contents.keys()) await checkReplaceable(file);
+  const contents = new Map(SUFFIXES.map((suffix) => [fileFor(suffix), files[suffix]]));
   signal.throwIfAborted();
 
   // So that Node takes the loader for an ES module. Among other files, this could change what those mean.

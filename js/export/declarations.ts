@@ -20,7 +20,7 @@ function argumentType(buffer: BufferDeclaration): string {
 
 function field(comment: string, name: string, type: string, isOptional = false): string {
   // Any object inherits a `valueOf` and a `constructor`, which the checker would take for the argument.
-  const inherited = isOptional && name in Object.prototype && name in Object ? ' | Function' : '';
+  const inherited = isOptional && name in Object.prototype ? ' | Function' : '';
   const declared = isOptional ? `?: ${type}${inherited} | undefined` : `: ${type}`;
   return `    ${comment}\n    readonly ${JSON.stringify(name)}${declared};`;
 }

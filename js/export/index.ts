@@ -12,9 +12,10 @@ import { header } from './header.js';
 import { type LayoutName, makeKernels } from './kernels.js';
 import { link } from './link.js';
 
+export const SUFFIXES = ['.wasm', '.js', '.d.ts', '.h'] as const;
+
 export interface Exported {
-  /** By suffix. */
-  readonly files: Readonly<Record<string, Uint8Array | string>>;
+  readonly files: Readonly<Record<(typeof SUFFIXES)[number], Uint8Array | string>>;
   readonly warnings: readonly Diagnostic[];
 }
 

@@ -178,6 +178,13 @@ describe('the function', () => {
     expect(host.exports.run(...query.with(-1, host.describe(scalar(), host.allocate(8))))).toBe(-5);
   });
 
+  test('works at addresses above 2 GB', () => {
+    const first = grid();
+    expect([new Host(built.module, 2 ** 31 - 16).run(...listOf({ first })), ...first.data]).toEqual([
+      0, 4, 5, 6, 7, 8, 9,
+    ]);
+  });
+
   test('takes a buffer that ends where the memory does', () => {
     const host = new Host(built.module, 65536);
     const args = listOf().map((arg) => (arg.data ? host.describe(arg, host.put(arg.data)) : arg));

@@ -6,7 +6,8 @@ import { promisify } from 'node:util';
 import { compile } from 'ambrotype';
 import { ROOT } from '../wrapper/helpers.js';
 
-export const BIN = path.join(ROOT, 'dist/cli/main.js');
+// Binaryen is itself WebAssembly, and optimizing it would cost more than these short builds gain.
+export const AMBROTYPE = ['--liftoff-only', path.join(ROOT, 'dist/cli/main.js')];
 /** A build takes seconds, and several on a busy host. */
 export const BUILD_TIMEOUT_MS = 180_000;
 
@@ -22,7 +23,7 @@ export function exportFolder() {
   /** Gives the export's loader, pipeline and module, and the library's pipeline for the same text. */
   async function build(name, source, { output = name, flags = [] } = {}) {
     writeFileSync(inFolder(`${name}.ambro`), source);
-    await node(BIN, 'build', `${name}.ambro`, '-o', output, ...flags);
+    await node(...AMBROTYPE, 'build', `${name}.ambro`, '-o', output, ...flags);
     const loader = await import(inFolder(output, `${name}.js`));
     const module = new WebAssembly.Module(readFileSync(inFolder(output, `${name}.wasm`)));
     return { loader, module, exported: await loader.load(module), library: await compile(source) };

@@ -10,7 +10,7 @@ import { compile } from 'ambrotype';
 import { withPage } from '../browser/chromium.js';
 import { photo, sourceOf } from '../examples/arguments.js';
 import { ROOT } from '../wrapper/helpers.js';
-import { BIN, BUILD_TIMEOUT_MS, bytesOf, exportFolder } from './helpers.js';
+import { AMBROTYPE, BUILD_TIMEOUT_MS, bytesOf, exportFolder } from './helpers.js';
 import { withWorker } from './workerd.js';
 
 const { execute, inFolder, node } = exportFolder();
@@ -22,7 +22,7 @@ beforeAll(async () => {
   for (const [, file, code] of manual.matchAll(/^```\w+ (\S+)\n([^]*?)^```/gm)) writeFileSync(inFolder(file), code);
   symlinkSync(path.join(ROOT, 'examples'), inFolder('examples'));
   cpSync(path.join(ROOT, 'dist'), inFolder('dist'), { recursive: true });
-  await node(BIN, ...argumentsOf('npx ambrotype'));
+  await node(...AMBROTYPE, ...argumentsOf('npx ambrotype'));
 }, BUILD_TIMEOUT_MS);
 
 test('Node runs a small loader, with no package installed', async () => {
