@@ -32,16 +32,23 @@ static const Function refined_quotient = {"refined_quotient",
                                           "  return select(q, near, near * b == a);\n"
                                           "}\n"};
 
-// WGSL's casts stop at the last integer that is also a float, and leave NaN open.
-static const Function saturated_i32 = {
-    "saturated_i32", "(v: f32) -> i32 {\n"
-                     "  return select(select(i32(v), 0x7fffffff, v >= 0x1p31f), 0, v != v);\n"
-                     "}\n"};
+// A driver may take it that a float equals itself.
+#define IS_NAN "(bitcast<u32>(v) & 0x7fffffff) > 0x7f800000"
+static const Function not_a_number = {"not_a_number",
+                                      "(v: f32) -> bool {\n  return " IS_NAN ";\n}\n"};
 
-static const Function saturated_u32 = {
-    "saturated_u32", "(v: f32) -> u32 {\n"
-                     "  return select(0u, select(u32(v), 0xffffffffu, v >= 0x1p32f), v > 0.0f);\n"
-                     "}\n"};
+// WGSL's casts stop at the last integer that is also a float, and leave NaN open.
+static const Function saturated_i32 = {"saturated_i32",
+                                       "(v: f32) -> i32 {\n"
+                                       "  let whole = select(i32(v), 0x7fffffff, v >= 0x1p31f);\n"
+                                       "  return select(whole, 0, " IS_NAN ");\n"
+                                       "}\n"};
+
+static const Function saturated_u32 = {"saturated_u32",
+                                       "(v: f32) -> u32 {\n"
+                                       "  let whole = select(u32(v), 0xffffffffu, v >= 0x1p32f);\n"
+                                       "  return select(whole, 0u, " IS_NAN ");\n"
+                                       "}\n"};
 
 static const char *call(Shader *s, const Function *function, const char *arguments) {
   if (set_add(s->c, &s->names, (void *)function))
@@ -169,6 +176,8 @@ const char *text_of_operation(Shader *s, const Expr *e, const char *const *args)
     return format(c, "%s(%s)", type_name(e->type), a);
   default: break;
   }
+  if ((e->op == OP_NE || e->op == OP_EQ) && e->args[0] == e->args[1] && is_float(e->args[0]->type))
+    return format(c, "%s%s", e->op == OP_EQ ? "!" : "", call(s, &not_a_number, a));
   if (prefixes[e->op]) return format(c, "%s(%s)", prefixes[e->op], a);
   if (e->op == OP_ADD && rounds_by_adding(e))
     return format(c, "bitcast<f32>(bitcast<u32>(%s + %s) | " OPAQUE_ZERO ")", a, b);

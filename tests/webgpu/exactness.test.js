@@ -80,6 +80,14 @@ test('casts saturate, and stores round ties to even', async () => {
   await expectSameAsWasm(source, { v: Float32Array.from(values) });
 });
 
+test('0 / 0, as from a transparent pixel, is stored as 0 and known for NaN', async () => {
+  const source = `
+    input v: f32[n]; output a: i16[n]; output b: u32[n]; output c: u8[n]
+    ratio(x) = v(x) / v(n - 1 - x)
+    a(x) = ratio(x); b(x) = ratio(x); c(x) = u8(is_nan(ratio(x)))`;
+  await expectSameAsWasm(source, { v: Float32Array.of(8, 0, 2) });
+});
+
 test('a whole quotient of whole numbers is whole', async () => {
   const divisors = [3, 7, 41, 49, 55, 255, 1000];
   const source = `
