@@ -1,5 +1,5 @@
 import { type Request, loadCompiler } from './compiler.js';
-import { badArgument } from './errors.js';
+import { AmbrotypeError, badArgument } from './errors.js';
 import { now } from './host.js';
 import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
 import type { Scalar } from './params.js';
@@ -76,6 +76,10 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   const constants = constantsAsText(options.constants ?? {});
   const modules = Object.entries(options.modules ?? {});
 
+  // workerd has this class, and compiles only the modules that a worker imports.
+  if ('WebSocketPair' in globalThis) {
+    throw new AmbrotypeError('unsupported', "an edge worker cannot compile: export the program with 'ambrotype build'");
+  }
   const [compiler, pool] = await Promise.all([loadCompiler(), loadPool()]);
   const { heap, host } = pool;
   const start = now();

@@ -54,7 +54,7 @@ async function cmake(folder, configure, target) {
   await run(['cmake', '--build', folder, '--target', target, '--parallel', jobs, '--', '--silent'], quiet);
 }
 
-/** @param {'compiler' | 'wgsl-compiler' | 'runtime'} name */
+/** @param {'compiler' | 'wgsl-compiler' | 'runtime' | 'driver'} name */
 async function buildModule(name) {
   const folder = path.join(root, 'build/wasm');
   const linked = path.join(folder, `${name}.wasm`);

@@ -8,7 +8,8 @@ import { ELEMENTS, type ElementType, type Store, type TypedArray, createArray } 
 const liveBlocks = new Set<Block>();
 /** Keeps an allocation alive for as long as any array over it is. */
 const owners = new WeakMap<TypedArray, Allocation>();
-const finalizer = new FinalizationRegistry(dispose);
+/** Made at first need, so that an older edge worker, which lacks the class, can import the package. */
+let finalizer: FinalizationRegistry<Block> | undefined;
 
 function dispose(block: Block): void {
   if (liveBlocks.delete(block)) block.release();
@@ -31,7 +32,7 @@ export class Allocation implements Store {
     readonly type: ElementType,
   ) {
     liveBlocks.add(block);
-    finalizer.register(this, block);
+    (finalizer ??= new FinalizationRegistry(dispose)).register(this, block);
   }
 
   get isDisposed(): boolean {

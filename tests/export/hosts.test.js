@@ -1,7 +1,7 @@
 // The examples of docs/export.md, in each host that they are for.
 
 import { once } from 'node:events';
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
@@ -45,6 +45,19 @@ describe('workerd', () => {
       const refused = await post(2, new Uint8Array(12));
       expect([refused.status, await refused.text()]).toEqual([400, expect.stringMatching(/^the shape of 'src'/)]);
     });
+  });
+
+  test.each(DATES)('gives a clear error from compile, with the compatibility date %s', async (date) => {
+    writeFileSync(
+      inFolder('library.js'),
+      `import { compile } from './dist/index.js';
+      const tell = ({ code, message }) => Response.json({ code, message });
+      export default { fetch: () => compile('output out: u8[1]; out(x) = 1').then(() => tell({}), tell) };`,
+    );
+    const scripts = readdirSync(inFolder('dist'), { recursive: true }).filter((name) => name.endsWith('.js'));
+    const modules = ['library.js', ...scripts.map((name) => `dist/${name}`)];
+    const error = await withWorker(inFolder(), modules, date, async (origin) => (await fetch(origin)).json());
+    expect(error).toEqual({ code: 'unsupported', message: expect.stringContaining('ambrotype build') });
   });
 });
 
