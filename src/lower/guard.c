@@ -23,10 +23,11 @@ static void refuse_unless(Guard *g, Expr *condition, const Diagnostic *refusal, 
 
 static void check_input_extents(Guard *g, const Port *port) {
   for (int d = 0; d < port->dimensions; d++) {
-    // Its range claims what is yet to be checked, so the check must not be simplified.
-    Expr *args[] = {port->given_extents[d], ir_i32(g->c, MAX_COORDINATE)};
-    Expr *fits = ir_make_unsimplified(g->c, (Shape){OP_LE, TYPE_BOOL, .count = 2, .args = args});
-    refuse_unless(g, fits,
+    // Its range claims what is yet to be checked, so a variable that claims nothing stands in.
+    Stmt *let = add_stmt(g->c, &g->body, STMT_LET);
+    let->value = ir_convert(g->c, TYPE_U32, port->given_extents[d]);
+    let->variable = ir_variable(g->c, "extent", TYPE_U32, type_range(TYPE_U32));
+    refuse_unless(g, ir_with_int(g->c, OP_LE, let->variable, MAX_COORDINATE),
                   diagnose(g->c, "limit", NO_SPAN, "an extent of '%s' is over %d", port->name,
                            MAX_COORDINATE),
                   (Exprs){0});
