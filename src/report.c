@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "support/work.h"
+
 Text report_error(Compiler *c, const Diagnostic *error) {
   Text json = {0};
   append(c, &json, "{\"error\":");
@@ -53,6 +55,7 @@ static const char *exact_text(Compiler *c, const Expr *number) {
   double value = ir_number_of(number);
   if (isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
   for (int digits = 1;; digits++) {
+    spend_on_digits(c, value);
     const char *text = format(c, "%.*g", digits, value);
     if (digits == MAX_DIGITS || ir_float(c, number->type, strtod(text, NULL)) == number)
       return text;

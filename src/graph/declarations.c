@@ -13,7 +13,8 @@ void add_requirement(Elaborator *e, Expr *condition, Diagnostic *refusal, Expr *
 
 Port *find_output(const Elaborator *e, const char *name) {
   for (int i = 0; i < e->program->outputs.count; i++) {
-    if (same_text(e->program->outputs.items[i]->name, name)) return e->program->outputs.items[i];
+    if (same_name(e->c, e->program->outputs.items[i]->name, name))
+      return e->program->outputs.items[i];
   }
   return NULL;
 }

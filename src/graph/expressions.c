@@ -13,6 +13,7 @@ int64_t constant_integer(Elaborator *e, Value value, const char *role) {
 
 Expr *uniform_value(Elaborator *e, Value value, Type type, const char *role) {
   Expr *expr = to_type(e, value, type, role);
+  spend(e->c, expr->free->count);
   if (!ir_is_uniform(expr))
     fail(e->c, "type", value.span,
          "%s cannot depend on coordinates or pixels\nuse only consts, params and extents", role);

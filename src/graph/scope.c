@@ -26,25 +26,31 @@ Scope *home_of(Scope *scope) {
   return scope;
 }
 
-const Value *find_here(const Elaborator *e, const Scope *scope, const char *name) {
-  const Binding *binding = map_get_tagged(&e->bindings, scope, hash_name(e->c, name));
+static const Value *find_hashed(const Elaborator *e, const Scope *scope, const char *name,
+                                int hash) {
+  const Binding *binding = map_get_tagged(&e->bindings, scope, hash);
   while (binding && !same_name(e->c, binding->name, name)) binding = binding->same_hash;
   return binding ? &binding->value : NULL;
 }
 
+const Value *find_here(const Elaborator *e, const Scope *scope, const char *name) {
+  return find_hashed(e, scope, name, hash_name(e->c, name));
+}
+
 const Value *find_name(const Elaborator *e, const Scope *scope, const char *name) {
+  int hash = hash_name(e->c, name);
   for (; scope; scope = scope->parent) {
-    const Value *value = find_here(e, scope, name);
+    const Value *value = find_hashed(e, scope, name, hash);
     if (value) return value;
   }
   return NULL;
 }
 
 void bind_here(Elaborator *e, Scope *scope, const char *name, Span span, Value value) {
-  if (find_here(e, scope, name))
+  int hash = hash_name(e->c, name);
+  if (find_hashed(e, scope, name, hash))
     fail(e->c, "name", span, "'%s' is already defined here\nchoose another name", name);
   Binding *binding = NEW(e->c, Binding);
-  int hash = hash_name(e->c, name);
   *binding = (Binding){name, value, map_get_tagged(&e->bindings, scope, hash)};
   map_put_tagged(e->c, &e->bindings, scope, hash, binding);
 }

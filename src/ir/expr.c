@@ -209,7 +209,7 @@ static bool is_one_value(Type type, Range range) {
 
 Expr *ir_make(Compiler *c, Shape shape) {
   Expr *pair[2];
-  spend_in_place(c, WORK_OF_MAKING);
+  spend(c, WORK_OF_MAKING);
   if (shape.count == 2 && shape.op != OP_READ) canonicalize(c, &shape, pair);
   bool has_read = shape.op == OP_READ;
   bool all_constant = shape.op > OP_READ && shape.op < OP_EDGE;

@@ -1,8 +1,6 @@
 // Statements that tell the host what the loop nest does, as it does it. See docs/abi.md.
 #include "lower/nest.h"
 
-enum { MAX_TRACED_READS = 5000 };
-
 typedef struct {
   Lowering *l;
   Rewriter to_memory;

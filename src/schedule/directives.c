@@ -172,7 +172,10 @@ static void specialize(const Directive *d) {
   if (t->plan->condition) condition = ir_and(t->c, t->plan->condition, condition);
   // The first that holds is used, so a narrower case goes before the one that it narrows.
   LoopPlan **link = &t->definition->plan->next;
-  while (*link && *link != t->plan && (*link)->condition != condition) link = &(*link)->next;
+  while (*link && *link != t->plan && (*link)->condition != condition) {
+    spend(t->c, 1);
+    link = &(*link)->next;
+  }
   if (!*link || (*link)->condition != condition) {
     LoopPlan *plan = NEW(t->c, LoopPlan);
     *plan = *t->plan;
@@ -253,6 +256,7 @@ static void run_chain(Elaborator *e, Scope *scope, const Node *node, Target *t) 
   const Node *name = node->left->right;
   int i = find_directive(e->c, name);
   t->span = (Span){node->span.source, name->span.start, node->span.end};
+  spend(e->c, t->span.end - t->span.start);
   if (node->items.count < directives[i].fewest || node->items.count > directives[i].most)
     fail(e->c, "schedule", t->span, "this has the wrong number of arguments\nwrite %s(%s)",
          name->name, directives[i].usage);

@@ -8,12 +8,8 @@ enum {
   MIN_STEPS_ACROSS = 4,
   MAX_UNROLLED_STEPS = 32,
   MAX_UNROLLED_NODES = 300,
-  MAX_DEFINITION_NODES = 40000,
   MAX_CONSTANT_STAGES = 8,
 };
-
-// Reductions inlined into reductions multiply. Past this many steps for one point, that is a slip.
-static const double max_inlined_steps = 1e7;
 
 typedef struct {
   bool optimizes;
@@ -165,7 +161,7 @@ static void check_size(Compiler *c, const Stage *stage, Expr **before, Expr **af
   Exprs nodes = nodes_of(c, after, count);
   double steps = most_steps(c, nodes);
   bool is_slow =
-      steps > max_inlined_steps && steps > 100 * most_steps(c, nodes_of(c, before, count));
+      steps > MAX_INLINED_STEPS && steps > 100 * most_steps(c, nodes_of(c, before, count));
   if (nodes.count > MAX_DEFINITION_NODES || is_slow)
     fail(c, "limit", stage->span,
          "inlining makes too much %s in '%s'\ngive some of the stages that it reads compute_root() "

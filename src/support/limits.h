@@ -17,6 +17,9 @@ enum {
   MAX_EXPRESSION_DEPTH = 1000, // passes recurse, and the engine's stack is small
   MAX_EXPRESSION_NODES = 1000000,
   MAX_RANGE_DEPTH = 2000, // operations that an index's range is followed through, across stages
+  MAX_DEFINITION_NODES = 40000, // with all that it inlines
+  MAX_INLINED_STEPS = 10000000, // for one point: reductions inlined into reductions multiply
+  MAX_TRACED_READS = 5000,
   MAX_COORDINATE = (1 << 30) - 1,
   MAX_LOOPS = 32, // of one definition, counting those that were split or fused away
   MAX_LOOP_DEPTH = 600,

@@ -4,8 +4,10 @@
 
 static MapEntry *find_entry(const Map *map, const void *key, int tag) {
   uint32_t mask = map->capacity - 1;
-  uint32_t at = mix_hash((uint32_t)((uintptr_t)key >> 3), (uint32_t)tag * 0x85EBCA6BU) & mask;
-  spend_in_place(map->c, 1);
+  // The compiler's hottest function, so it calls no other until the budget is gone.
+  if (++map->c->work > MAX_WORK) spend(map->c, 0);
+  uint32_t hash = ((uint32_t)((uintptr_t)key >> 3) + (uint32_t)tag * 0x85EBCA6BU) * 0x9E3779B1U;
+  uint32_t at = (hash ^ (hash >> 15)) & mask;
   while (map->entries[at].key && (map->entries[at].key != key || map->entries[at].tag != tag))
     at = (at + 1) & mask;
   return &map->entries[at];

@@ -14,12 +14,6 @@ enum { BYTES_PER_UNIT = 8 }; // of text that is scanned
 // A unit is about the time of one look in a map.
 void spend(Compiler *c, int units);
 
-// For the innermost loops, where a call would show.
-static inline void spend_in_place(Compiler *c, int units) {
-  c->work += units;
-  if (c->work > MAX_WORK) spend(c, 0);
-}
-
 // For turning a float into digits, or digits into it.
 void spend_on_digits(Compiler *c, double number);
 

@@ -85,7 +85,7 @@ static Value *new_value(Code *code, const Operation *operation, Block *home) {
 
 Value *make_value(Code *code, Operation operation, Block *at_least) {
   if (code->value_count >= code->bucket_count) grow_buckets(code);
-  spend_in_place(code->c, WORK_OF_MAKING);
+  spend(code->c, WORK_OF_MAKING);
   uint32_t hash = hash_operation(&operation);
   Value *value = code->buckets[hash & (uint32_t)(code->bucket_count - 1)];
   for (; value; value = value->same_bucket) {
