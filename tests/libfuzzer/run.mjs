@@ -1,6 +1,7 @@
 // Fuzzes the parser and the whole compiler with libFuzzer, under ASan and UBSan.
-// usage: node run.mjs [--seconds N] [--seed N] [--target parser|compiler] [FILE...]
-// The seconds are CPU time, and the parser gets a twentieth of them. With files, it only tries those.
+// usage: node run.mjs [--seconds N] [--jobs N] [--seed N] [--target parser|compiler] [FILE...]
+// The seconds are CPU time in all, of which the parser gets a twentieth. Jobs are processes that share
+// a corpus. With files, it only tries those.
 
 import { spawn } from 'node:child_process';
 import { createHash, randomInt } from 'node:crypto';
@@ -27,6 +28,7 @@ const FLAGS = [
 const { values: options, positionals: files } = parseArgs({
   options: {
     seconds: { type: 'string', default: '120' },
+    jobs: { type: 'string', default: '1' },
     seed: { type: 'string', default: String(randomInt(1, 2 ** 30)) },
     target: { type: 'string' },
   },
@@ -50,7 +52,7 @@ function prepareCorpus(target) {
     writeFileSync(path.join(corpus, String(index)), text);
   }
   writeFileSync(dictionary, gatherDictionary());
-  return [`-seed=${options.seed}`, `-dict=${dictionary}`, corpus];
+  return [`-dict=${dictionary}`, corpus];
 }
 
 function keepFinding(input, error) {
@@ -59,14 +61,13 @@ function keepFinding(input, error) {
   console.error(`finding: ${error.message}\nits input is ${file}`);
 }
 
-async function fuzz(target, seconds) {
-  const inputs = files.length > 0 ? files : prepareCorpus(target);
+/** Runs one process, and adds its answers to `counts`. Gives whether it ended cleanly. */
+async function runJob(target, inputs, seconds, counts) {
   const child = spawn(path.join(FOLDER, target), [...FLAGS, `-artifact_prefix=${FINDINGS}/`, ...inputs], {
     stdio: ['ignore', 'pipe', 'inherit'],
     env: { UBSAN_OPTIONS: 'print_stacktrace=1', ...process.env, CPU_SECONDS: String(Math.ceil(seconds)) },
   });
   const closed = once(child, 'close');
-  const counts = {};
   for await (const answer of answersIn(child.stdout)) {
     let kind = 'findings';
     try {
@@ -77,15 +78,29 @@ async function fuzz(target, seconds) {
     counts[kind] = (counts[kind] ?? 0) + 1;
   }
   const [status] = await closed;
+  return status === 0;
+}
+
+async function fuzz(target, seconds) {
+  const jobs = files.length > 0 ? 1 : Number(options.jobs);
+  const inputs = files.length > 0 ? files : prepareCorpus(target);
+  const counts = {};
+  const endings = await Promise.all(
+    Array.from({ length: jobs }, (_, job) =>
+      runJob(target, [`-seed=${Number(options.seed) + job}`, ...inputs], seconds / jobs, counts),
+    ),
+  );
   for (const kind of Object.keys(counts).sort()) console.log(`${String(counts[kind]).padStart(8)} ${kind}`);
-  if (status !== 0 || counts.findings) throw new Failure(`the ${target} has findings, in ${FINDINGS}`);
+  if (endings.includes(false) || counts.findings) throw new Failure(`the ${target} has findings, in ${FINDINGS}`);
   console.log(`the ${target} has no findings`);
 }
 
 await attempt(async () => {
   const { target, seconds } = options;
   if (target && !Object.hasOwn(SHARES, target)) throw new Failure(`no target '${target}': use parser or compiler`);
-  if (!(Number(seconds) > 0)) throw new Failure('--seconds takes a number above 0');
+  for (const name of ['seconds', 'jobs', 'seed']) {
+    if (!/^[1-9]\d*$/.test(options[name])) throw new Failure(`--${name} takes a whole number above 0`);
+  }
   await build();
   for (const [name, share] of Object.entries(target ? { [target]: 1 } : SHARES)) await fuzz(name, share * seconds);
 });
