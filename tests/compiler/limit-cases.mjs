@@ -177,6 +177,12 @@ export const CASES = [
     [undefined, 900],
   ],
   ['WORK', 'specializations', (n) => scheduled(`for j in 0..${n} { out.specialize(w == j) }`), [undefined, 15_000]],
+  [
+    'WORK',
+    'directives',
+    (n) => scheduled(`for j in 0..${n} { out${`.reorder(x, y${' '.repeat(1000)})`.repeat(90)} }`),
+    [1000, 1200],
+  ],
   ['COORDINATE', 'an input', (n) => ({ source: COPY, args: { src: empty(n) } })],
   ['COORDINATE', 'an output', (n) => beside(`param n: i32 = ${n}; output more: u8[n, 0]; more(x, y) = 0`)],
   ['COORDINATE', 'a boundary', (n) => beside(`param n: i32 = ${n}; let wide = repeat_edge(edge, n)`)],
