@@ -50,6 +50,10 @@ static const Function saturated_u32 = {"saturated_u32",
                                        "  return select(whole, 0u, " IS_NAN ");\n"
                                        "}\n"};
 
+// A driver cannot rearrange arithmetic across this.
+static const Function fenced = {
+    "fenced", "(v: f32) -> f32 {\n  return bitcast<f32>(bitcast<u32>(v) | " OPAQUE_ZERO ");\n}\n"};
+
 static const char *call(Shader *s, const Function *function, const char *arguments) {
   if (set_add(s->c, &s->names, (void *)function))
     append(s->c, &s->declarations, "\nfn %s%s", function->name, function->text);
@@ -84,18 +88,44 @@ static bool is_whole_number(const Expr *e) {
   return e->op == OP_CONVERT && is_integer(e->args[0]->type);
 }
 
+// Multiplies by the reciprocal in two parts, the first so short that its product is exact. That is
+// quicker than a GPU's division, and for a byte over 255 has the bits of a true one.
+static const char *split_quotient(Shader *s, const Expr *e, const char *a) {
+  Compiler *c = s->c;
+  const Expr *dividend = e->args[0];
+  if (!is_const(e->args[1]) || !is_whole_number(dividend) ||
+      !range_within(dividend->range, -0x1p18, 0x1p18))
+    return NULL;
+  double reciprocal = 1 / ir_number_of(e->args[1]);
+  if (!(fabs(reciprocal) > 1e-20 && fabs(reciprocal) < 1e20)) return NULL;
+  int dividend_bits =
+      1 + log2_floor((uint64_t)MAX(1, MAX(-dividend->range.lo, dividend->range.hi)));
+  int scale = FLT_MANT_DIG - dividend_bits - 1 - ilogb(reciprocal);
+  double high = ldexp(trunc(ldexp(reciprocal, scale)), -scale);
+  const char *exact = format(c, "%s * %s", a, text_of_float(s, ir_float(c, TYPE_F32, high)));
+  return format(c, "%s + %s * %s", call(s, &fenced, exact), a,
+                text_of_float(s, ir_float(c, TYPE_F32, reciprocal - high)));
+}
+
+static const char *text_of_quotient(Shader *s, const Expr *e, const char *a, const char *b) {
+  const char *split = split_quotient(s, e, a);
+  if (split) return split;
+  if (is_whole_number(e->args[0]) && is_whole_number(e->args[1]))
+    return call(s, &refined_quotient, format(s->c, "%s, %s", a, b));
+  return format(s->c, "%s / %s", a, b);
+}
+
 static const char *text_of_division(Shader *s, const Expr *e, const char *a, const char *b) {
   Compiler *c = s->c;
   const Expr *divisor = e->args[1];
+  if (is_float(e->type)) return text_of_quotient(s, e, a, b);
   if (is_int_const(divisor, 0)) return text_of_constant(s, divisor);
-  if (is_integer(e->type) && is_const(divisor) && is_power_of_two(divisor->bits)) {
+  if (is_const(divisor) && is_power_of_two(divisor->bits)) {
     if (e->op == OP_DIV) return format(c, "%s >> %d", a, log2_floor(divisor->bits));
     return format(c, "%s & %lld", a, (long long)divisor->bits - 1);
   }
-  if (is_float(e->type) && is_whole_number(e->args[0]) && is_whole_number(divisor))
-    return call(s, &refined_quotient, format(c, "%s, %s", a, b));
   const char *plain = format(c, "%s %c %s", a, e->op == OP_DIV ? '/' : '%', b);
-  if (is_float(e->type) || (e->args[0]->range.lo >= 0 && divisor->range.lo > 0)) return plain;
+  if (e->args[0]->range.lo >= 0 && divisor->range.lo > 0) return plain;
   if (e->type == TYPE_U32) return format(c, "select(%s, 0u, %s == 0u)", plain, b);
   return call(s, e->op == OP_DIV ? &euclidean_div : &euclidean_mod, format(c, "%s, %s", a, b));
 }
@@ -132,6 +162,20 @@ static bool rounds_by_adding(const Expr *e) {
   return false;
 }
 
+static bool is_arithmetic(const Expr *e) {
+  return e->type == TYPE_F32 && e->op >= OP_ADD && e->op <= OP_DIV;
+}
+
+// A driver would turn a constant divisor into its reciprocal, and merge the constants of two steps.
+// Hiding the constant costs nothing for each point.
+static const char *text_of_operand(Shader *s, const Expr *e, int i, const char *text) {
+  if (!is_arithmetic(e) || !is_const(e->args[i])) return text;
+  const Expr *other = e->args[1 - i];
+  bool is_sum = e->op <= OP_SUB;
+  bool may_merge = is_arithmetic(other) && (other->op <= OP_SUB) == is_sum;
+  return e->op == OP_DIV || may_merge ? call(s, &fenced, text) : text;
+}
+
 static const char *text_of_shift(Shader *s, const Expr *e, const char *a, const char *b) {
   const Expr *count = e->args[1];
   b = is_const(count) ? format(s->c, "%du", (int)(count->bits & 31)) : format(s->c, "u32(%s)", b);
@@ -159,8 +203,8 @@ static const char *const prefixes[OP_COUNT] = {
 
 const char *text_of_operation(Shader *s, const Expr *e, const char *const *args) {
   Compiler *c = s->c;
-  const char *a = args[0];
-  const char *b = args[e->count > 1];
+  const char *a = text_of_operand(s, e, 0, args[0]);
+  const char *b = e->count > 1 ? text_of_operand(s, e, 1, args[1]) : a;
   switch (e->op) {
   case OP_DIV:
   case OP_MOD: return text_of_division(s, e, a, b);
@@ -179,8 +223,7 @@ const char *text_of_operation(Shader *s, const Expr *e, const char *const *args)
   if ((e->op == OP_NE || e->op == OP_EQ) && e->args[0] == e->args[1] && is_float(e->args[0]->type))
     return format(c, "%s%s", e->op == OP_EQ ? "!" : "", call(s, &not_a_number, a));
   if (prefixes[e->op]) return format(c, "%s(%s)", prefixes[e->op], a);
-  if (e->op == OP_ADD && rounds_by_adding(e))
-    return format(c, "bitcast<f32>(bitcast<u32>(%s + %s) | " OPAQUE_ZERO ")", a, b);
+  if (e->op == OP_ADD && rounds_by_adding(e)) return call(s, &fenced, format(c, "%s + %s", a, b));
   bool is_unequal = e->op == OP_XOR && e->type == TYPE_BOOL;
   return format(c, "%s %s %s", a, infixes[is_unequal ? OP_NE : e->op], b);
 }

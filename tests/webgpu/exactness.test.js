@@ -96,6 +96,15 @@ test('a whole quotient of whole numbers is whole', async () => {
   await expectSameAsWasm(source, { v: Int32Array.from({ length: 2000 }, (_, at) => at - 1000) });
 });
 
+test('a byte over a constant, and steps with constants, round as they are written', async () => {
+  const steps = ['b / 255', 'b / 9', '(b - 128) / -3', 'f / 7', 'f * 0.1 * 0.7 * 10', 'f + 100000 - 100000'];
+  const source = `
+    input v: u8[n]; input real: f32[n]; output out: f32[n, ${steps.length}]
+    out(x, k) = { let (b, f) = (v(x), real(x)); mux(k, ${steps}) }`;
+  const v = Uint8Array.from({ length: 256 }, (_, at) => at);
+  await expectSameAsWasm(source, { v, real: Float32Array.from(v, (byte) => byte / 17) });
+});
+
 test('a range may end at the greatest i32', async () => {
   const source = `
     param first: i32; param last: i32; output out: i32[3]
