@@ -2,7 +2,8 @@
 
 import type { Arguments } from './admission.js';
 import { ELEMENTS } from './buffers/element-types.js';
-import { MAX_DIMENSIONS, elementCount, show } from './buffers/geometry.js';
+import { isOnDevice } from './buffers/forms.js';
+import { MAX_CHANNELS, MAX_DIMENSIONS, type Numbers, elementCount, show } from './buffers/geometry.js';
 import type { Outputs } from './call.js';
 import type { BufferDeclaration } from './compiler.js';
 import { AmbrotypeError, badArgument } from './errors.js';
@@ -53,7 +54,16 @@ const MEMORY_BYTES = 2 ** 32;
 const COPIES = 2;
 
 function isSource(value: unknown): value is Source {
-  return isObject(value) && 'read' in value && !('data' in value);
+  return isObject(value) && 'read' in value && !('data' in value) && !isOnDevice(value);
+}
+
+/** A decoder gives whole pixels and whole rows, so a source is asked for those unless they would be mostly waste. */
+function roundedOut(need: Region, whole: Numbers): Region {
+  if (need.shape.includes(0)) return need;
+  return whole.reduce((region, extent, dimension) => {
+    const isWorthAll = extent <= MAX_CHANNELS || 2 * need.shape[dimension] >= extent;
+    return isWorthAll ? withSpan(region, dimension, 0, extent) : region;
+  }, need);
 }
 
 /** Cuts the outputs into strips. Rows are counted in the tallest output, and the others keep pace with it. */
@@ -82,7 +92,10 @@ class Plan {
     this.height = Math.max(...heights);
     const middle = this.#needs(Math.floor(this.height / 2), Math.min(this.height, 1));
     for (const { name } of inputs) {
-      if (isSource(args[name])) this.axes.set(name, this.#axisOf(middle[name], this.#all[name]));
+      const source = args[name];
+      if (!isSource(source)) continue;
+      this.axes.set(name, this.#axisOf(middle[name], this.#all[name]));
+      this.#all[name] = roundedOut(this.#all[name], source.shape);
     }
   }
 

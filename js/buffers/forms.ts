@@ -36,7 +36,7 @@ export interface Supplied {
 const FORMS =
   '{ data, width, height }, { data, info }, { data, shape, stride }, a cv.Mat, a typed array or an array of these';
 
-function isOnDevice(value: object): boolean {
+export function isOnDevice(value: object): boolean {
   return (value as TypedArray)[Symbol.toStringTag] === ('DeviceBuffer' as string);
 }
 
@@ -65,8 +65,11 @@ class Reader {
       if (value instanceof PixelBuffer && value.isDisposed) {
         throw new AmbrotypeError('argument', `${this.name} has been disposed`);
       }
-      if (isOnDevice(value)) throw badArgument(this.name, 'off the GPU here, as its read() gives it', value);
-      if (value.shape !== undefined) return this.#strided(value);
+      if (isOnDevice(value)) {
+        const mend = "only a 'webgpu' pipeline takes one, as a whole argument; elsewhere use what its read() gives";
+        throw new AmbrotypeError('argument', `${this.name} is on the GPU: ${mend}`);
+      }
+      if (value.shape !== undefined && 'data' in value) return this.#strided(value);
       if (isObject(value.info)) return this.#image(elementsOf(this.name, value), value.info);
       if (value.width !== undefined) return this.#image(value.data, value);
       if (isMat(value)) return this.#mat(value);

@@ -101,7 +101,8 @@ export class Cutter {
       'limit',
       `even a small region of the output needs ${show(boxes[largest]?.shape ?? [])} of '${name}', which takes ` +
         `${bytes} bytes, but this GPU device binds at most ${this.device.mostBoundBytes}\n` +
-        "use a device with a higher maxStorageBufferBindingSize, or the 'wasm' target",
+        (this.resident[largest] ? 'that counts whole rows of a DeviceBuffer, so try an ordinary buffer, ' : 'use ') +
+        "a device with a higher maxStorageBufferBindingSize, or the 'wasm' target",
     );
   }
 

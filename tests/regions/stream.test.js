@@ -44,6 +44,14 @@ describe('a stream has the bits of a whole run', () => {
     expect(spans(src.asked).join(' ')).toBe('0,18 18,34 34,50');
   });
 
+  test('and asks for whole pixels and rows, though the program skips some', async () => {
+    const src = sourceOf(SHAPE);
+    const source = `input src: u8[w, h, 4]; output out: u8[w div 2, h]
+      out(x, y) = (src(2 * x, y, 0) + src(2 * x, y, 1)) div 2`;
+    await expectSameAsWhole(source, src, { rows: 25 });
+    expect(src.asked.map(({ shape }) => shape.join())).toEqual(['30,25,4', '30,25,4']);
+  });
+
   test('in strips that fit the budget', async () => {
     const strips = await expectSameAsWhole(BLUR, sourceOf(SHAPE), { budgetBytes: 2 * (10 + 14) * ROW_BYTES });
     expect(strips.map(({ outputs }) => outputs.out.height)).toEqual([11, 10, 10, 10, 9]);

@@ -49,7 +49,7 @@ describe('buffers on the device', () => {
     await expectError(() => double.runOnDevice({ v, out: wide, half: wide }), 'argument', /'out' and 'half' overlap/);
     await expectError(() => elsewhere.run({ v: bytes }), 'argument', /another GPU device/);
     await expectError(() => rotate.upload('w', v), 'argument', /no input 'w'/);
-    await expectError(async () => (await compile(ROTATE)).run({ v: bytes }), 'argument', /off the GPU.*read\(\)/);
+    await expectError(async () => (await compile(ROTATE)).run({ v: bytes }), 'argument', /'v' is on the GPU.*read\(\)/);
     await expectError(() => bytes.draw({}), 'argument', /draw needs u8\[w, h\]/);
     expect([...(await bytes.read()).data]).toEqual([10, 20, 30]);
     other.destroy();

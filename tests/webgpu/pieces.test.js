@@ -64,6 +64,14 @@ test('a stream runs its strips on the device', async () => {
   expect(rows).toBe(25);
 });
 
+test('a stream takes an input that is on the device', async () => {
+  const pipeline = await compile(MARK, options);
+  const src = await pipeline.upload('src', interleaved(6, 5, 1));
+  const values = [];
+  for await (const { outputs } of pipeline.stream({ src }, { rows: 2 })) values.push(...valuesOf(outputs.out));
+  expect(values).toEqual(marked([6, 5, 1], picture));
+});
+
 test('a buffer that every piece needs whole is refused by name', async () => {
   const source = `input v: u8[n]; output out: i32[n]; out(x) = v(x) - maximum(v(i) for i in 0..n)`;
   const pipeline = await compile(source, options);

@@ -223,7 +223,3 @@ test('a thousand bad programs in a row are each placed', async () => {
 test('a program that nests without end is past a limit', async () => {
   await expectError(() => compile(`output out: u8[1]; out(x) = ${'('.repeat(200_000)}x`), 'limit', /./);
 });
-
-test('WebGPU is unsupported', async () => {
-  await expectError(() => compile(MARK, { target: 'webgpu' }), 'unsupported', /webgpu/);
-});
