@@ -94,8 +94,12 @@ static void trace_reads(Tracer *t, Place *place, Expr *e) {
   for (int i = 0; i < before_loop; i++) trace_reads(t, place, e->args[i]);
   if (e->op == OP_READ) trace_read(t, place, e);
   if (e->op != OP_FOLD) return;
-  Place inside = {add_range(c, place->out, e->fold->counter, e->args[0], e->args[1]), {0}};
-  for (int k = 0; k < e->fold->count; k++) trace_reads(t, &inside, fold_step(e, k));
+  // A stage that gives its own index puts one reduction inside itself, so each loop counts apart.
+  Expr *shared = e->fold->counter;
+  Expr *counter = ir_variable(c, shared->variable->name, TYPE_I32, shared->range);
+  Place inside = {add_range(c, place->out, counter, e->args[0], e->args[1]), {0}};
+  for (int k = 0; k < e->fold->count; k++)
+    trace_reads(t, &inside, substitute(c, fold_step(e, k), shared, counter));
 }
 
 // Opens loops over the block's points, and binds the definition's variables to the point in hand.

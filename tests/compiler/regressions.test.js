@@ -96,3 +96,13 @@ test.each([
   const source = programOf('i16', 'u8', `out(x) = 7; out(x) = ${extreme}(out(x), ${term}) for r in 0..4`);
   expect(valuesOf((await compile(source, { schedule: '' })).runSync({ a }).out)).toEqual([7, 7, 7, 7]);
 });
+
+test('a reduction that gives its own index can be traced', async () => {
+  const source = `input a: u8[n]; output out: i32[]
+    g(x) = sum(a(x + r) for r in 0..2)
+    out() = g(g(0) % 2)`;
+  const pipeline = await compile(source, { schedule: '' });
+  const { events } = await pipeline.trace({ a: Uint8Array.of(1, 2, 4) });
+  const loaded = events.filter(({ kind }) => kind === 'load').map(({ point }) => point[0]);
+  expect([...new Set(loaded)]).toEqual([0, 1, 2]);
+});
