@@ -107,7 +107,8 @@ Dispatch *dispatch_first_definition(Gpu *gpu, Home *home) {
   const Stage *stage = home->stage;
   const Box *box = &home->boxes[0];
   Shader *s = begin_shader(gpu, home, stage_name(stage), "u32");
-  Expr *start = home->row_dimension == NO_DIMENSION ? NULL : stage->variables[home->row_dimension];
+  Expr *start = ir_i32(c, 0);
+  if (home->row_dimension != NO_DIMENSION) start = stage->variables[home->row_dimension];
   if (home->group > 1) start = ir_variable(c, start->variable->name, TYPE_I32, start->range);
 
   Grid grid = {.live = box->live, .size = {workgroup_width(home), WORKGROUP_SIDE}};
