@@ -7,6 +7,10 @@ import { filesUnder } from './lib/files.mjs';
 import { Failure, attempt, npmProgram, root, run, runSteps } from './lib/shell.mjs';
 
 const RUNTIME_FLAGS = ['--target=wasm32', '-std=c11', '-ffreestanding', '-matomics', '-mbulk-memory'];
+/** On a compiler's recursive functions the analyzer uses all the steps that it is allowed, by default 225,000. */
+const ANALYZER_FLAGS = ['-Xclang', '-analyzer-config', '-Xclang', 'max-nodes=40000'].map(
+  (flag) => `--extra-arg=${flag}`,
+);
 
 /**
  * @param {string[]} folders
@@ -27,7 +31,8 @@ async function clangTidy() {
   let failures = 0;
   const drain = async () => {
     for (let args = pending.pop(); args; args = pending.pop()) {
-      if (!(await attempt(() => run(['clang-tidy', '--quiet', ...args], { quiet: true })))) failures++;
+      if (!(await attempt(() => run(['clang-tidy', '--quiet', ...ANALYZER_FLAGS, ...args], { quiet: true }))))
+        failures++;
     }
   };
   await Promise.all(Array.from({ length: availableParallelism() }, drain));

@@ -71,8 +71,8 @@ AmbroResult *ambro_check(const AmbroRequest *request);
 // Makes the kernel module for one set of layouts.
 AmbroResult *ambro_generate(const AmbroRequest *request);
 
-// Makes the shaders for one set of channel counts, and their planner module. With no layouts it only
-// checks that WebGPU has the program's types. The program must have passed ambro_check.
+// Makes the shaders for one set of channel counts, and their planner module. With no layouts it
+// only checks that WebGPU has the program's types. The program must have passed ambro_check.
 AmbroResult *ambro_generate_wgsl(const AmbroRequest *request);
 
 // The calls above give NULL only when there is no memory even for an error report.
