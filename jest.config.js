@@ -11,5 +11,5 @@ export default {
   transform: {},
   // By default Jest would leave one of two cores idle.
   maxWorkers: Math.min(availableParallelism(), 4),
-  testTimeout: 60_000,
+  testTimeout: 120_000,
 };

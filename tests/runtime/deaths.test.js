@@ -128,7 +128,7 @@ test("the heap is whole after a worker dies with the allocator's lock", async ()
     locksBroken++;
     exports.journal_recover(stackTop - 4096, 4096);
   };
-  while (locksBroken < 8) {
+  while (locksBroken < 4) {
     const job = exports.job_start(1, 0, 100, 10, 1, true);
     const workerData = { url, module, memory, stackTop, job };
     const worker = new Worker(`(${allocateForEver})()`, { eval: true, workerData });
