@@ -24,10 +24,11 @@ export async function* answersIn(stream) {
 
 /** Names the kind of a sound answer, and throws for any other. */
 export function judge({ report, module }) {
-  const { error, inputs } = JSON.parse(report);
+  const { error, inputs, dispatches } = JSON.parse(report);
   if (error?.code === 'internal') throw new Error(error.message);
   if (error) return `${error.code} errors`;
   // Compiling an invalid module throws the engine's reason.
   if (!WebAssembly.validate(module)) throw new Error(`invalid, yet it compiles: ${new WebAssembly.Module(module)}`);
+  if (dispatches) return 'valid planners';
   return inputs ? 'valid guards' : 'valid kernels';
 }

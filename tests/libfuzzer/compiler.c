@@ -154,6 +154,7 @@ static void compile_input(Compiler *c, int unused_seed) {
   if (!report) return;
   request.layouts = choose_layouts(c, &random, report);
   call(c, ambro_generate, &request);
+  if (one_in(&random, 2)) call(c, ambro_generate_wgsl, &request);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -30,6 +30,10 @@ static void program_compiles(Compiler *c, int seed) {
              (AmbroRequest){.schedule = schedules[i], .layouts = layouts, .flags = flags});
   }
 
+  AmbroRequest for_gpu = {.layouts = layouts_for(c, report, turn % ARRANGEMENTS)};
+  const char *shaders = call(c, ambro_generate_wgsl, for_gpu, source, strlen(source));
+  CHECK(!is_error(shaders) || strstr(shaders, "no 64-bit types"), "%s as WGSL: %s", path, shaders);
+
   Random random = {(uint64_t)seed};
   AmbroRequest tuned = {.schedule = "auto",
                         .layouts = layouts_for(c, report, below(&random, ARRANGEMENTS))};
