@@ -258,6 +258,26 @@ static HomeKind place_boundary(Placer *p, Home *home, Visits visits, double eval
   return pays && try_tile(p, home, visits, cost) ? HOME_TILE : HOME_INLINE;
 }
 
+static bool has_many_points(const Host *host) {
+  const Home *home = host->home;
+  for (int d = 0; d < home->stage->dimensions && home->boxes; d++) {
+    bool is_axis = is_pure_dimension(home->stage, host->definition, d);
+    if (is_axis && most_extent(&home->stored, d) > TYPICAL_REUSE) return true;
+  }
+  return false;
+}
+
+// As the sums of rows are, if they are fused into the few invocations that add them up.
+static bool would_run_in_order(const Home *home, Visits visits) {
+  if (home->stage->definitions.items[0]->folds.count == 0) return false;
+  for (int i = 0; i < visits.count; i++) {
+    for (int d = 0; d < home->stage->dimensions && !has_many_points(visits.items[i].host); d++) {
+      if (most_extent(&home->stored, d) > TYPICAL_REUSE) return true;
+    }
+  }
+  return false;
+}
+
 static HomeKind choose_home(Placer *p, Home *home, Visits visits) {
   const Stage *stage = home->stage;
   if (stage->port || has_updates(stage)) return HOME_BUFFER;
@@ -267,6 +287,7 @@ static HomeKind choose_home(Placer *p, Home *home, Visits visits) {
   Exprs nodes = nodes_of_stage(p->c, stage);
   if (stage->stays_at_root || map_get(&p->splits, stage) || !has_room(visits, nodes))
     return HOME_BUFFER;
+  if (would_run_in_order(home, visits)) return HOME_BUFFER;
   double cost = cost_of(nodes);
   if (evaluations * cost <= cost + BUFFER_COST + evaluations * READ_COST) return HOME_INLINE;
   return try_tile(p, home, visits, cost) ? HOME_TILE : HOME_BUFFER;

@@ -83,6 +83,17 @@ test('a reduction of the whole image is cut into rows', async () => {
   await expectSameAsWasm(source, { src: grey(3, 0) });
 });
 
+test('sums of rows are made in parallel, though one invocation reads them', async () => {
+  const source = `
+    input src: u8[w, h]; output total: f32[]
+    row(y) = sum(src(i, y) for i in 0..w)
+    total() = sum(f32(row(j)) for j in 0..h)`;
+  expect(await dispatchesOf(source, { src: grey(90, 70) })).toEqual([
+    'dispatch row over y in 64x1 workgroups',
+    'dispatch total once in 1x1 workgroups',
+  ]);
+});
+
 describe('more buffers than a shader can bind', () => {
   const names = Array.from({ length: 12 }, (_, index) => `in${index}`);
   const inputs = names.map((name) => `input ${name}: u8[n]`).join('\n');
