@@ -1,31 +1,11 @@
 // The arguments of one run, as docs/abi.md lays them out: slots, and behind them the descriptors.
+#include "descriptor.h"
 #include "heap.h"
 #include "linkage.h"
 
 #include <stddef.h>
 
-enum { MAX_DIMENSIONS = 6, FINDING_COUNT = 32 };
-
-typedef struct {
-  int32_t min, extent, stride;
-  uint32_t flags;
-} Dimension;
-
-// Field for field, this is halide_buffer_t.
-typedef struct {
-  uint64_t device;
-  const void *device_interface;
-  uint8_t *host;
-  uint64_t flags;
-  uint8_t type_code, type_bits;
-  uint16_t type_lanes;
-  int32_t dimensions;
-  Dimension *dim;
-  void *padding;
-} Buffer;
-
-_Static_assert(offsetof(Buffer, host) == 12 && offsetof(Buffer, dim) == 32 && sizeof(Buffer) == 40,
-               "generated code relies on this layout");
+enum { FINDING_COUNT = 32 };
 
 typedef struct {
   Buffer buffer;

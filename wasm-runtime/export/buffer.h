@@ -1,29 +1,11 @@
-// The descriptors that an exported module takes, and arithmetic on their addresses.
+// Arithmetic on the addresses of the descriptors that an exported module takes.
 #ifndef AMBRO_EXPORT_BUFFER_H
 #define AMBRO_EXPORT_BUFFER_H
 
+#include "../descriptor.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { MAX_DIMENSIONS = 6 };
-
-typedef struct {
-  int32_t min, extent, stride;
-  uint32_t flags;
-} Dimension;
-
-// Field for field, this is halide_buffer_t. Callers rely on it, so it never changes.
-typedef struct {
-  uint64_t device;
-  const void *device_interface;
-  uint8_t *host;
-  uint64_t flags;
-  uint8_t type_code, type_bits;
-  uint16_t type_lanes;
-  int32_t dimensions;
-  Dimension *dim;
-  void *padding;
-} Buffer;
 
 // These count in doubles, which no descriptor can overflow and which hold any address exactly.
 double buffer_elements(const Buffer *buffer);
