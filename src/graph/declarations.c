@@ -188,6 +188,7 @@ static void connect_output(Elaborator *e, Port *port) {
     stage->table.name = format(e->c, "%s.buffer", port->name);
     stage->stays_at_root = true;
     stage->is_copy = true;
+    stage->is_boundary = false;
   }
   Expr **stored = &stage->definitions.items[0]->values[0];
   *stored = to_stored(e, typed_value(*stored, stage->span), port->type);

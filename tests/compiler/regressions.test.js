@@ -106,3 +106,11 @@ test('a reduction that gives its own index can be traced', async () => {
   const loaded = events.filter(({ kind }) => kind === 'load').map(({ point }) => point[0]);
   expect([...new Set(loaded)]).toEqual([0, 1, 2]);
 });
+
+test.each(['reference', 'auto', ''])("a boundary condition can be an output itself, under '%s'", async (schedule) => {
+  const source = `input a: u8[n]; output out: i32[n + 3]; output copy: u8[n]
+    let out = mirror_interior(a)
+    copy(x) = a(x)`;
+  const { out } = (await compile(source, { schedule })).runSync({ a: Uint8Array.of(1, 2, 3) });
+  expect(valuesOf(out)).toEqual([1, 2, 3, 2, 1, 2]);
+});
