@@ -5,7 +5,7 @@ import { ELEMENTS } from './buffers/element-types.js';
 import type { BufferArgument, Supplied } from './buffers/forms.js';
 import { MAX_DIMENSIONS, type Numbers, areEqual, show } from './buffers/geometry.js';
 import { isShort } from './buffers/layout.js';
-import { overlap, overlapsItself } from './buffers/overlap.js';
+import { checkOutputsApart } from './buffers/overlap.js';
 import { PixelBuffer } from './buffers/pixel-buffer.js';
 import { type View, checkShape } from './buffers/view.js';
 import type { BufferDeclaration } from './compiler.js';
@@ -48,21 +48,6 @@ const DIMENSION_BYTES = 16;
 const EXTENT_OFFSET = 4;
 const STRIDE_OFFSET = 8;
 const LAST_OFFSET = 4;
-
-function checkOutputsApart(views: readonly View[]): void {
-  for (let index = 0; index < views.length; index++) {
-    const view = views[index];
-    if (overlapsItself(view)) {
-      const layout = `shape ${show(view.shape)} and stride ${show(view.stride)}`;
-      throw new AmbrotypeError('argument', `the output ${view.name} overlaps itself, with ${layout}`);
-    }
-    for (let other = 0; other < index; other++) {
-      if (overlap(views[other], view)) {
-        throw new AmbrotypeError('argument', `the outputs ${views[other].name} and ${view.name} overlap`);
-      }
-    }
-  }
-}
 
 function asResult(
   { type }: BufferDeclaration,

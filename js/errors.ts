@@ -43,6 +43,17 @@ export function causedBy(code: ErrorCode, what: string, cause: unknown): Ambroty
   return new AmbrotypeError(code, `${what} (${String(cause)})`, { cause });
 }
 
+/** A check of the guard's, with the values that it found put into its detail. */
+export function refusedBy(
+  check: Diagnostic & { readonly detail?: string },
+  finding: (index: number) => number,
+): AmbrotypeError {
+  const lines = check.message.split('\n');
+  const detail = check.detail?.replace(/\{(\d+)\}/g, (_, index: string) => String(finding(Number(index))));
+  if (detail) lines.splice(1, 0, detail);
+  return new AmbrotypeError(check.code, lines.join('\n'), check);
+}
+
 export function outOfMemory(bytes: number, purpose: string): AmbrotypeError {
   return new AmbrotypeError('memory', `out of memory: no room for the ${bytes} bytes of ${purpose}`);
 }

@@ -4,7 +4,7 @@ import { type Supplied, bufferReader } from './buffers/forms.js';
 import { areEqual } from './buffers/geometry.js';
 import { type Arranged, canStandIn, classifyAll, createLayouts } from './buffers/layout.js';
 import { type BufferDeclaration, type CheckReport, type Compiler, type Request, compileModule } from './compiler.js';
-import { AmbrotypeError, type Diagnostic, causedBy } from './errors.js';
+import { type Diagnostic, causedBy, refusedBy } from './errors.js';
 import { now } from './host.js';
 import { Kernel } from './kernel.js';
 import { type ParamDeclaration, declareParam } from './params.js';
@@ -110,11 +110,7 @@ export class Program {
       throw causedBy('internal', 'the generated checks trapped', trap);
     }
     if (verdict === 0) return Math.min(Math.max(this.#finding(0) || 1, 1), Number.MAX_VALUE);
-    const check = checks[verdict - 1];
-    const lines = check.message.split('\n');
-    const detail = check.detail?.replace(/\{(\d+)\}/g, (_, index: string) => String(this.#finding(Number(index))));
-    if (detail) lines.splice(1, 0, detail);
-    throw new AmbrotypeError(check.code, lines.join('\n'), check);
+    throw refusedBy(checks[verdict - 1], (index) => this.#finding(index));
   }
 
   /** The code that there is for these buffers, if any. Kernels in `preferred` come before the program's own. */

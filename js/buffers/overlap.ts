@@ -1,6 +1,7 @@
 // Whether views share bytes. The answer is exact, so interleaved and side-by-side views pass.
 
-import { innermostFirst } from './geometry.js';
+import { AmbrotypeError } from '../errors.js';
+import { innermostFirst, show } from './geometry.js';
 import type { View } from './view.js';
 
 /** `step` times any whole number from `least` to `most`. */
@@ -83,4 +84,19 @@ export function overlap(a: View, b: View): boolean {
   ];
   const negated = byteSteps(b).map(({ step, most }) => ({ step, least: -most, most: 0 }));
   return canSumTo([...byteSteps(a), ...negated], b.firstByte - a.firstByte);
+}
+
+export function checkOutputsApart(views: readonly View[]): void {
+  for (let index = 0; index < views.length; index++) {
+    const view = views[index];
+    if (overlapsItself(view)) {
+      const layout = `shape ${show(view.shape)} and stride ${show(view.stride)}`;
+      throw new AmbrotypeError('argument', `the output ${view.name} overlaps itself, with ${layout}`);
+    }
+    for (let other = 0; other < index; other++) {
+      if (overlap(views[other], view)) {
+        throw new AmbrotypeError('argument', `the outputs ${views[other].name} and ${view.name} overlap`);
+      }
+    }
+  }
 }

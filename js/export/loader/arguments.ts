@@ -2,8 +2,7 @@
 
 import { type Supplied, bufferReader } from '../../buffers/forms.js';
 import { show } from '../../buffers/geometry.js';
-import { overlap, overlapsItself } from '../../buffers/overlap.js';
-import type { View } from '../../buffers/view.js';
+import { checkOutputsApart } from '../../buffers/overlap.js';
 import { AmbrotypeError, badArgument, unknownName } from '../../errors.js';
 import { isObject } from '../../options.js';
 import { type Scalar, checkParam } from '../../params.js';
@@ -19,17 +18,6 @@ export interface Checked {
 /** The readers ask a heap only whether an array lies in it, and no caller's array lies in a loader's memory. */
 const NO_HEAP = { owns: () => false } as unknown as Heap;
 
-function checkApart(views: readonly View[]): void {
-  for (const [index, view] of views.entries()) {
-    if (overlapsItself(view)) {
-      const layout = `shape ${show(view.shape)} and stride ${show(view.stride)}`;
-      throw new AmbrotypeError('argument', `the output ${view.name} overlaps itself, with ${layout}`);
-    }
-    const other = views.find((earlier, at) => at < index && overlap(earlier, view));
-    if (other) throw new AmbrotypeError('argument', `the outputs ${other.name} and ${view.name} overlap`);
-  }
-}
-
 export function checkArguments({ inputs, params, outputs }: Signature, args: unknown): Checked {
   if (!isObject(args)) throw badArgument('the arguments', 'an object of buffers and params by name', args);
   const names = [...inputs, ...outputs, ...params].map(({ name }) => name);
@@ -44,6 +32,6 @@ export function checkArguments({ inputs, params, outputs }: Signature, args: unk
     if (index >= inputs.length) return undefined;
     throw new AmbrotypeError('argument', `the input '${name}' (${type}${show(extents)}) is missing`);
   });
-  checkApart(buffers.slice(inputs.length).flatMap((output) => output?.views ?? []));
+  checkOutputsApart(buffers.slice(inputs.length).flatMap((output) => output?.views ?? []));
   return { buffers, params: params.map((param) => checkParam(param, argumentOf(param.name))) };
 }

@@ -5,7 +5,7 @@ import { ELEMENTS, type TypedArray } from '../../buffers/element-types.js';
 import { MAX_DIMENSIONS, type Numbers, areEqual, elementCount, show } from '../../buffers/geometry.js';
 import type { Outputs } from '../../call.js';
 import type { BufferDeclaration } from '../../compiler.js';
-import { AmbrotypeError, badArgument, causedBy, outOfMemory } from '../../errors.js';
+import { AmbrotypeError, badArgument, causedBy, outOfMemory, refusedBy } from '../../errors.js';
 import { now } from '../../host.js';
 import type { Scalar } from '../../params.js';
 import type { Steps } from '../../runtime/turns.js';
@@ -186,9 +186,5 @@ function trapped(action: () => number): number {
 /** The loader has made the driver's other checks itself, so a negative code can only mean a lack of memory. */
 function refusal({ checks }: Description, code: number, findings: Float64Array): AmbrotypeError {
   if (code < 0) return new AmbrotypeError('memory', "out of memory: no room for the pipeline's stages");
-  const check = checks[code - 1];
-  const lines = check.message.split('\n');
-  const detail = check.detail?.replace(/\{(\d+)\}/g, (_, index: string) => String(findings[Number(index)]));
-  if (detail) lines.splice(1, 0, detail);
-  return new AmbrotypeError(check.code, lines.join('\n'), check);
+  return refusedBy(checks[code - 1], (index) => findings[index]);
 }
