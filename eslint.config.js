@@ -23,7 +23,7 @@ export default [
   },
   {
     files: ['js/**/*.ts'],
-    ignores: ['js/image/**', 'js/cli/**'],
+    ignores: ['js/image/**', 'js/codecs/**', 'js/cli/**'],
     rules: {
       'no-restricted-imports': [
         'error',

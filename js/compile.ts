@@ -1,12 +1,12 @@
-import { type Request, loadCompiler } from './compiler.js';
+import { type Request, loadCompiler } from './compiler/binding.js';
 import { AmbrotypeError, badArgument } from './errors.js';
 import { now } from './host.js';
 import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
-import type { Scalar } from './params.js';
+import type { Scalar } from './compiler/params.js';
 import { Pipeline } from './pipeline.js';
-import { Program } from './program.js';
-import { MOST_WORKERS, loadPool } from './runtime/pool.js';
-import type { GpuPipeline } from './webgpu/pipeline.js';
+import { Program } from './compiler/program.js';
+import { MOST_WORKERS, loadPool } from './targets/wasm/pool.js';
+import type { GpuPipeline } from './targets/webgpu/pipeline.js';
 
 export interface CompileOptions {
   /** Values for top-level `const`s. */
@@ -90,7 +90,7 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   remember(key, program);
   const compileMs = cached ? 0 : now() - start;
   if (target === 'webgpu') {
-    const { GpuPipeline } = await import('./webgpu/pipeline.js');
+    const { GpuPipeline } = await import('./targets/webgpu/pipeline.js');
     return GpuPipeline.create(program, pool, device, compileMs);
   }
   const manner = { threads: heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1, offload };

@@ -54,7 +54,7 @@ async function nodeHost(): Promise<Host> {
       // Flags such as --input-type would stop the worker from loading.
       // Node aborts if it cannot set aside a worker's addresses for JavaScript code, of which this one has little.
       const options = { execArgv: [], resourceLimits: { codeRangeSizeMb: 16 } };
-      const worker = new threads.Worker(new URL('./worker.js', import.meta.url), options);
+      const worker = new threads.Worker(new URL('./targets/wasm/worker.js', import.meta.url), options);
       let isOnline = false;
       worker.on('online', () => (isOnline = true));
       worker.on('message', onMessage).on('error', onDeath).on('exit', onDeath).unref();
@@ -84,7 +84,7 @@ function webHost(): Host {
     },
     startWorker({ onMessage, onDeath }) {
       // Bundlers look for exactly this form.
-      const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+      const worker = new Worker(new URL('./targets/wasm/worker.js', import.meta.url), { type: 'module' });
       worker.onmessage = onMessage;
       worker.onerror = (event) => {
         event.preventDefault();

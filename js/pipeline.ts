@@ -1,19 +1,19 @@
-import { Admission, type Arguments } from './admission.js';
+import { Admission, type Arguments } from './run/admission.js';
 import { areEqual, type Numbers } from './buffers/geometry.js';
-import { Call, type Outputs } from './call.js';
-import type { Pass, StageDescription } from './compiler.js';
+import { Call, type Outputs } from './targets/wasm/call.js';
+import type { Pass, StageDescription } from './compiler/binding.js';
 import type { Diagnostic } from './errors.js';
 import { now } from './host.js';
-import type { Kernel } from './kernel.js';
+import type { Kernel } from './targets/wasm/kernel.js';
 import { FLAG, checkOptions, isObject } from './options.js';
-import type { Program, Signature } from './program.js';
-import type { Region, RegionOptions } from './region.js';
-import { type Manner, runKernel } from './runtime/job.js';
-import type { Pool } from './runtime/pool.js';
-import { type Steps, finishInTurn, finishNow } from './runtime/turns.js';
-import type { Source } from './source-window.js';
-import type { StreamOptions, Strip } from './stream.js';
-import { TRACE_RULES, type Trace, type TraceOptions, traceKernel } from './trace.js';
+import type { Program, Signature } from './compiler/program.js';
+import type { Region, RegionOptions } from './run/region.js';
+import { type Manner, runKernel } from './targets/wasm/job.js';
+import type { Pool } from './targets/wasm/pool.js';
+import { type Steps, finishInTurn, finishNow } from './run/turns.js';
+import type { Source } from './run/source-window.js';
+import type { StreamOptions, Strip } from './run/stream.js';
+import { TRACE_RULES, type Trace, type TraceOptions, traceKernel } from './targets/wasm/trace.js';
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
@@ -130,7 +130,7 @@ export class Pipeline {
 
   /** Yields the outputs a strip at a time. An input may be a `{ shape, read }`, which is read as it is needed. */
   async *stream(args: Arguments<Source> = {}, options: StreamOptions = {}): AsyncGenerator<Strip, void, undefined> {
-    const { streamStrips } = await import('./stream.js');
+    const { streamStrips } = await import('./run/stream.js');
     yield* streamStrips(this, this.#program, args, options);
   }
 
@@ -167,7 +167,7 @@ export class Pipeline {
     const call = new Call(this.#admit(args, options));
     try {
       const original = this.#kernelFor(call);
-      const { Tuner } = await import('./tuner.js');
+      const { Tuner } = await import('./targets/wasm/tuner.js');
       const tuner = new Tuner(this.#program, this.#pool, call, { ...this.#manner, signal, onProgress }, deadline);
       const winner = await tuner.improveOn(original);
       const others = this.#tuned.filter(

@@ -2,7 +2,7 @@
 // usage: node build.mjs [--quick] [compiler] [runtime] [driver] [wrapper] [native]
 // With no target it builds the first four. --quick skips Binaryen, and keeps function names.
 
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -71,6 +71,17 @@ async function buildModule(name) {
   });
 }
 
+/**
+ * The script of a source that has moved would be packed, and a test could import it.
+ * @param {string} emitted the folder of the compiled wrapper
+ */
+function removeLeftovers(emitted) {
+  const dist = path.join(root, 'dist');
+  for (const file of filesUnder(dist)) {
+    if (!file.endsWith('.wasm') && !existsSync(path.join(emitted, path.relative(dist, file)))) rmSync(file);
+  }
+}
+
 async function buildWrapper() {
   const folder = path.join(root, 'build/wrapper');
   const emitted = path.join(folder, 'js');
@@ -80,6 +91,7 @@ async function buildWrapper() {
   await withLock(folder, async () => {
     if (isStale(stamp, [...sources, ...settings])) {
       writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
+      rmSync(emitted, { recursive: true, force: true });
       await run([npmProgram('tsc'), '--outDir', emitted]);
       await bundleLoader(emitted);
       await removeComments(emitted);
@@ -87,6 +99,7 @@ async function buildWrapper() {
       renameSync(`${stamp}.new`, stamp);
     }
     for (const file of filesUnder(emitted)) publish(file, path.relative(emitted, file));
+    removeLeftovers(emitted);
   });
 }
 

@@ -1,4 +1,4 @@
-// How the runtime's functions cross to JavaScript. js/runtime/instance.ts is the other side.
+// How the runtime's functions cross to JavaScript. js/targets/wasm/instance.ts is the other side.
 #ifndef AMBRO_RUNTIME_LINKAGE_H
 #define AMBRO_RUNTIME_LINKAGE_H
 

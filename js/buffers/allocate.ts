@@ -1,6 +1,6 @@
 import { badArgument } from '../errors.js';
 import { checkOptions, oneOf } from '../options.js';
-import { loadHeap } from '../runtime/heap.js';
+import { loadHeap } from '../targets/wasm/heap.js';
 import { createAllocation } from './allocation.js';
 import { ELEMENT_TYPES, type ElementType } from './element-types.js';
 import { CHANNEL, MAX_DIMENSIONS, denseStrides, elementCount, isInterleavedByDefault } from './geometry.js';

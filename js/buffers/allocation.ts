@@ -2,7 +2,7 @@
 
 import { AmbrotypeError } from '../errors.js';
 import { breathe } from '../host.js';
-import { Block, type Heap } from '../runtime/heap.js';
+import { Block, type Heap } from '../targets/wasm/heap.js';
 import { ELEMENTS, type ElementType, type Store, type TypedArray, createArray } from './element-types.js';
 
 const liveBlocks = new Set<Block>();

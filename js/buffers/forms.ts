@@ -1,9 +1,9 @@
 // Turns each form of buffer argument into checked views.
 
-import type { BufferDeclaration } from '../compiler.js';
+import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { type Fields, isObject } from '../options.js';
-import type { Heap } from '../runtime/heap.js';
+import type { Heap } from '../targets/wasm/heap.js';
 import { ELEMENTS, type Store, type TypedArray, checkUndisguised, elementTypeOf } from './element-types.js';
 import { CHANNEL, type Numbers, areEqual, show } from './geometry.js';
 import { type Mat, MatStore, isMat } from './opencv.js';

@@ -1,6 +1,6 @@
 // What generated code may assume of a buffer: an AmbroLayout of src/ambrotype.h. Sizes never enter into it.
 
-import type { BufferDeclaration } from '../compiler.js';
+import type { BufferDeclaration } from '../compiler/binding.js';
 import { CHANNEL, MAX_DIMENSIONS, MAX_EXTENT, type Numbers, hasChannels, innermostFirst } from './geometry.js';
 
 export const VARIES = -(2 ** 31);

@@ -1,7 +1,7 @@
 // Where a kernel finds each buffer of a run: in place, or in a staged copy.
 
-import type { BufferDeclaration } from '../compiler.js';
-import type { Heap } from '../runtime/heap.js';
+import type { BufferDeclaration } from '../compiler/binding.js';
+import type { Heap } from '../targets/wasm/heap.js';
 import { Copy, type Side } from './copy.js';
 import { ELEMENTS, type Store } from './element-types.js';
 import type { Supplied } from './forms.js';

@@ -1,4 +1,4 @@
-import type { BufferDeclaration } from '../compiler.js';
+import type { BufferDeclaration } from '../compiler/binding.js';
 import { type Store, type TypedArray, createArray } from './element-types.js';
 import { type Numbers, denseStrides, elementCount } from './geometry.js';
 import { PixelBuffer } from './pixel-buffer.js';

@@ -1,6 +1,6 @@
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isIntegerIn } from '../options.js';
-import type { Block, Heap } from '../runtime/heap.js';
+import type { Block, Heap } from '../targets/wasm/heap.js';
 import { blockUnder } from './allocation.js';
 import type { Store } from './element-types.js';
 import { MAX_EXTENT, type Numbers, reachBelow, show, spanOf } from './geometry.js';

@@ -7,7 +7,7 @@ import { causedBy } from '../errors.js';
 import { MARK } from '../export/format.js';
 import { SUFFIXES, exportProgram } from '../export/index.js';
 import { LAYOUT_NAMES, type LayoutName } from '../export/kernels.js';
-import { replaceFile } from '../image/codecs/files.js';
+import { replaceFile } from '../codecs/files.js';
 import { type Invocation, UsageError } from './command-line.js';
 import { loadRequest } from './program.js';
 import { complain } from './report.js';

@@ -3,11 +3,11 @@
 import type { BufferArgument } from '../buffers/forms.js';
 import { CHANNEL } from '../buffers/geometry.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
-import type { Arguments } from '../call.js';
-import type { BufferDeclaration } from '../compiler.js';
+import type { Arguments } from '../targets/wasm/call.js';
+import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError } from '../errors.js';
-import { type Depth, FRAME_OPTION, interleaved } from '../image/codecs/read/opened.js';
-import { type OpenImage, type Origin, open, originOf } from '../image/codecs/index.js';
+import { type Depth, FRAME_OPTION, interleaved } from '../codecs/read/opened.js';
+import { type OpenImage, type Origin, open, originOf } from '../codecs/index.js';
 import { parseCube } from '../image/cube.js';
 import type { Size } from '../image/picture.js';
 import { pixelsOf } from '../image/source.js';

@@ -2,12 +2,12 @@
 
 import path from 'node:path';
 import { compile } from '../compile.js';
-import type { Request } from '../compiler.js';
+import type { Request } from '../compiler/binding.js';
 import { AmbrotypeError, unknownName } from '../errors.js';
-import { readFile } from '../image/codecs/files.js';
-import { type Scalar, checkParam } from '../params.js';
+import { readFile } from '../codecs/files.js';
+import { type Scalar, checkParam } from '../compiler/params.js';
 import type { Pipeline } from '../pipeline.js';
-import { MOST_WORKERS } from '../runtime/pool.js';
+import { MOST_WORKERS } from '../targets/wasm/pool.js';
 import { type Options, UsageError, asUsage, filesByName, pairs, wholeNumber } from './command-line.js';
 import { complain } from './report.js';
 

@@ -2,9 +2,9 @@
 
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../errors.js';
-import { replaceFile } from '../image/codecs/files.js';
-import { type Format, depthIn, encode } from '../image/codecs/index.js';
-import { resolutionAfter } from '../image/codecs/resolution.js';
+import { replaceFile } from '../codecs/files.js';
+import { type Format, depthIn, encode } from '../codecs/index.js';
+import { resolutionAfter } from '../codecs/resolution.js';
 import type { Invocation } from './command-line.js';
 import { PICTURE, convertForFile, describe, isPicture } from './convert.js';
 import type { Loaded } from './inputs.js';

@@ -1,4 +1,4 @@
-import type { BufferDeclaration } from '../compiler.js';
+import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, unknownName } from '../errors.js';
 import type { Pipeline } from '../pipeline.js';
 import { type Invocation, type Options, UsageError, wholeNumber } from './command-line.js';

@@ -4,7 +4,7 @@ import { type Stats, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { causedBy } from '../errors.js';
-import { type Format, formatNamed, formatOfPath } from '../image/codecs/index.js';
+import { type Format, formatNamed, formatOfPath } from '../codecs/index.js';
 import { type Options, UsageError, asUsage } from './command-line.js';
 
 export interface Target {

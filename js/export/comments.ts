@@ -1,7 +1,7 @@
 // Declarations as the comments of generated TypeScript and C show them.
 
 import { show } from '../buffers/geometry.js';
-import type { BufferDeclaration, ParamReport } from '../compiler.js';
+import type { BufferDeclaration, ParamReport } from '../compiler/binding.js';
 
 /** An extent is source text, and may hold comments and line breaks of its own. */
 function asComment(text: string): string {

@@ -1,7 +1,7 @@
 // Writes an export's TypeScript declarations.
 
 import { ELEMENTS } from '../buffers/element-types.js';
-import type { BufferDeclaration, CheckReport, ParamReport } from '../compiler.js';
+import type { BufferDeclaration, CheckReport, ParamReport } from '../compiler/binding.js';
 import { bufferComment, paramComment } from './comments.js';
 
 function arrayType({ type }: BufferDeclaration): string {

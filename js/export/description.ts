@@ -1,6 +1,6 @@
 // What the loader is told of its program. The two are written together, so this may change in any release.
 
-import type { CheckReport } from '../compiler.js';
+import type { CheckReport } from '../compiler/binding.js';
 
 /** How one kernel takes one buffer. */
 export interface Arrangement {

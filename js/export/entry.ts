@@ -3,8 +3,8 @@
 
 import { ELEMENTS } from '../buffers/element-types.js';
 import { VARIES, extentWord, strideWord } from '../buffers/layout.js';
-import type { BufferDeclaration, CheckReport } from '../compiler.js';
-import { type ParamDeclaration, declareParam } from '../params.js';
+import type { BufferDeclaration, CheckReport } from '../compiler/binding.js';
+import { type ParamDeclaration, declareParam } from '../compiler/params.js';
 import { FORMAT } from './format.js';
 import type { ExportedKernel } from './kernels.js';
 

@@ -1,6 +1,6 @@
 // Writes an export's C header.
 
-import type { CheckReport, ParamReport } from '../compiler.js';
+import type { CheckReport, ParamReport } from '../compiler/binding.js';
 import { bufferComment, paramComment } from './comments.js';
 import { CODES } from './format.js';
 

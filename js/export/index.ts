@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { type CheckReport, type Request, loadCompiler } from '../compiler.js';
+import { type CheckReport, type Request, loadCompiler } from '../compiler/binding.js';
 import { AmbrotypeError, type Diagnostic } from '../errors.js';
 import { declarations } from './declarations.js';
 import type { Description } from './description.js';

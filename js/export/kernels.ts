@@ -2,7 +2,7 @@
 
 import { CHANNEL, MAX_CHANNELS, denseStrides } from '../buffers/geometry.js';
 import { VARIES, classifyAll, createLayouts } from '../buffers/layout.js';
-import type { BufferDeclaration, CheckReport, Compiler, GenerateReport, Request, Result } from '../compiler.js';
+import type { BufferDeclaration, CheckReport, Compiler, GenerateReport, Request, Result } from '../compiler/binding.js';
 import type { Arrangement } from './description.js';
 
 /** The most particular come first. `channels` is for the images whose program leaves that open. */

@@ -7,8 +7,8 @@ import { AmbrotypeError, badArgument } from '../errors.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
 import { RUN_RULES, type RunOptions } from '../pipeline.js';
 import { checkArgumentCount, limitArguments } from './arity.js';
-import { PATHS, isOneOf } from './codecs/classes.js';
-import { replaceFile } from './codecs/files.js';
+import { PATHS, isOneOf } from '../codecs/classes.js';
+import { replaceFile } from '../codecs/files.js';
 import {
   type Format,
   type OpenOptions,
@@ -19,7 +19,7 @@ import {
   formatOfPath,
   isEncoded,
   mediaTypeOf,
-} from './codecs/index.js';
+} from '../codecs/index.js';
 import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
 import { Draft, type Manner } from './draft.js';

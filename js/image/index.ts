@@ -1,6 +1,6 @@
 export { AmbrotypeError } from '../errors.js';
 export { Chain, type FileOptions, type ImageOptions, type PixelOptions, image } from './chain.js';
-export type { Format } from './codecs/index.js';
+export type { Format } from '../codecs/index.js';
 export type { Colour } from './colours.js';
 export { type Cube, type CubeTable, parseCube } from './cube.js';
 export type { PixelType } from './picture.js';

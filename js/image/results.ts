@@ -2,10 +2,10 @@
 
 import type { BufferArgument } from '../buffers/forms.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
-import type { Arguments, Outputs } from '../call.js';
+import type { Arguments, Outputs } from '../targets/wasm/call.js';
 import { compile } from '../compile.js';
 import type { Pipeline, RunOptions } from '../pipeline.js';
-import type { GpuExplanation } from '../webgpu/pipeline.js';
+import type { GpuExplanation } from '../targets/webgpu/pipeline.js';
 import { type Code, Draft } from './draft.js';
 import { Picture, type PixelType } from './picture.js';
 

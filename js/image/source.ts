@@ -1,6 +1,6 @@
 // Makes a source, encoded or not, an input of the draft.
 
-import { unlessAborted } from '../abort.js';
+import { unlessAborted } from '../run/abort.js';
 import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/element-types.js';
 import { type BufferArgument, bufferReader } from '../buffers/forms.js';
 import { CHANNEL, MAX_CHANNELS, type Numbers, show } from '../buffers/geometry.js';
@@ -9,7 +9,7 @@ import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { elementsOf } from '../buffers/sharp.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isObject } from '../options.js';
-import { loadHeap } from '../runtime/heap.js';
+import { loadHeap } from '../targets/wasm/heap.js';
 import {
   type EncodedSource,
   type OpenImage,
@@ -20,8 +20,8 @@ import {
   isFile,
   open,
   originOf,
-} from './codecs/index.js';
-import { resolutionAfter } from './codecs/resolution.js';
+} from '../codecs/index.js';
+import { resolutionAfter } from '../codecs/resolution.js';
 import { isSrgb, spaceNamed } from './colour-spaces.js';
 import { takeTurn } from './decoding-turns.js';
 import { Draft } from './draft.js';

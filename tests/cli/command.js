@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { open } from '../../dist/image/codecs/index.js';
+import { open } from '../../dist/codecs/index.js';
 import { drawn, scratchFolder } from '../codecs/files.js';
 import { ROOT } from '../wrapper/helpers.js';
 

@@ -10,7 +10,7 @@ const { COLOURS, UPRIGHT, drawn, patches, patchesIn } = files;
 const everyAlpha = () => drawn(256, 255, (x, y) => [x, 255 - x, 50, y + 1]);
 
 async function prepare() {
-  const codecs = await import('/dist/image/codecs/index.js');
+  const codecs = await import('/dist/codecs/index.js');
   const describeError = ({ name, code, message }) => `${name} ${code}: ${message}`;
   const read = async (source, options) => {
     const { data, shape } = await (await codecs.open(source, options)).decode();

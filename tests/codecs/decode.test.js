@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import sharp from 'sharp';
-import { isEncoded, open } from '../../dist/image/codecs/index.js';
+import { isEncoded, open } from '../../dist/codecs/index.js';
 import { expectError } from '../wrapper/helpers.js';
 import * as files from './files.js';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { allocate } from 'ambrotype';
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
-import { formatKeepsAlpha, formatOfPath } from '../../dist/image/codecs/index.js';
+import { formatKeepsAlpha, formatOfPath } from '../../dist/codecs/index.js';
 import { PHOTO, noise, paint as raster } from '../image/helpers.js';
 import { ROOT, expectError, paint, runModule, valuesOf } from '../wrapper/helpers.js';
 import { UPRIGHT, patches, patchesIn, scratchFolder } from './files.js';
@@ -203,7 +203,7 @@ test('without sharp, the error says what to install', async () => {
   fs.cpSync(path.join(ROOT, 'dist'), scratch('dist'), { recursive: true });
   fs.copyFileSync(path.join(ROOT, 'package.json'), scratch('package.json'));
   const printed = await runModule(`
-    const { open } = await import(${JSON.stringify(scratch('dist/image/codecs/index.js'))});
+    const { open } = await import(${JSON.stringify(scratch('dist/codecs/index.js'))});
     await open('examples/photos/coffee.png').catch((error) => console.log(error.code, error.message));`);
   expect(printed).toMatch(/^unsupported .*npm install sharp/);
 });

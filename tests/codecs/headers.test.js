@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { open } from '../../dist/image/codecs/index.js';
-import { codePointsOfStream } from '../../dist/image/codecs/read/headers/av1.js';
-import { readHeader } from '../../dist/image/codecs/read/headers/index.js';
+import { open } from '../../dist/codecs/index.js';
+import { codePointsOfStream } from '../../dist/codecs/read/headers/av1.js';
+import { readHeader } from '../../dist/codecs/read/headers/index.js';
 import { expectError } from '../wrapper/helpers.js';
 import { patches, truncated } from './files.js';
 import { readingCases } from './reading-cases.js';

@@ -46,7 +46,7 @@ async function readTranslucent(base64) {
 }
 
 async function readTurned([base64, orientation, block]) {
-  const { open } = await import('/dist/image/codecs/index.js');
+  const { open } = await import('/dist/codecs/index.js');
   const { data, width, height } = await (await open(Uint8Array.fromBase64(base64))).decode();
   // Where in the file each pixel of the upright picture is.
   const column = { 3: (x) => width - 1 - x, 6: (x, y) => y }[orientation];

@@ -70,7 +70,7 @@ describe.each(ENGINES)('%s', (engine) => {
       .withExifMerge({ IFD0: { Artist: 'Anna Atkins' } });
     const found = await page.evaluate(
       async (base64) => {
-        const { open } = await import('/dist/image/codecs/index.js');
+        const { open } = await import('/dist/codecs/index.js');
         const { exif, resolution } = await open(Uint8Array.fromBase64(base64));
         return [new TextDecoder().decode(exif), ...resolution];
       },

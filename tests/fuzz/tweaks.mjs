@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 
 /** Gives a function from a program and its buffers to one from tweaks to the compiler's report. */
 export async function loadPlanner(entry) {
-  const { loadCompiler } = await import(new URL('compiler.js', entry));
+  const { loadCompiler } = await import(new URL('compiler/binding.js', entry));
   const { classifyAll, createLayouts } = await import(new URL('buffers/layout.js', entry));
   const compiler = await loadCompiler();
   return (source, views) => {
@@ -26,7 +26,7 @@ export async function loadPlanner(entry) {
  * picks one of the planner's decisions, and a candidate for it. A stand-in for the package gets none.
  */
 export async function loadTweaks(entry) {
-  if (!existsSync(new URL('compiler.js', entry))) return undefined;
+  if (!existsSync(new URL('compiler/binding.js', entry))) return undefined;
   const plannerFor = await loadPlanner(entry);
   return (source, views, picks) => {
     const plan = plannerFor(source, views);

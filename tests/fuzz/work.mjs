@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs';
 
 /** Gives a function from a program, its inputs' shapes and params, and a region to a count of operations. */
 export async function loadEstimate(entry) {
-  if (!existsSync(new URL('admission.js', entry))) return undefined;
-  const names = ['admission.js', 'program.js', 'compiler.js', 'runtime/heap.js'];
+  if (!existsSync(new URL('run/admission.js', entry))) return undefined;
+  const names = ['run/admission.js', 'compiler/program.js', 'compiler/binding.js', 'targets/wasm/heap.js'];
   const modules = await Promise.all(names.map((name) => import(new URL(name, entry))));
   const { Admission, Program, loadCompiler, loadHeap } = Object.assign({}, ...modules);
   const [compiler, heap] = await Promise.all([loadCompiler(), loadHeap()]);

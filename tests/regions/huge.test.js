@@ -16,7 +16,7 @@ test('a blur of 40,000 x 40,000 pixels streams through in under 256 MB', async (
 /** Runs each job low in memory, and again once all that is free lies at or above `floor`. */
 async function runLowAndHigh({ allocate, compile }, blurSource, floor) {
   const { createHash } = await import('node:crypto');
-  const { loadHeap } = await import('./dist/runtime/heap.js');
+  const { loadHeap } = await import('./dist/targets/wasm/heap.js');
   const warpSource = `input src: u8[w, h, ch]; output out: f32[w, h, ch]; output bins: i32[256]
     let edge = mirror_image(src)
     bins(v) = 0; bins(src(i, j, 0)) += 1 for i in 0..w, j in 0..h
@@ -85,7 +85,7 @@ test.each([
 /** Blurs three rows that lie 1.5 GB apart in one block, in place and staged. */
 async function runOverLongStrides({ compile }, blurSource) {
   const { Allocation } = await import('./dist/buffers/allocation.js');
-  const { Block, loadHeap } = await import('./dist/runtime/heap.js');
+  const { Block, loadHeap } = await import('./dist/targets/wasm/heap.js');
   const blur = await compile(blurSource);
   const shape = [50, 3, 4];
   const dense = { data: Uint8Array.from({ length: 600 }, (_, at) => at * at), shape, stride: [4, 200, 1] };

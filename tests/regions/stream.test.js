@@ -1,5 +1,5 @@
 import { compile } from 'ambrotype';
-import { loadHeap } from '../../dist/runtime/heap.js';
+import { loadHeap } from '../../dist/targets/wasm/heap.js';
 import { expectError, valuesOf } from '../wrapper/helpers.js';
 import { blurOf, boxOf, generate, noise, whole } from './helpers.js';
 

@@ -74,7 +74,7 @@ async function serveTinyBatches() {
 
 /** Starts a job for two workers, and gives it once the one in `seat` is at work. The other never comes. */
 async function startJob({ exports, module, memory }, stackTop, seat, stopIn) {
-  const url = new URL('../../dist/runtime/instance.js', import.meta.url).href;
+  const url = new URL('../../dist/targets/wasm/instance.js', import.meta.url).href;
   const job = exports.job_start(1, 0, 100, 10, 2, true);
   const workerData = { url, module, memory, stackTop, seat, stopIn };
   const worker = new Worker(`(${serveTinyBatches})()`, { eval: true, workerData });
@@ -119,7 +119,7 @@ async function allocateForEver() {
 test("the heap is whole after a worker dies with the allocator's lock", async () => {
   const runtime = instantiate();
   const { exports, module, memory } = runtime;
-  const url = new URL('../../dist/runtime/instance.js', import.meta.url).href;
+  const url = new URL('../../dist/targets/wasm/instance.js', import.meta.url).href;
   const stackTop = newStack(runtime);
   const firstFree = exports.heap_allocate(0);
   exports.heap_free(firstFree);

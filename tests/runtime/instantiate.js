@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Runtime } from '../../dist/runtime/instance.js';
+import { Runtime } from '../../dist/targets/wasm/instance.js';
 
 const module = await WebAssembly.compile(readFileSync(new URL('../../dist/runtime.wasm', import.meta.url)));
 

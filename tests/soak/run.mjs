@@ -4,7 +4,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { allocate, compile } from 'ambrotype';
-import { loadHeap } from '../../dist/runtime/heap.js';
+import { loadHeap } from '../../dist/targets/wasm/heap.js';
 import { seededRandom } from '../wrapper/helpers.js';
 import { LAYOUT_COUNT, bufferOf, isRight, pictureOf, programNumbered } from './workload.mjs';
 

@@ -70,7 +70,7 @@ test('a memory that is not shared may grow under a queued run', async () => {
 
 async function useHighAddresses({ allocate, compile }, source) {
   const mark = await compile(source, { threads: 2, offload: 'always' });
-  const { loadHeap } = await import('./dist/runtime/heap.js');
+  const { loadHeap } = await import('./dist/targets/wasm/heap.js');
   const heap = await loadHeap();
   // Taking the addresses, and then every hole below them, touches almost none of the memory.
   heap.allocate(2 ** 31, 'the filler');

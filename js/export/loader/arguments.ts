@@ -5,9 +5,9 @@ import { show } from '../../buffers/geometry.js';
 import { checkOutputsApart } from '../../buffers/overlap.js';
 import { AmbrotypeError, badArgument, unknownName } from '../../errors.js';
 import { isObject } from '../../options.js';
-import { type Scalar, checkParam } from '../../params.js';
-import type { Signature } from '../../program.js';
-import type { Heap } from '../../runtime/heap.js';
+import { type Scalar, checkParam } from '../../compiler/params.js';
+import type { Signature } from '../../compiler/program.js';
+import type { Heap } from '../../targets/wasm/heap.js';
 
 export interface Checked {
   /** The inputs and then the outputs, of which any may be left out. */

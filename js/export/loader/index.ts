@@ -2,13 +2,13 @@
 // check arguments alike, and `ambrotype build` copies the bundle.
 
 import type * as NodeFiles from 'node:fs/promises';
-import type { Outputs } from '../../call.js';
+import type { Outputs } from '../../targets/wasm/call.js';
 import { AmbrotypeError, badArgument, causedBy } from '../../errors.js';
 import { importFromNode, isNode, lazily } from '../../host.js';
 import { checkOptions, isObject } from '../../options.js';
-import { declareParam } from '../../params.js';
-import type { Signature } from '../../program.js';
-import { type Steps, finishInTurn, finishNow } from '../../runtime/turns.js';
+import { declareParam } from '../../compiler/params.js';
+import type { Signature } from '../../compiler/program.js';
+import { type Steps, finishInTurn, finishNow } from '../../run/turns.js';
 import type { Description } from '../description.js';
 import { checkArguments } from './arguments.js';
 import { Memory } from './memory.js';

@@ -3,12 +3,12 @@
 import { type Copy, PIECE_ELEMENTS, type Side } from '../../buffers/copy.js';
 import { ELEMENTS, type TypedArray } from '../../buffers/element-types.js';
 import { MAX_DIMENSIONS, type Numbers, areEqual, elementCount, show } from '../../buffers/geometry.js';
-import type { Outputs } from '../../call.js';
-import type { BufferDeclaration } from '../../compiler.js';
+import type { Outputs } from '../../targets/wasm/call.js';
+import type { BufferDeclaration } from '../../compiler/binding.js';
 import { AmbrotypeError, badArgument, causedBy, outOfMemory, refusedBy, stageOutOfMemory } from '../../errors.js';
 import { now } from '../../host.js';
-import type { Scalar } from '../../params.js';
-import type { Steps } from '../../runtime/turns.js';
+import type { Scalar } from '../../compiler/params.js';
+import type { Steps } from '../../run/turns.js';
 import type { Description } from '../description.js';
 import type { Checked } from './arguments.js';
 import type { Memory } from './memory.js';

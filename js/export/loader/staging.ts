@@ -5,7 +5,7 @@ import { createArray } from '../../buffers/element-types.js';
 import type { Supplied } from '../../buffers/forms.js';
 import { CHANNEL, type Numbers, denseStrides, elementCount, isInterleavedByDefault } from '../../buffers/geometry.js';
 import { PixelBuffer } from '../../buffers/pixel-buffer.js';
-import type { BufferDeclaration } from '../../compiler.js';
+import type { BufferDeclaration } from '../../compiler/binding.js';
 import type { Description } from '../description.js';
 
 export interface Port {

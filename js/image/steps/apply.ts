@@ -1,7 +1,7 @@
 // A user's own step. Its text is a module of its own, so errors count lines in that text.
 
 import type { BufferArgument } from '../../buffers/forms.js';
-import { loadCompiler } from '../../compiler.js';
+import { loadCompiler } from '../../compiler/binding.js';
 import { AmbrotypeError, badArgument, unknownName } from '../../errors.js';
 import { checkOptions, isObject } from '../../options.js';
 import type { Code, Draft } from '../draft.js';

@@ -6,7 +6,7 @@ import { plain } from '../table.mjs';
 
 const inDist = (name) => path.join(root, 'dist', name);
 
-const isForGpu = (file) => file.startsWith(inDist('webgpu') + path.sep);
+const isForGpu = (file) => file.startsWith(inDist('targets/webgpu') + path.sep);
 
 /** Follows static and dynamic imports, to the files that `isWanted` accepts. */
 function withImports(entries, isWanted) {
@@ -30,10 +30,10 @@ export function measure() {
   const parts = {
     compiler: [inDist('compiler.wasm')],
     runtime: [inDist('runtime.wasm')],
-    wrapper: withImports([inDist('index.js'), inDist('worker.js')], (file) => !isForGpu(file)),
+    wrapper: withImports([inDist('index.js'), inDist('targets/wasm/worker.js')], (file) => !isForGpu(file)),
   };
   const core = Object.values(parts).flat();
-  const gpuScripts = withImports([inDist('webgpu/pipeline.js')], (file) => !core.includes(file));
+  const gpuScripts = withImports([inDist('targets/webgpu/pipeline.js')], (file) => !core.includes(file));
   const all = { ...parts, core, 'webgpu, on demand': [...gpuScripts, inDist('wgsl-compiler.wasm')] };
   const rows = Object.fromEntries(Object.entries(all).map(([name, files]) => [name, sizeOf(files)]));
   const columns = { plain: ['plain', plain], gzipped: ['gzipped', plain] };

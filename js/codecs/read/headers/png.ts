@@ -1,0 +1,99 @@
+import { type ColourSpace, SRGB_CURVE, fromChromaticities, powerCurve } from '../../../image/colour-spaces.js';
+import { allJoined, textAt, viewOf } from '../../bytes.js';
+import { type Chunk, END_CHUNK, SIGNATURE_BYTES, chunksOf } from '../../png-chunks.js';
+import { CM_PER_INCH } from '../../resolution.js';
+import { inflated, isWholeDeflateStream } from '../inflate.js';
+import { exifFacts } from './exif.js';
+import type { Header } from './header.js';
+
+const [HAS_COLOUR, PALETTE, HAS_ALPHA] = [2, 3, 4];
+const FIXED_POINT = 100_000;
+const LARGEST_PROFILE = 1 << 24;
+/** Programs write a gamma of 1 / 2.2 to mean sRGB, and round it in several ways. */
+const SRGB_GAMMAS = { least: 0.44, greatest: 0.47 };
+/** The chunks that count only before the pixels, and the least that each holds. */
+const LEADING = new Map(
+  Object.entries({ IHDR: 10, acTL: 4, fcTL: 0, cICP: 4, iCCP: 0, sRGB: 0, gAMA: 4, cHRM: 32, pHYs: 9, tRNS: 0 }),
+);
+
+const TEXT_CHUNKS = ['tEXt', 'zTXt', 'iTXt'];
+/** The standard's keywords. Under others, programs keep whole blocks of EXIF, with their previews. */
+const KEYWORD = /^(Title|Author|Description|Copyright|Creation Time|Software|Disclaimer|Warning|Source|Comment)\0/i;
+const LONGEST_KEYWORD = 80;
+
+function isDescriptiveText({ type, content }: Chunk): boolean {
+  return TEXT_CHUNKS.includes(type) && KEYWORD.test(textAt(content, 0, LONGEST_KEYWORD));
+}
+
+function numbersIn(content: Uint8Array | undefined, count: number): number[] {
+  return content ? Array.from({ length: count }, (_, index) => viewOf(content).getUint32(4 * index)) : [];
+}
+
+function colourSpaceOf(gammaChunk?: Uint8Array, chromaticityChunk?: Uint8Array): ColourSpace {
+  const [gamma = 0] = numbersIn(gammaChunk, 1).map((value) => value / FIXED_POINT);
+  const points = numbersIn(chromaticityChunk, 8).map((value) => value / FIXED_POINT);
+  const matrix = chromaticityChunk && fromChromaticities(points);
+  // With other primaries, such as Adobe RGB's, 2.2 is meant as it stands.
+  const meansSrgb = !matrix && gamma >= SRGB_GAMMAS.least && gamma <= SRGB_GAMMAS.greatest;
+  return { curves: [gamma === 0 || meansSrgb ? SRGB_CURVE : powerCurve(1 / gamma)], matrix };
+}
+
+function resolutionOf(physical: Uint8Array | undefined): Header['resolution'] {
+  const METRE = 1;
+  if (physical?.[8] !== METRE) return undefined;
+  const [across, down] = numbersIn(physical, 2).map((perMetre) => (perMetre * CM_PER_INCH) / 100);
+  return [across, down];
+}
+
+export async function pngHeader(bytes: Uint8Array): Promise<Header> {
+  const leading: Partial<Record<string, Uint8Array>> = {};
+  let exifChunk: Chunk | undefined;
+  const pixels: Uint8Array[] = [];
+  const pngText: Uint8Array[] = [];
+  let wholeChunksEnd = SIGNATURE_BYTES;
+  let hasEnd = false;
+  for (const chunk of chunksOf(bytes)) {
+    const { type, content } = chunk;
+    if (chunk.end > bytes.length) break;
+    wholeChunksEnd = chunk.end;
+    if (type === 'IDAT') pixels.push(content);
+    else if (type === 'IEND') hasEnd = true;
+    else if (type === 'eXIf') exifChunk ??= chunk;
+    else if (isDescriptiveText(chunk)) pngText.push(bytes.subarray(chunk.start, chunk.end));
+    else if (pixels.length === 0 && content.length >= (LEADING.get(type) ?? Infinity)) leading[type] ??= content;
+  }
+
+  const { IHDR, acTL, fcTL, cICP, iCCP, sRGB, gAMA, cHRM, pHYs, tRNS } = leading;
+  if (!IHDR) return { isTruncated: true };
+  const [width, height] = numbersIn(IHDR, 2);
+  const [bits, colourType] = IHDR.subarray(8);
+  const isGrey = (colourType & HAS_COLOUR) === 0;
+  const kept = exifChunk
+    ? [bytes.subarray(0, exifChunk.start), bytes.subarray(exifChunk.end, wholeChunksEnd)]
+    : [bytes.subarray(0, wholeChunksEnd)];
+  const [frames = 0] = numbersIn(acTL, 1);
+  const { exif, orientation, resolution } = exifFacts(exifChunk?.content);
+  // After the profile's name come a zero and the method of compression.
+  const profile = iCCP && (await inflated(iCCP.subarray(iCCP.indexOf(0) + 2), 'deflate', LARGEST_PROFILE));
+  const unprofiled = sRGB ? colourSpaceOf() : colourSpaceOf(gAMA, cHRM);
+  const hidesFallback = frames > 0 && !fcTL;
+  return {
+    width,
+    height,
+    isAnimated: frames > 1 || hidesFallback,
+    hidesFallback,
+    isGrey,
+    isOpaque: (colourType & HAS_ALPHA) === 0 && !tRNS && frames === 0,
+    packing: { isPalette: colourType === PALETTE, isGrey, bits },
+    isTruncated: !hasEnd && (frames > 0 || !(await isWholeDeflateStream(allJoined(pixels)))),
+    exif,
+    pngText,
+    orientation,
+    tidied: hasEnd ? kept : [...kept, END_CHUNK],
+    resolution: resolutionOf(pHYs) ?? resolution,
+    // In the standard's order of precedence.
+    codePoints: cICP && { primaries: cICP[0], transfer: cICP[1], isVideoRange: cICP[3] === 0 },
+    profile: cICP ? undefined : profile,
+    colourSpace: cICP || profile ? undefined : unprofiled,
+  };
+}

@@ -1,0 +1,66 @@
+// Turns pixels into image files, with sharp in Node and with the platform's own encoders in browsers.
+
+import { unlessAborted } from '../../run/abort.js';
+import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
+import { AmbrotypeError, causedBy } from '../../errors.js';
+import { isNode } from '../../host.js';
+import type { Format } from '../formats.js';
+import type { Depth } from '../read/opened.js';
+import { encodeInBrowser } from './browser.js';
+import { type Labels, labelJpeg, labelPng, labelTiff, labelWebp } from './containers.js';
+import { keptExif } from './exif.js';
+import { encodeFloatTiff } from './float-tiff.js';
+import { encodeWithSharp } from './node.js';
+import type { EncodeOptions } from './options.js';
+import type { Raster } from './raw.js';
+import { keptXmp } from './xmp.js';
+
+export { type Origin, originOf } from './options.js';
+
+const LABELLERS: Partial<Record<Format, (file: Uint8Array, labels: Labels) => Uint8Array>> = {
+  jpeg: labelJpeg,
+  png: labelPng,
+  webp: labelWebp,
+  tiff: labelTiff,
+};
+
+/** The nearest to `wanted` that the format holds. */
+export function depthIn(format: Format, wanted: Depth): Depth {
+  if (isNode && format === 'tiff') return wanted;
+  return isNode && format === 'png' && wanted !== 'u8' ? 'u16' : 'u8';
+}
+
+function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: Labels): Promise<Uint8Array> {
+  if (!isNode) return encodeInBrowser(pixels, options);
+  if (pixels.type === 'f32') return encodeFloatTiff(pixels as Raster<Float32Array>);
+  return encodeWithSharp(pixels as Raster, options, labels);
+}
+
+async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
+  const { format, resolution, pngText } = options;
+  const { width, height } = pixels;
+  const exif = keptExif(options, pixels);
+  const xmp = keptXmp(options);
+  if (format === 'gif' && (exif.directory.size > 0 || xmp)) {
+    throw new AmbrotypeError(
+      'unsupported',
+      "a GIF cannot hold the source's EXIF or XMP: keep no metadata, or write another format",
+    );
+  }
+  const labels = { exif, xmp, pngText, resolution, width, height };
+  const bare = await encodeBare(pixels, options, labels).catch((error: unknown) => {
+    if (error instanceof AmbrotypeError && error.code === 'unsupported') throw error;
+    throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);
+  });
+  const file = LABELLERS[format]?.(bare, labels) ?? bare;
+  return isNode ? Buffer.from(file.buffer, file.byteOffset, file.length) : file;
+}
+
+/**
+ * Takes a run's own result, which is dense, and which nobody else can change, of a type from `depthIn`. Floats are not grey.
+ * No encoder can be stopped, so after an abort it goes on in the background, and its file is dropped.
+ */
+export async function encode(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
+  options.signal?.throwIfAborted();
+  return unlessAborted(encodeToTheEnd(pixels, options), options.signal);
+}

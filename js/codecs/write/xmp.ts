@@ -1,0 +1,82 @@
+// Makes the XMP of a written file: what the source's says that is still true.
+
+import { AmbrotypeError } from '../../errors.js';
+import { XmlElement, parseXml } from '../../libraries/parse-xml.js';
+import type { Metadata } from './options.js';
+
+/** Namespaces by prefix. */
+type Scope = ReadonlyMap<string, string>;
+
+const RDF = 'http://www.w3.org/1999/02/22-rdf-syntax-ns#';
+const DECLARATION = 'xmlns:';
+const ALL = /^/;
+
+/**
+ * By namespace, the properties that tell of the scene, the people and the rights. Only these are kept: others hold
+ * previews, whole originals and depth maps, or tell of the old pixels' orientation, colour and regions.
+ */
+const DESCRIPTIVE = new Map([
+  ['http://purl.org/dc/elements/1.1/', /^(?!format$)/],
+  ['http://ns.adobe.com/xap/1.0/', /^(CreateDate|CreatorTool|Identifier|Label|ModifyDate|Nickname|Rating)$/],
+  ['http://ns.adobe.com/xap/1.0/rights/', ALL],
+  ['http://ns.adobe.com/photoshop/1.0/', /^(?!(ColorMode|ICCProfile|History|TextLayers|DocumentAncestors|.*Digest)$)/],
+  ['http://ns.adobe.com/lightroom/1.0/', /Subject$/],
+  ['http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/', ALL],
+  ['http://iptc.org/std/Iptc4xmpExt/2008-02-29/', /^(?!ImageRegion$)/],
+  ['http://ns.useplus.org/ldf/xmp/1.0/', ALL],
+  ['http://creativecommons.org/ns#', ALL],
+]);
+
+function scopeIn({ attributes }: XmlElement, outer: Scope): Scope {
+  const declared = Object.entries(attributes).filter(([name]) => name.startsWith(DECLARATION));
+  if (declared.length === 0) return outer;
+  return new Map([...outer, ...declared.map(([name, uri]) => [name.slice(DECLARATION.length), uri] as const)]);
+}
+
+function isDescriptive(name: string, scope: Scope): boolean {
+  const [prefix, property = ''] = name.split(':');
+  return DESCRIPTIVE.get(scope.get(prefix) ?? '')?.test(property) ?? false;
+}
+
+function childrenOf({ children }: XmlElement): XmlElement[] {
+  return children.filter((child) => child instanceof XmlElement);
+}
+
+function attribute(name: string, value: string): string {
+  return ` ${name}="${value.replace(/[&<"\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`)}"`;
+}
+
+/** Each `rdf:Description` of the picture that has something to keep. A property is an attribute or a child. */
+function keptDescriptions(text: string, element: XmlElement, outer: Scope): string[] {
+  const scope = scopeIn(element, outer);
+  const [prefix, name] = element.name.split(':');
+  if (scope.get(prefix) !== RDF || name !== 'Description') {
+    return childrenOf(element).flatMap((child) => keptDescriptions(text, child, scope));
+  }
+  const simple = Object.entries(element.attributes).filter(([property]) => isDescriptive(property, scope));
+  const nested = childrenOf(element).filter((child) => isDescriptive(child.name, scopeIn(child, scope)));
+  if (simple.length + nested.length === 0) return [];
+  const declarations = [...scope].map(([each, uri]) => [DECLARATION + each, uri]);
+  const attributes = [[`${prefix}:about`, ''], ...declarations, ...simple].map(([key, value]) => attribute(key, value));
+  const content = nested.map(({ start, end }) => text.slice(start, end));
+  return [`<${element.name}${attributes.join('')}>${content.join('')}</${element.name}>`];
+}
+
+/** A packet in UTF-8, if the source has anything to keep. */
+export function keptXmp({ xmp }: Metadata): Uint8Array | undefined {
+  // Some programs end the packet with a zero.
+  const [text] = new TextDecoder().decode(xmp).trim().split('\0', 1);
+  if (text === '') return undefined;
+  let descriptions: string[];
+  try {
+    const { root } = parseXml(text, { includeOffsets: true });
+    descriptions = root ? keptDescriptions(text, root, new Map()) : [];
+  } catch (cause) {
+    throw new AmbrotypeError('format', 'the XMP data is damaged, and cannot be kept', { cause });
+  }
+  if (descriptions.length === 0) return undefined;
+  return new TextEncoder().encode(
+    '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">' +
+      `<rdf:RDF xmlns:rdf="${RDF}">${descriptions.join('')}</rdf:RDF></x:xmpmeta><?xpacket end="w"?>`,
+  );
+}

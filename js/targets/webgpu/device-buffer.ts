@@ -1,0 +1,113 @@
+import type { ElementType } from '../../buffers/element-types.js';
+import { CHANNEL, type Numbers, denseStrides, show } from '../../buffers/geometry.js';
+import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
+import { FreshResult } from '../../buffers/result.js';
+import { AmbrotypeError } from '../../errors.js';
+import { type Steps, finishInTurn } from '../../run/turns.js';
+import type { Device } from './device.js';
+import { drawTo } from './draw.js';
+import { Slab, portLayout, wholeBox } from './slab.js';
+import { download } from './transfer.js';
+
+/** An `HTMLCanvasElement` or an `OffscreenCanvas`. */
+export interface Canvas {
+  width: number;
+  height: number;
+  getContext(kind: never): unknown;
+}
+
+/** Pixels that stay on the GPU. Each use comes after all the runs that were started before it. */
+export class DeviceBuffer {
+  readonly type: ElementType;
+  readonly shape: Numbers;
+  /** @internal */
+  readonly device: Device;
+  /** @internal */
+  readonly slab: Slab;
+  #memory: GPUBuffer;
+  #isDisposed = false;
+
+  /** @internal */
+  constructor(device: Device, type: ElementType, shape: Numbers, memory: GPUBuffer) {
+    this.type = type;
+    this.shape = Object.freeze([...shape]);
+    this.device = device;
+    this.slab = new Slab(portLayout(type, shape), wholeBox(shape));
+    this.#memory = memory;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'DeviceBuffer';
+  }
+
+  get width(): number {
+    return this.shape.at(0) ?? 1;
+  }
+
+  get height(): number {
+    return this.shape.at(1) ?? 1;
+  }
+
+  get channels(): number {
+    return this.shape.at(CHANNEL) ?? 1;
+  }
+
+  get isDisposed(): boolean {
+    return this.#isDisposed;
+  }
+
+  /** @internal */
+  get buffer(): GPUBuffer {
+    return this.#memory;
+  }
+
+  /** A copy in ordinary memory. */
+  async read(): Promise<PixelBuffer> {
+    this.checkUsable('the buffer');
+    return finishInTurn(this.#read(), undefined);
+  }
+
+  /** Shows `u8` grey, grey and alpha, RGB or RGBA on a canvas, which it resizes. Nothing is read back. */
+  async draw(canvas: Canvas): Promise<void> {
+    this.checkUsable('the buffer');
+    return finishInTurn(drawTo(canvas, this), undefined);
+  }
+
+  /** Frees it early, once the runs that were started before have settled. */
+  dispose(): void {
+    if (this.#isDisposed) return;
+    this.#isDisposed = true;
+    void finishInTurn(this.#free(), undefined);
+  }
+
+  /** @internal */
+  checkUsable(name: string): void {
+    if (this.#isDisposed) throw new AmbrotypeError('argument', `${name} has been disposed`);
+    this.device.checkAlive();
+  }
+
+  /**
+   * A run writes to new memory, so it may also read the old, and changes nothing if it fails.
+   * @internal
+   */
+  replaceMemory(memory: GPUBuffer): void {
+    this.device.recycler.give(this.#memory);
+    this.#memory = memory;
+  }
+
+  *#read(): Steps<PixelBuffer> {
+    const { type, shape, device, slab } = this;
+    const result = new FreshResult({ name: `a ${type}${show(shape)} buffer`, type, extents: [], fixed: [] }, [
+      ...shape,
+    ]);
+    const layers = [{ store: result, offset: 0, stride: denseStrides(shape), box: slab.box }];
+    yield* download(device, this, { type, layers, check: () => undefined });
+    device.recycler.trim();
+    return result.toPixelBuffer();
+  }
+
+  *#free(): Steps<void> {
+    this.#memory.destroy();
+    yield;
+  }
+}
