@@ -10,6 +10,8 @@ import { formatTable, isVoid } from './table.mjs';
 /** Each is a flag, and a file in measures/. With none of them, it is `halide`. */
 const MEASURES = [
   'halide',
+  'opencv',
+  'radius',
   'peers',
   'chain',
   'small',
