@@ -130,6 +130,29 @@ static Value count_bits(const Call *call) {
   return result(call, ir_unary(call->e->c, (Op)call->builtin->variant, value));
 }
 
+static Value is_constant(const Call *call) {
+  Value value = call->arguments[0];
+  bool is_scalar = value.kind == VALUE_LITERAL || value.kind == VALUE_TYPED;
+  return literal_value(ir_bool(call->e->c, is_scalar && is_const(value.expr)), call->span);
+}
+
+static Value tuple_of(const Call *call) {
+  Elaborator *e = call->e;
+  int64_t count = constant_integer(e, call->arguments[0], "the size of a tuple");
+  Value item = call->arguments[1];
+  if (count < 2) fail(e->c, "type", call->arguments[0].span, "a tuple holds at least 2 values");
+  if (count > MAX_TUPLE_SIZE)
+    fail(e->c, "limit", call->span, "a tuple holds at most %d values", MAX_TUPLE_SIZE);
+  if (item.kind != VALUE_DEF)
+    fail(e->c, "type", item.span, "'tuple' takes a def here\nname one that takes a position");
+  Value tuple = {VALUE_TUPLE, call->span, (int)count, .items = NEW_ARRAY(e->c, Value, count)};
+  for (int i = 0; i < count; i++) {
+    Value position = literal_value(ir_i64(e->c, i), call->span);
+    tuple.items[i] = expand_def(e, item, &position, 1, call->span);
+  }
+  return tuple;
+}
+
 static Value known_range(const Call *call) {
   Expr *args[] = {float_argument(call), to_type(call->e, call->arguments[1], TYPE_F64, "this"),
                   to_type(call->e, call->arguments[2], TYPE_F64, "this")};
@@ -205,6 +228,8 @@ static const Builtin builtins[] = {
     {"popcount", count_bits, OP_POPCOUNT, 1, 1},
     {"leading_zeros", count_bits, OP_CLZ, 1, 1},
     {"trailing_zeros", count_bits, OP_CTZ, 1, 1},
+    {"is_const", is_constant, 0, 1, 1},
+    {"tuple", tuple_of, 0, 2, 2},
     {"exp", math, 0, 1, 1},
     {"log", math, 0, 1, 1},
     {"pow", math, 0, 2, 2},

@@ -26,6 +26,7 @@ const GROUPS = [
   [GREY, 'wideBlur'],
   [RGB, 'median erode convolve'],
   [GREY, 'wideMedian dilate'],
+  [RGB, 'networkMedian'],
   [RGB, 'denoise bilateral'],
 ].map(([source, names]) => ({ source, names }));
 

@@ -3,7 +3,19 @@
 import { caster, roundToEven } from './arithmetic.mjs';
 import { Refusal } from './refusal.mjs';
 import { ARRAYS } from './types.mjs';
-import { Value, apply, applyNamed, binary, cast, convert, floatTypeFor, meet, typed, unary } from './values.mjs';
+import {
+  Value,
+  apply,
+  applyNamed,
+  binary,
+  cast,
+  convert,
+  floatTypeFor,
+  isLiteral,
+  meet,
+  typed,
+  unary,
+} from './values.mjs';
 
 const APPROXIMATE = 'exp log pow sin cos tan asin acos atan atan2 tanh cbrt hypot'.split(' ');
 
@@ -71,6 +83,8 @@ export const BUILTINS = {
   clamp: (value, low, high) => binary('min', high, binary('max', low, value)),
   lerp: (a, b, t) => binary('+', a, binary('*', binary('-', b, a), t)),
   is_nan: (value) => apply('bool', Number.isNaN, asFloats(value)[0]),
+  is_const: isLiteral,
+  tuple: (count, item) => Array.from({ length: Number(count) }, (_, position) => item(BigInt(position))),
   mux,
   random,
 };

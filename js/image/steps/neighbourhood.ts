@@ -58,7 +58,9 @@ const MEDIAN_SIZE: Rule = {
   wanted: 'an odd number from 1 to 99',
   accepts: (value) => whole('size', 1, 99).accepts(value) && (value as number) % 2 === 1,
 };
-const MEDIAN_RADIUS = whole('radius', 2, 49, 2);
+/** Up to this radius, the standard library has a sorting network for each const. */
+const WIDEST_NETWORK = 7;
+const MEDIAN_RADIUS = whole('radius', WIDEST_NETWORK + 1, 49, 12);
 const SIGMA_SPACE = real('sigma_space', 0.1, 20, 2);
 const SIGMA_COLOUR = real('sigma_colour', 0.1, 1000);
 const STRENGTH = real('strength', 0, 1);
@@ -120,7 +122,8 @@ export function median(size: number): Step {
     const { draft, frame } = picture;
     if (size === 1) return picture;
     if (size === 3) return picture.pick(({ stage }) => draft.call('rank.median3', stage, frame.w, frame.h));
-    const window = [frame.w, frame.h, draft.param(MEDIAN_RADIUS, (size - 1) / 2)];
+    const radius = (size - 1) / 2;
+    const window = [frame.w, frame.h, radius <= WIDEST_NETWORK ? radius : draft.param(MEDIAN_RADIUS, radius)];
     return picture.pick(({ stage, white }) =>
       white === 1
         ? draft.call('rank.median_of_floats', stage, ...window)
