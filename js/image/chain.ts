@@ -22,8 +22,8 @@ import {
 } from '../codecs/index.js';
 import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
-import { Draft, type Manner } from './draft.js';
-import { type PixelType, type Size, type Step, atAnyScale } from './picture.js';
+import type { Manner } from './draft.js';
+import { type PixelType, type Size, type Step, atAnyScale, idleIf, onlyMoving } from './picture.js';
 import { FLAG, check, real, whole } from './quantity.js';
 import * as results from './results.js';
 import {
@@ -134,12 +134,12 @@ export class Chain {
 
   /** Top to bottom. */
   flip(enabled = true): Chain {
-    return this.#thenIf(enabled, atAnyScale(geometry.flip));
+    return this.#thenIf(enabled, onlyMoving(geometry.flip, 'flip'));
   }
 
   /** Left to right. */
   flop(enabled = true): Chain {
-    return this.#thenIf(enabled, atAnyScale(geometry.flop));
+    return this.#thenIf(enabled, onlyMoving(geometry.flop, 'flop'));
   }
 
   /** Clockwise. */
@@ -157,19 +157,20 @@ export class Chain {
   }
 
   exposure(stops: number): Chain {
-    return this.#then(atAnyScale(tone.exposure(stops)));
+    return this.#then(idleIf(stops === 0, atAnyScale(tone.exposure(stops))));
   }
 
   whiteBalance(options: tone.WhiteBalanceOptions): Chain {
-    return this.#then(atAnyScale(tone.whiteBalance(options)));
+    const step = atAnyScale(tone.whiteBalance(options));
+    return this.#then(idleIf(!options.temperature && !options.tint, step));
   }
 
   brightness(factor: number): Chain {
-    return this.#then(atAnyScale(tone.brightness(factor)));
+    return this.#then(idleIf(factor === 1, atAnyScale(tone.brightness(factor))));
   }
 
   contrast(factor: number): Chain {
-    return this.#then(atAnyScale(tone.contrast(factor)));
+    return this.#then(idleIf(factor === 1, atAnyScale(tone.contrast(factor))));
   }
 
   levels(options: tone.LevelsOptions): Chain {
@@ -181,24 +182,24 @@ export class Chain {
   }
 
   highlights(amount: number): Chain {
-    return this.#then(tone.highlights(amount));
+    return this.#then(idleIf(amount === 0, tone.highlights(amount)));
   }
 
   shadows(amount: number): Chain {
-    return this.#then(tone.shadows(amount));
+    return this.#then(idleIf(amount === 0, tone.shadows(amount)));
   }
 
   clarity(amount: number): Chain {
-    return this.#then(tone.clarity(amount));
+    return this.#then(idleIf(amount === 0, tone.clarity(amount)));
   }
 
   /** `a * value + b`, with `b` in levels from 0 to 255. */
   linear(a: number | readonly number[] = 1, b: number | readonly number[] = 0): Chain {
-    return this.#then(atAnyScale(tone.linear(a, b)));
+    return this.#then(idleIf(a === 1 && b === 0, atAnyScale(tone.linear(a, b))));
   }
 
   gamma(gamma = 2.2): Chain {
-    return this.#then(atAnyScale(tone.gamma(gamma)));
+    return this.#then(idleIf(gamma === 1, atAnyScale(tone.gamma(gamma))));
   }
 
   negate(options: { readonly alpha?: boolean } = {}): Chain {
@@ -222,15 +223,15 @@ export class Chain {
   }
 
   saturation(factor: number): Chain {
-    return this.#then(atAnyScale(grade.saturation(factor)));
+    return this.#then(idleIf(factor === 1, atAnyScale(grade.saturation(factor))));
   }
 
   vibrance(amount: number): Chain {
-    return this.#then(atAnyScale(grade.vibrance(amount)));
+    return this.#then(idleIf(amount === 0, atAnyScale(grade.vibrance(amount))));
   }
 
   hue(degrees: number): Chain {
-    return this.#then(atAnyScale(grade.hue(degrees)));
+    return this.#then(idleIf(degrees === 0, atAnyScale(grade.hue(degrees))));
   }
 
   tint(colour: Colour): Chain {
@@ -254,11 +255,11 @@ export class Chain {
   }
 
   vignette(amount = 0.5): Chain {
-    return this.#then(grade.vignette(amount));
+    return this.#then(idleIf(amount === 0, grade.vignette(amount)));
   }
 
   grain(amount = 0.25, options: { readonly seed?: number } = {}): Chain {
-    return this.#then(grade.grain(amount, options));
+    return this.#then(idleIf(amount === 0, grade.grain(amount, options)));
   }
 
   blur(sigma: number | neighbourhood.BlurOptions = {}, options: Pick<neighbourhood.BlurOptions, 'linear'> = {}): Chain {
@@ -271,7 +272,7 @@ export class Chain {
   }
 
   median(size = 3): Chain {
-    return this.#then(neighbourhood.median(size));
+    return this.#then(idleIf(size === 1, neighbourhood.median(size)));
   }
 
   bilateral(options: neighbourhood.BilateralOptions = {}): Chain {
@@ -315,15 +316,15 @@ export class Chain {
   }
 
   flatten(options: { readonly background?: Colour } = {}): Chain {
-    return this.#then(atAnyScale(layers.flatten(options)));
+    return this.#then(onlyMoving(layers.flatten(options)));
   }
 
   ensureAlpha(alpha = 1): Chain {
-    return this.#then(atAnyScale(layers.ensureAlpha(alpha)));
+    return this.#then(onlyMoving(layers.ensureAlpha(alpha)));
   }
 
   removeAlpha(): Chain {
-    return this.#then(atAnyScale(layers.removeAlpha));
+    return this.#then(onlyMoving(layers.removeAlpha));
   }
 
   /** `source` has a `def step(src, w, h, ...)` in the language. */
@@ -407,7 +408,7 @@ export class Chain {
   }
 
   #finish<Result>({ signal }: RunOptions, use: (drafted: Drafted) => Promise<Result>): Promise<Result> {
-    return withDrafted(new Draft(this.#manner, signal), this.#recipe, use);
+    return withDrafted(this.#recipe, this.#manner, signal, use);
   }
 
   async #encode(format: Format, options: FileOptions): Promise<Size & { bytes: Uint8Array }> {

@@ -4,6 +4,7 @@ import type { ElementType } from '../buffers/element-types.js';
 import type { BufferArgument } from '../buffers/forms.js';
 import type { CompileOptions } from '../compile.js';
 import { AmbrotypeError } from '../errors.js';
+import type { Batch } from './batch.js';
 import type { Quantity } from './quantity.js';
 
 /** The text of an expression in the language. */
@@ -35,6 +36,7 @@ export class Draft {
   constructor(
     readonly manner: Manner,
     readonly signal?: AbortSignal,
+    readonly batch?: Batch,
   ) {}
 
   get source(): string {
@@ -48,7 +50,7 @@ export class Draft {
 
   /** A copy, which can be ended and run while this one goes on. */
   fork(): Draft {
-    const copy = new Draft(this.manner, this.signal);
+    const copy = new Draft(this.manner, this.signal, this.batch);
     Object.assign(copy.args, this.args);
     Object.assign(copy.modules, this.modules);
     copy.#imports = new Set(this.#imports);

@@ -1,7 +1,10 @@
 // The picture so far: which stages of the draft hold it, and in what form. Each conversion is put off
 // until a step needs it, so bytes stay bytes, and light stays linear, for as long as they can.
 
+import type { Rectangle } from '../buffers/pixel-buffer.js';
+import type { Turn } from '../codecs/orientations.js';
 import type { Code, Draft } from './draft.js';
+import type { Recipe } from './source.js';
 
 export type PixelType = 'u8' | 'u16' | 'f32';
 export type Space = 'srgb' | 'linear';
@@ -13,6 +16,9 @@ export interface Size {
   readonly width: number;
   readonly height: number;
 }
+
+/** How far a picture's edges lie inside those of its pixels, as in a JPEG that was decoded smaller. */
+export type Insets = readonly [left: number, top: number, right: number, bottom: number];
 
 export interface Frame extends Size {
   /** The same size in the program. */
@@ -238,22 +244,47 @@ export class Picture {
   }
 }
 
+/** A rectangle is what a crop keeps. */
+export type Move = Turn | Rectangle;
+
+/** What a resize asks of a source that may be decoded at another size. */
+export interface Demand {
+  readonly size: Size;
+  readonly needsEveryPixel: boolean;
+  /** Gives the same result from the source at any size. */
+  readonly step: (insets?: Insets) => Step;
+}
+
 export interface Step {
   (picture: Picture): Picture | Promise<Picture>;
-  /** If a source may be decoded at another size: the least that will do, the one wanted, and the step for any. */
-  readonly forSource?: (size: Size) => { readonly least: Size; readonly exact: Size; readonly step: Step };
-  /** Whether it means the same at any scale, so that an SVG may be drawn at a later size; and how it lies after. */
-  readonly atAnyScale?: 'same' | 'transposed';
+  readonly forSource?: (size: Size) => Demand;
+  /** Whether it means the same at any scale, so that an SVG may be drawn at a later size. */
+  readonly atAnyScale?: boolean;
+  /** If this is all that it does to an opaque picture's colours, so that a JPEG may be decoded smaller. */
+  readonly moves?: readonly Move[];
   /** Whether it may stretch or slant the picture. */
   readonly reshapes?: boolean;
-  /** Whether it decodes a file of its own. */
-  readonly decodes?: boolean;
+  /** The other pictures that it brings in. */
+  readonly recipes?: readonly Recipe[];
   /** How much it adds to a program, counted in plain layers. */
   readonly weight?: number;
 }
 
-export function atAnyScale(step: Step, lies: Step['atAnyScale'] = 'same'): Step {
-  return Object.assign((picture: Picture) => step(picture), { weight: step.weight, atAnyScale: lies });
+function marked(step: Step, marks: Pick<Step, 'atAnyScale' | 'moves'>): Step {
+  return Object.assign((picture: Picture) => step(picture), step, marks);
+}
+
+export function atAnyScale(step: Step): Step {
+  return marked(step, { atAnyScale: true });
+}
+
+export function onlyMoving(step: Step, ...moves: readonly Move[]): Step {
+  return marked(step, { moves, atAnyScale: moves.every((move) => typeof move === 'string') });
+}
+
+/** A step that changes nothing stays in the program, so that a slider which passes that value compiles nothing. */
+export function idleIf(isIdle: boolean, step: Step): Step {
+  return isIdle ? onlyMoving(step) : step;
 }
 
 export async function applySteps(picture: Picture, steps: readonly Step[]): Promise<Picture> {

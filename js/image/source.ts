@@ -15,17 +15,17 @@ import {
   type OpenImage,
   type OpenOptions,
   type Origin,
-  type SizeHint,
   isEncoded,
   isFile,
-  open,
   originOf,
 } from '../codecs/index.js';
 import { resolutionAfter } from '../codecs/resolution.js';
+import { Batch, recipesIn } from './batch.js';
 import { isSrgb, spaceNamed } from './colour-spaces.js';
-import { takeTurn } from './decoding-turns.js';
-import { Draft } from './draft.js';
-import { Picture, type PixelType, type Size, type Step, applySteps } from './picture.js';
+import { Decoding } from './decoding.js';
+import { Draft, type Manner } from './draft.js';
+import { transposes } from './first-resize.js';
+import { Picture, type PixelType, type Step, applySteps } from './picture.js';
 import { toPixels } from './results.js';
 import { orient } from './steps/geometry.js';
 import { toSrgb } from './to-srgb.js';
@@ -35,6 +35,7 @@ export type ImageSource = BufferArgument | EncodedSource;
 /** A source, and what is to be done to it. */
 export interface Recipe {
   readonly source: ImageSource;
+  /** The same object in all chains that come from one `image(...)`, and in no others. */
   readonly options: OpenOptions;
   readonly steps: readonly Step[];
 }
@@ -104,27 +105,10 @@ async function draftPixels(
   return { picture: await applySteps(picture, steps), sourceType: type };
 }
 
-function transposes(steps: readonly Step[]): boolean {
-  return steps.filter(({ atAnyScale }) => atAnyScale === 'transposed').length % 2 === 1;
-}
-
-/** The size to decode a file at, and the steps that then give the same result. */
-function planDecoding(file: OpenImage, steps: readonly Step[]): { hint?: SizeHint; steps: readonly Step[] } {
-  const first = file.isVector ? steps.findIndex(({ atAnyScale }) => !atAnyScale) : 0;
-  const isTurned = transposes(steps.slice(0, first));
-  const turned = ({ width, height }: Size): Size => (isTurned ? { width: height, height: width } : { width, height });
-  const shortcut = first < 0 ? undefined : steps.at(first)?.forSource?.(turned(file));
-  if (!shortcut) return { steps };
-  const least = turned(shortcut.least);
-  const hint = { atLeastWidth: least.width, atLeastHeight: least.height, exact: turned(shortcut.exact) };
-  return { hint, steps: steps.with(first, shortcut.step) };
-}
-
 async function draftSource(draft: Draft, { source, options, steps: given }: Recipe): Promise<Drafted> {
   if (!isEncoded(source)) return draftPixels(draft, source, given);
-  const file = await open(source, options, draft.signal);
-  const { hint, steps } = planDecoding(file, given);
-  const pixels = await file.decode(hint);
+  const decoding = draft.batch?.decodingOf(source, options) ?? new Decoding(source, options, [given], draft.signal);
+  const { file, pixels, steps } = await decoding.pixelsFor(given);
   draft.signal?.throwIfAborted();
   const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], file.colourSpace);
   return { ...drafted, ...originOf(file) };
@@ -157,7 +141,7 @@ function splitIntoPasses(steps: readonly Step[]): Step[][] {
 /** All passes but the last are run here, each to floats. Passes that are alike share their code. */
 export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted> {
   const [first, ...later] = splitIntoPasses(recipe.steps);
-  const nextDraft = (): Draft => (later.length === 0 ? draft : new Draft(draft.manner, draft.signal));
+  const nextDraft = (): Draft => (later.length === 0 ? draft : new Draft(draft.manner, draft.signal, draft.batch));
   const drafted = await draftSource(nextDraft(), { ...recipe, steps: first });
   let { picture } = drafted;
   for (let steps = later.shift(); steps; steps = later.shift()) {
@@ -171,24 +155,24 @@ export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted
   return { ...drafted, picture, resolution };
 }
 
-export function decodesFiles({ source, steps }: Recipe): boolean {
-  return isFile(source) || steps.some(({ decodes }) => decodes);
-}
-
 /** Calls `use` with the recipe's picture. If files must be decoded, all of that is done in a turn. */
 export async function withDrafted<Result>(
-  draft: Draft,
   recipe: Recipe,
+  manner: Manner,
+  signal: AbortSignal | undefined,
   use: (drafted: Drafted) => Promise<Result>,
 ): Promise<Result> {
-  const { signal } = draft;
   signal?.throwIfAborted();
-  const endTurn = decodesFiles(recipe) ? await takeTurn(signal) : (): void => undefined;
-  const drafting = draftRecipe(draft, recipe);
+  const batch = recipesIn(recipe).some(({ source }) => isFile(source)) ? Batch.join(recipe) : undefined;
+  let drafting: Promise<Drafted> | undefined;
+  let endTurn: (() => void) | undefined;
   try {
+    if (batch) endTurn = await batch.takeTurn(signal);
+    drafting = draftRecipe(new Draft(manner, signal, batch), recipe);
     return await use(await unlessAborted(drafting, signal));
   } finally {
+    batch?.leave();
     // A decoder cannot be stopped, so after an abort it keeps the turn for as long as it holds memory.
-    drafting.then(endTurn, endTurn);
+    if (endTurn) drafting?.then(endTurn, endTurn);
   }
 }

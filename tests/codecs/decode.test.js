@@ -31,7 +31,8 @@ test.each(Object.keys(UPRIGHT).map(Number))('EXIF orientation %i is applied', as
     );
     expect([format, image.width, image.height, patchesIn(await image.decode())]).toEqual([format, width, height, rows]);
     if (format !== 'jpeg') continue;
-    expect(patchesIn(await image.decode({ atLeastWidth: width / 4, atLeastHeight: 1 }), 4, PATCH / 4)).toEqual(rows);
+    const smaller = await image.decode({ atLeastWidth: width / 4, atLeastHeight: 1 });
+    expect([smaller.width, patchesIn(smaller, 4, Math.floor(PATCH / 3))]).toEqual([Math.floor(width / 3), rows]);
   }
 });
 
@@ -40,10 +41,10 @@ test('only a JPEG is shrunk, and never below the hint', async () => {
   const jpeg = await open(await picture().jpeg().toBuffer());
   const shapeFor = async (image, atLeastWidth, atLeastHeight) =>
     (await image.decode({ atLeastWidth, atLeastHeight })).shape.join();
-  expect(await shapeFor(jpeg, 1, 1)).toBe('26,13,3');
-  expect(await shapeFor(jpeg, 1, 14)).toBe('52,26,3');
-  expect(await shapeFor(jpeg, 104, 1)).toBe('104,52,3');
-  expect(await shapeFor(jpeg, 105, 1)).toBe('208,104,3');
+  expect(await shapeFor(jpeg, 1, 1)).toBe('23,11,3');
+  expect(await shapeFor(jpeg, 1, 14)).toBe('41,20,3');
+  expect(await shapeFor(jpeg, 69, 1)).toBe('69,34,3');
+  expect(await shapeFor(jpeg, 70, 1)).toBe('208,104,3');
   expect(await shapeFor(jpeg, 1000, 1000)).toBe('208,104,3');
   expect(await shapeFor(await open(await picture().png().toBuffer()), 1, 1)).toBe('208,104,3');
   expect([jpeg.width, jpeg.height]).toEqual([208, 104]);

@@ -1,7 +1,7 @@
 // How a chain takes in its source: the colour space of pixels, turns to decode, and aborts.
 
 import { image } from 'ambrotype/image';
-import { P3_AS_SRGB, P3_COLOUR } from '../codecs/files.js';
+import { P3_AS_SRGB, P3_COLOUR, drawn } from '../codecs/files.js';
 import { SIDE, pngOf } from '../codecs/structures.js';
 import { expectError } from '../wrapper/helpers.js';
 
@@ -86,4 +86,64 @@ test('an abort waits neither for a turn nor for the decoder, and no failure lose
   expect([files.reads, later.reads]).toEqual([AT_ONCE, AT_ONCE]);
   later.release();
   await Promise.all(results);
+});
+
+describe('chains that come from one image', () => {
+  const WIDTHS = [10, 20, 40];
+  const jpegOf = (level) =>
+    drawn(320, 240, (x) => [level, x / 2, 0])
+      .jpeg()
+      .toBuffer();
+  const sourcesOf = async (chain) => Object.values((await chain.explain()).args).filter((arg) => arg.data);
+
+  test('share the decoding that the largest needs, if they are asked for together', async () => {
+    const photo = image(await jpegOf(9));
+    const together = (await Promise.all(WIDTHS.map((width) => sourcesOf(photo.resize(width))))).flat();
+    expect([new Set(together).size, together[0].width]).toEqual([1, 64]);
+    expect((await sourcesOf(photo.resize(WIDTHS[0])))[0].width).toBe(35);
+  });
+
+  test('share it with their own layers, which may need more of it', async () => {
+    const photo = image(await jpegOf(9));
+    const [backdrop, layer] = await sourcesOf(photo.resize(20).composite([{ input: photo }]));
+    expect([backdrop === layer, layer.width]).toEqual([true, 320]);
+  });
+
+  test('each give their own result or error, whatever becomes of the others', async () => {
+    const photo = image(await jpegOf(9));
+    const controller = new AbortController();
+    const results = [
+      photo.resize(10).toPixels({ signal: controller.signal }),
+      photo.extract({ left: 1, top: 0, width: 320, height: 9 }).resize(5).toPixels(),
+      photo.rotate(90).resize(30).toPixels(),
+      photo.toPixels(),
+    ].map((result) => result.then(({ shape }) => shape.join()).catch(({ name }) => name));
+    await new Promise(setImmediate);
+    controller.abort();
+    expect(await Promise.all(results)).toEqual(['AbortError', 'AmbrotypeError', '30,40,3', '320,240,3']);
+  });
+
+  test('read the file afresh when they are asked for later', async () => {
+    const files = [await jpegOf(0), await jpegOf(200)];
+    const blob = Object.assign(new Blob(), { arrayBuffer: async () => Uint8Array.from(files.shift()).buffer });
+    const red = async (chain) => Math.round((await chain.stats()).channels[0].mean / 100);
+    const photo = image(blob);
+    const first = red(photo);
+    await new Promise(setImmediate);
+    expect(await Promise.all([first, red(photo), red(photo.flip())])).toEqual([0, 2, 2]);
+  });
+
+  test('go ahead of others, so that memory holds only a few files in any order of asking', async () => {
+    const file = await jpegOf(9);
+    let [held, mostHeld] = [0, 0];
+    const arrayBuffer = async () => {
+      mostHeld = Math.max(mostHeld, ++held);
+      return Uint8Array.from(file).buffer;
+    };
+    const photos = Array.from({ length: 5 * AT_ONCE }, () => image(Object.assign(new Blob(), { arrayBuffer })));
+    const byWidth = WIDTHS.map((width) => photos.map((photo) => photo.resize(width).toPixels()));
+    await Promise.all(photos.map((_, index) => Promise.all(byWidth.map((all) => all[index])).then(() => held--)));
+    expect(held).toBe(0);
+    expect(mostHeld).toBeLessThanOrEqual(2 * AT_ONCE);
+  });
 });

@@ -11,34 +11,22 @@ import {
   type EncodedFile,
   type OpenImage,
   type ReadOptions,
-  type SizeHint,
   checkFrame,
   checkPixelCount,
   mustPickFrame,
   sizeToDraw,
 } from './opened.js';
 import { depthOf, rawPixels } from './sharp-pixels.js';
+import { smallerJpeg } from './smaller-jpeg.js';
 import { undecodable, unreadableKind } from './sniff.js';
 
 type Use<Result> = (decoder: Sharp) => Promise<Result>;
 
 const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'TIFF', 'AVIF', 'SVG'];
-const JPEG_SHRINKS = [8, 4, 2];
 const MOST_CHANNELS = 16;
 /** The warnings after which a decoder makes up pixels. The others are about oddities that change none. */
 const LOST_PIXELS = /premature|not enough|bad (huffman|arithmetic|code)|instead of RST/i;
 const OVER_A_LIMIT = /security limit|too (large|big|many)|exceed/i;
-
-function scaled(decoder: Sharp, { format, autoOrient: { width, height } }: Metadata, hint?: SizeHint): Sharp {
-  if (format === 'svg' && hint?.exact) return decoder.resize(hint.exact.width, hint.exact.height, { fit: 'fill' });
-  if (format !== 'jpeg' || !hint) return decoder;
-  // Columns and rows that are left over would be dropped, and the rest stretched into their place.
-  const allows = (by: number, side: number, least: number): boolean => side / by >= least && side % by === 0;
-  const shrink = JPEG_SHRINKS.find(
-    (by) => allows(by, width, hint.atLeastWidth) && allows(by, height, hint.atLeastHeight),
-  );
-  return shrink ? decoder.resize(Math.ceil(width / shrink), Math.ceil(height / shrink), { fit: 'fill' }) : decoder;
-}
 
 function inputOf({ name, bytes, header }: EncodedFile): [Uint8Array, SharpOptions] {
   if (header.format !== 'SVG') return [header.hidesFallback ? firstFrameOf(name, bytes) : bytes, {}];
@@ -57,10 +45,10 @@ async function readerOf(file: EncodedFile, signal: AbortSignal | undefined) {
   const sharp = await loadSharp();
   const [input, own] = inputOf(file);
   const common = { autoOrient: true, limitInputPixels: false, limitInputChannels: MOST_CHANNELS, ...own };
-  return async <Result>(use: Use<Result>, options?: SharpOptions): Promise<Result> => {
+  return async <Result>(use: Use<Result>, options?: SharpOptions, bytes = input): Promise<Result> => {
     const attempt = async (failOn: 'warning' | 'error'): Promise<Result> => {
       signal?.throwIfAborted();
-      return use(sharp(input, { ...common, ...options, failOn }));
+      return use(sharp(bytes, { ...common, ...options, failOn }));
     };
     try {
       return await attempt('warning').catch((error: unknown) => {
@@ -124,11 +112,15 @@ export async function openWithSharp(
     isVector,
     colourSpace,
     xmp: metadata.xmp,
+    smaller: (hint) => smallerJpeg(file, metadata, hint),
     async decode(hint) {
-      const drawn = hint?.exact ?? { width, height };
-      if (isVector) sizeToDraw(name, { width, height }, drawn, limitPixels);
+      const smaller = smallerJpeg(file, metadata, hint);
+      const size = isVector ? hint?.exact : smaller;
+      if (isVector) sizeToDraw(name, { width, height }, size ?? { width, height }, limitPixels);
+      const scaled = (decoder: Sharp): Sharp =>
+        size ? decoder.resize(size.width, size.height, { fit: 'fill' }) : decoder;
       const options = { page, ignoreIcc: layout.keepsValues || metadata.space === 'rgb16' };
-      const pixels = await read((decoder) => rawPixels(scaled(decoder, metadata, hint), layout), options);
+      const pixels = await read((decoder) => rawPixels(scaled(decoder), layout), options, smaller?.bytes());
       // Light that no profile vouches for may well run to 255, or 65535.
       if (colourSpace === LINEAR_SRGB && pixels.data.some((value) => value > 1)) throw floatsOfUnknownScale(name);
       return pixels;

@@ -5,6 +5,7 @@ import { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import type { ColourSpace } from '../../image/colour-spaces.js';
 import type { Size } from '../../image/picture.js';
+import type { Placed } from '../orientations.js';
 import type { Origin } from '../write/options.js';
 import type { Header } from './headers/header.js';
 
@@ -47,6 +48,8 @@ export interface OpenImage extends Origin {
   readonly colourSpace?: ColourSpace;
   /** The EXIF orientation of the decoded pixels, if they are yet to be turned upright. */
   readonly orientation?: number;
+  /** What `decode` gives for this hint, once that is upright, if it is smaller than the whole. */
+  smaller?(hint: SizeHint): Placed | undefined;
   /** Interleaved, with straight alpha. */
   decode(hint?: SizeHint): Promise<PixelBuffer<Depth>>;
 }

@@ -4,9 +4,10 @@ import type { Rectangle } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, type Rgba, ableToShow, flat, toRgba } from '../colours.js';
+import { ORIENTATIONS } from '../../codecs/orientations.js';
 import type { Code } from '../draft.js';
 import { SIDE, newFrame } from '../frames.js';
-import { type Picture, type Step, atAnyScale } from '../picture.js';
+import { type Picture, type Step, idleIf, onlyMoving } from '../picture.js';
 import { LONGEST_SIDE, OFFSET, check, whole } from '../quantity.js';
 
 export interface ExtendOptions {
@@ -50,7 +51,7 @@ export function extract(rectangle: Rectangle): Step {
   for (const [name, rule] of Object.entries(rules))
     check(`extract's ${name}`, rectangle[name as keyof Rectangle], rule);
   const { left, top, width, height } = rectangle;
-  return (picture) => {
+  const step: Step = (picture) => {
     const { frame } = picture;
     if (left + width > frame.width || top + height > frame.height) {
       const wanted = `${width} x ${height} pixels at (${left}, ${top})`;
@@ -58,6 +59,7 @@ export function extract(rectangle: Rectangle): Step {
     }
     return crop(picture, { left, top, width, height });
   };
+  return onlyMoving(step, { left, top, width, height });
 }
 
 export function extend(margins: number | ExtendOptions): Step {
@@ -73,7 +75,7 @@ export function extend(margins: number | ExtendOptions): Step {
     const endless = picture.move((f) => picture.draft.call(BOUNDARIES[filling], f, w, h));
     return crop(endless, rectangle);
   };
-  return top + bottom + left + right === 0 ? atAnyScale(step) : step;
+  return idleIf(top + bottom + left + right === 0, step);
 }
 
 export function flip(picture: Picture): Picture {
@@ -105,21 +107,11 @@ export function lyingDown(step: Step): Step {
   };
 }
 
-/** By EXIF tag, from 1. */
-const ORIENTATIONS = [
-  [],
-  [flop],
-  [flip, flop],
-  [flip],
-  [transpose],
-  [transpose, flop],
-  [transpose, flip, flop],
-  [transpose, flip],
-];
+const TURNS = { flip, flop, transpose };
 
 export function orient(tag: number): Step {
   check('the EXIF orientation', tag, whole('tag', 1, ORIENTATIONS.length));
   const moves = ORIENTATIONS[tag - 1];
-  const step: Step = (picture) => moves.reduce((moved, move) => move(moved), picture);
-  return atAnyScale(step, moves.includes(transpose) ? 'transposed' : 'same');
+  const step: Step = (picture) => moves.reduce((moved, move) => TURNS[move](moved), picture);
+  return onlyMoving(step, ...moves);
 }

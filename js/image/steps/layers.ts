@@ -6,7 +6,7 @@ import { COLOUR, type Colour, ableToShow, flat, toRgba } from '../colours.js';
 import type { Code } from '../draft.js';
 import { type Picture, type Step, applySteps } from '../picture.js';
 import { FLAG, OFFSET, SHARE, check } from '../quantity.js';
-import { type Recipe, decodesFiles, draftRecipe } from '../source.js';
+import { type Recipe, draftRecipe } from '../source.js';
 import { GRAVITY, type Gravity, place } from './gravity.js';
 
 const MODES = [
@@ -132,7 +132,7 @@ export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) =
   };
   return Object.assign(step, {
     weight: recipe.steps.length > 0 ? WEIGHT_OF_A_CHAIN : 1,
-    decodes: decodesFiles(recipe),
+    recipes: [recipe],
   });
 }
 
@@ -163,7 +163,7 @@ export function masked(mask: Recipe, steps: readonly Step[]): Step {
       draft.call('blend.coverage', edited.alpha(), share, ...INSIDE),
     );
   };
-  return Object.assign(step, { decodes: decodesFiles(mask) || steps.some(({ decodes }) => decodes) });
+  return Object.assign(step, { recipes: [mask, ...steps.flatMap(({ recipes = [] }) => recipes)] });
 }
 
 export function flatten(options: { readonly background?: Colour }): Step {

@@ -1,9 +1,10 @@
 // Picks the way to resample a picture to another size.
 
 import { AmbrotypeError } from '../../errors.js';
-import type { Code } from '../draft.js';
+import { type Code, tuple } from '../draft.js';
 import { SIDE, newFrame } from '../frames.js';
-import type { Frame, Picture, Size, Space } from '../picture.js';
+import type { Frame, Insets, Picture, Size, Space } from '../picture.js';
+import { real } from '../quantity.js';
 
 export interface Resampling {
   readonly kernel?: keyof typeof KERNELS | 'nearest';
@@ -27,6 +28,8 @@ const KERNELS = {
 export const KERNEL_NAMES = [...Object.keys(KERNELS), 'nearest'];
 export const SHRUNK_SIDE = { ...SIDE, typical: 512 };
 const ENLARGED_SIDE = { ...SIDE, typical: 4096 };
+const INSET = real('inset', -2, 2, 0);
+const NO_INSETS: Insets = [0, 0, 0, 0];
 const FAR = 4;
 /** Beyond this a window has too many terms for a sum in `f32`, and the shrink is made in rounds. */
 const MOST_SHRINK = 1024;
@@ -42,7 +45,13 @@ function filtered(picture: Picture, to: Frame, space: Space, method: string, ...
   return picture.mix(space, ({ stage }) => picture.draft.call(`resize.${method}`, stage, ...args), to);
 }
 
-function shrunk(original: Picture, size: Size, { def, reach, sharpness }: Kernel, space: Space): Picture {
+function shrunk(
+  original: Picture,
+  size: Size,
+  { def, reach, sharpness }: Kernel,
+  space: Space,
+  insets = NO_INSETS,
+): Picture {
   const { width, height } = original.frame;
   if (size.width === width && size.height === height) return original;
   const partWay = (from: number, to: number): number => (from > MOST_SHRINK * to ? LAST_SHRINK * to : from);
@@ -51,15 +60,25 @@ function shrunk(original: Picture, size: Size, { def, reach, sharpness }: Kernel
 
   const to = newFrame(picture, size, SHRUNK_SIDE);
   const isFar = FAR * size.width <= between.width && FAR * size.height <= between.height;
-  const distance = isFar ? '_far' : '';
+  const scales = [between.width / width, between.height / height];
+  const scaled = insets.map((inset, side) => inset * scales[side % 2]);
+  const placing = [isFar ? 2 : 1, tuple(picture.draft.params(INSET, scaled))];
   if (space === 'linear' && sharpness) {
-    return filtered(picture, to, space, `shrink_light${distance}`, picture.hasAlpha ? picture.colours : 0, sharpness);
+    return filtered(
+      picture,
+      to,
+      space,
+      'shrink_light_inset',
+      picture.hasAlpha ? picture.colours : 0,
+      sharpness,
+      ...placing,
+    );
   }
-  return filtered(picture, to, space, `shrink${distance}`, picture.draft.use(def), reach);
+  return filtered(picture, to, space, 'shrink_inset', picture.draft.use(def), reach, ...placing);
 }
 
-/** `shown` is how much of the result will be computed. */
-export function resample(picture: Picture, size: Size, options: Resampling, shown = size): Picture {
+/** `shown` is how much of the result will be computed. `insets` come only with a filtered shrink of both sides. */
+export function resample(picture: Picture, size: Size, options: Resampling, shown = size, insets?: Insets): Picture {
   const { width, height } = picture.frame;
   const shrinks = size.width < width || size.height < height;
   const { kernel = 'lanczos3', linear = shrinks } = options;
@@ -78,7 +97,7 @@ export function resample(picture: Picture, size: Size, options: Resampling, show
   // If one side shrinks and the other grows, shrinking first keeps the picture between them small.
   const space = linear ? 'linear' : 'srgb';
   const least = { width: Math.min(size.width, width), height: Math.min(size.height, height) };
-  const small = shrunk(picture, least, KERNELS[kernel], space);
+  const small = shrunk(picture, least, KERNELS[kernel], space, insets);
   if (size.width === least.width && size.height === least.height) return small;
   const to = newFrame(picture, size, ENLARGED_SIDE, shown);
   const { def, reach } = KERNELS[kernel];

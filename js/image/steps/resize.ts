@@ -3,7 +3,7 @@
 import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, toRgba } from '../colours.js';
 import { SIDE } from '../frames.js';
-import type { Picture, Size, Step } from '../picture.js';
+import type { Insets, Picture, Size, Step } from '../picture.js';
 import { FLAG } from '../quantity.js';
 import { crop, pad } from './geometry.js';
 import { GRAVITY, type Gravity, place } from './gravity.js';
@@ -28,8 +28,6 @@ const RULES = {
   withoutEnlargement: FLAG,
   linear: FLAG,
 };
-/** A decoder's own shrinking is crude, so the kernel is left at least this much to do. */
-const LEAST_SHRINK_AFTER_DECODING = 2;
 
 /** The size of the whole picture, before `cover` cuts it or `contain` pads it. */
 function scaledSize(source: Size, { width, height, fit = 'cover', withoutEnlargement }: ResizeOptions): Size {
@@ -52,24 +50,23 @@ export function resize(given: ResizeOptions): Step {
   const box = width !== undefined && height !== undefined ? { width, height } : undefined;
   const background = toRgba(options.background);
 
-  const resizeTo = (picture: Picture, size: Size): Picture => {
+  const resizeTo = (picture: Picture, size: Size, insets?: Insets): Picture => {
     if (box && fit === 'cover') {
       const kept = { width: Math.min(box.width, size.width), height: Math.min(box.height, size.height) };
       const side = size.width < picture.frame.width ? SHRUNK_SIDE : SIDE;
-      return crop(resample(picture, size, options, kept), { ...place(kept, size, position, Math.ceil), ...kept }, side);
+      const covering = resample(picture, size, options, kept, insets);
+      return crop(covering, { ...place(kept, size, position, Math.ceil), ...kept }, side);
     }
-    const resampled = resample(picture, size, options);
+    const resampled = resample(picture, size, options, size, insets);
     if (!box || fit !== 'contain') return resampled;
     const { left, top } = place(size, box, position, Math.floor);
     return pad(resampled, { left: -left, top: -top, ...box }, background);
   };
   const forSource: Step['forSource'] = (source) => {
     const size = scaledSize(source, options);
-    const margin = LEAST_SHRINK_AFTER_DECODING;
     // A decoder averages encoded values.
     const needsEveryPixel = options.kernel === 'nearest' || options.linear === true;
-    const least = needsEveryPixel ? source : { width: margin * size.width, height: margin * size.height };
-    return { least, exact: size, step: (picture) => resizeTo(picture, size) };
+    return { size, needsEveryPixel, step: (insets) => (picture) => resizeTo(picture, size, insets) };
   };
   return Object.assign((picture: Picture) => resizeTo(picture, scaledSize(picture.frame, options)), {
     forSource,

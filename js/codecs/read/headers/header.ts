@@ -15,6 +15,8 @@ export interface Header {
   /** As stored, before any turn. */
   readonly width?: number;
   readonly height?: number;
+  /** Where in a JPEG its height and then its width are written. */
+  readonly sizeOffset?: number;
   readonly isGrey?: boolean;
   readonly isOpaque?: boolean;
   readonly packing?: Packing;

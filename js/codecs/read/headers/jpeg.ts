@@ -57,8 +57,8 @@ export function jpegHeader(bytes: Uint8Array): Header {
   let jfif: Uint8Array | undefined;
   let exifBlock: Uint8Array | undefined;
   const profilePieces: Uint8Array[] = [];
-  let scans = 0;
-  let hasEnd = false;
+  let hasScan = false;
+  let hasEnd = JPEG_END.every((byte, index) => bytes.at(index - JPEG_END.length) === byte);
   for (const segment of segmentsOf(bytes)) {
     const { marker, content } = segment;
     const startsWith = (prefix: string): boolean => hasText(content, 0, prefix);
@@ -66,10 +66,11 @@ export function jpegHeader(bytes: Uint8Array): Header {
     else if (marker === APP0 && startsWith('JFIF')) jfif ??= content;
     else if (marker === APP1 && startsWith(EXIF_PREFIX)) exifBlock ??= content;
     else if (marker === APP2 && startsWith(PROFILE_PREFIX)) profilePieces.push(content);
-    else if (marker === SCAN) scans++;
+    else if (marker === SCAN) hasScan = true;
     else if (marker === END) hasEnd = true;
+    if (hasScan && hasEnd) break;
   }
-  if (!frame || scans === 0) return { isTruncated: true };
+  if (!frame || !hasScan) return { isTruncated: true };
 
   const view = viewOf(frame.content);
   const channels = view.getUint8(5);
@@ -80,6 +81,7 @@ export function jpegHeader(bytes: Uint8Array): Header {
   return {
     width: view.getUint16(3),
     height: view.getUint16(1),
+    sizeOffset: frame.content.byteOffset - bytes.byteOffset + 1,
     isOpaque: true,
     isGrey: channels === 1,
     isTruncated: !hasEnd && isProgressive,

@@ -1,0 +1,69 @@
+// The results that are asked of one `image(...)` in one turn of the event loop. They share a decoding of its file.
+// Later ones read the file afresh, so neither the pixels nor their size depend on which run happens to be the quicker.
+
+import { type EncodedSource, type OpenOptions, isFile } from '../codecs/index.js';
+import { breathe } from '../host.js';
+import { type Queue, takeTurn } from './decoding-turns.js';
+import { Decoding } from './decoding.js';
+import type { Step } from './picture.js';
+import type { Recipe } from './source.js';
+
+/** By `Recipe.options`. */
+const gathering = new WeakMap<OpenOptions, Batch>();
+
+/** With those of its layers and masks, and theirs. */
+export function recipesIn(recipe: Recipe): Recipe[] {
+  const found = new Set([recipe]);
+  for (const { steps } of found) {
+    for (const inner of steps.flatMap(({ recipes = [] }) => recipes)) found.add(inner);
+  }
+  return [...found];
+}
+
+export class Batch {
+  readonly #options: OpenOptions;
+  readonly #chains: (readonly Step[])[] = [];
+  readonly #queue: Queue = new Set();
+  readonly #abandon = new AbortController();
+  readonly #gathered = breathe().then(() => {
+    this.#close();
+  });
+  #members = 0;
+  #decoding: Decoding | undefined;
+
+  private constructor(options: OpenOptions) {
+    this.#options = options;
+  }
+
+  /** To be followed by one `leave`. */
+  static join(recipe: Recipe): Batch {
+    const { options } = recipe;
+    const batch = gathering.get(options) ?? new Batch(options);
+    gathering.set(options, batch);
+    batch.#members++;
+    for (const each of recipesIn(recipe)) if (each.options === options) batch.#chains.push(each.steps);
+    return batch;
+  }
+
+  leave(): void {
+    if (--this.#members > 0) return;
+    this.#close();
+    this.#abandon.abort();
+  }
+
+  /** Gives the function that ends the turn. */
+  async takeTurn(signal: AbortSignal | undefined): Promise<() => void> {
+    await this.#gathered;
+    return takeTurn(this.#queue, signal);
+  }
+
+  /** Gives nothing for another source, such as a layer's. */
+  decodingOf(source: EncodedSource, options: OpenOptions): Decoding | undefined {
+    if (options !== this.#options || !isFile(source)) return undefined;
+    return (this.#decoding ??= new Decoding(source, options, this.#chains, this.#abandon.signal));
+  }
+
+  #close(): void {
+    if (gathering.get(this.#options) === this) gathering.delete(this.#options);
+  }
+}

@@ -1,0 +1,49 @@
+// One reading of an encoded source, for all the chains that need it together.
+
+import type { PixelBuffer } from '../buffers/pixel-buffer.js';
+import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, open } from '../codecs/index.js';
+import { firstResize } from './first-resize.js';
+import type { Step } from './picture.js';
+
+export interface Decoded {
+  readonly file: OpenImage;
+  readonly pixels: PixelBuffer;
+  /** What to do to these pixels, which may be of another size than the file. */
+  readonly steps: readonly Step[];
+}
+
+/** One that serves all the chains, unless one of them needs every pixel. */
+function commonHint(file: OpenImage, chains: readonly (readonly Step[])[]): SizeHint | undefined {
+  const common = { atLeastWidth: 0, atLeastHeight: 0 };
+  for (const steps of chains) {
+    const hint = firstResize(file, steps)?.hint;
+    if (!hint) return undefined;
+    common.atLeastWidth = Math.max(common.atLeastWidth, hint.atLeastWidth);
+    common.atLeastHeight = Math.max(common.atLeastHeight, hint.atLeastHeight);
+  }
+  return common;
+}
+
+export class Decoding {
+  readonly #opening: Promise<{ file: OpenImage; hint?: SizeHint }>;
+  #smaller: Promise<PixelBuffer> | undefined;
+  #whole: Promise<PixelBuffer> | undefined;
+
+  /** `chains` holds the steps of each that will ask for the pixels. */
+  constructor(source: EncodedSource, options: OpenOptions, chains: readonly (readonly Step[])[], signal?: AbortSignal) {
+    this.#opening = open(source, options, signal).then((file) => ({ file, hint: commonHint(file, chains) }));
+  }
+
+  async pixelsFor(steps: readonly Step[]): Promise<Decoded> {
+    const { file, hint } = await this.#opening;
+    const resize = firstResize(file, steps);
+    if (resize && file.isVector) return { file, pixels: await file.decode(resize.hint), steps: resize.stepsWhenDrawn };
+    const smaller = hint && file.smaller?.(hint);
+    if (resize && smaller) {
+      const pixels = await (this.#smaller ??= file.decode(hint));
+      const restated = resize.stepsFor(pixels, smaller);
+      if (restated) return { file, pixels, steps: restated };
+    }
+    return { file, pixels: await (this.#whole ??= file.decode()), steps };
+  }
+}
