@@ -14,6 +14,7 @@ const MEASURES = [
   'radius',
   'peers',
   'chain',
+  'unrivalled',
   'small',
   'scale',
   'variants',

@@ -14,7 +14,7 @@ const THUMBNAIL_WIDTH = 800;
 const MOST_ERROR = 1.5;
 
 /** A colour table that is not linear and mixes the channels. */
-function volumeOfSize(size) {
+export function volumeOfSize(size) {
   const data = Float32Array.from({ length: 3 * size ** 3 }, (_, index) => {
     const rgb = [3, 3 * size, 3 * size * size].map((step) => (Math.floor(index / step) % size) / (size - 1));
     const c = index % 3;
@@ -24,7 +24,7 @@ function volumeOfSize(size) {
 }
 
 const LOOK = { vibrance: 0.3, volume: volumeOfSize(33), vignette: 0.4 };
-const CURVE = [
+export const CURVE = [
   [0, 0],
   [64, 54],
   [192, 204],
