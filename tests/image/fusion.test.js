@@ -4,7 +4,7 @@ import { convert, cubeOf, difference, noise } from './helpers.js';
 import { STEPS } from './steps.js';
 
 // These jump where a value crosses a level, so a last bit can change a pixel.
-const JUMPY = ['threshold', 'equalize', 'normalise', 'clarity'];
+const JUMPY = ['threshold', 'equalize', 'normalise', 'clarity', 'wideBilateral'];
 const NAMES = Object.keys(STEPS).filter((name) => !JUMPY.includes(name));
 const SEEDS = Array.from({ length: Number(process.env.CHAINS ?? 12) }, (_, index) => index + 1);
 

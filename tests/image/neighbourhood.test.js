@@ -1,5 +1,6 @@
 import { image } from 'ambrotype/image';
 import {
+  PHOTO,
   bytesOf,
   convert,
   difference,
@@ -146,13 +147,50 @@ test('a kernel that sums to 0 leaves alpha, and finds no edge where a flat colou
   expect(got).toEqual([128, 255, 128, 100, 128, 0]);
 });
 
-test('bilateral weighs by distance and by colour', async () => {
-  const exact = (x, y, c) => {
-    const apart = (i, j) => [0, 1, 2].reduce((sum, k) => sum + (at(x + i, y + j, k) - at(x, y, k)) ** 2, 0) / 3;
-    const weight = (i, j) => exp(-(i * i + j * j) / (2 * 1.5 ** 2) - apart(i, j) / (2 * 40 ** 2));
-    return meanRound(3, weight, (i, j) => at(x + i, y + j, c));
-  };
-  await expectLevels(source, (chain) => chain.bilateral({ sigmaSpace: 1.5, sigmaColour: 40 }), exact, { worst: 0.05 });
+describe('bilateral', () => {
+  function byDefinition(pixels, { sigmaSpace, sigmaColour }) {
+    const level = reader(pixels);
+    return (x, y, c) => {
+      const apart = (i, j) => [0, 1, 2].reduce((sum, k) => sum + (level(x + i, y + j, k) - level(x, y, k)) ** 2, 0) / 3;
+      const weight = (i, j) => exp(-(i * i + j * j) / (2 * sigmaSpace ** 2) - apart(i, j) / (2 * sigmaColour ** 2));
+      return meanRound(ceil(2 * sigmaSpace), weight, (i, j) => level(x + i, y + j, c));
+    };
+  }
+
+  test('weighs by distance and by colour', async () => {
+    const options = { sigmaSpace: 1.5, sigmaColour: 40 };
+    await expectLevels(source, (chain) => chain.bilateral(options), byDefinition(source, options), { worst: 0.05 });
+  });
+
+  test.each([2.1, 5])('at a sigma of %d is on average within a level of that', async (sigmaSpace) => {
+    const options = { sigmaSpace, sigmaColour: 25 };
+    const part = await image(PHOTO).extract({ left: 200, top: 100, width: 45, height: 31 }).toPixels();
+    const wanted = paint(45, 31, 3, byDefinition(part, options), 'f32');
+    const got = await image(part).bilateral(options).toPixels({ type: 'f32' });
+    expect(difference(got, wanted, { scale: 255 }).mean).toBeLessThan(1);
+  });
+
+  test.each([3, 7.3, 20])('at a sigma of %d keeps a speck, and an edge of colour alone', async (sigmaSpace) => {
+    const [red, green, white] = [
+      [200, 30, 30],
+      [30, 200, 30],
+      [255, 255, 255],
+    ];
+    const poster = paint(61, 47, 3, (x, y, c) => (x === 9 && y === 30 ? white : 2 * x > y + 30 ? red : green)[c]);
+    await expectNear(image(poster).bilateral({ sigmaSpace, sigmaColour: 10 }), poster, 0);
+  });
+
+  test('with a wide sigma leaves no steps in a ramp', async () => {
+    const ramp = paint(120, 50, 1, (x, y) => x + 2 * y);
+    await expectNear(image(ramp).bilateral({ sigmaSpace: 8 }), ramp, 0, { margin: 16 });
+  });
+
+  test('with a wide sigma takes no colour from what is transparent', async () => {
+    const speckled = paint(23, 17, 4, (x, y, c) => (at(x, y, 0) < 128 ? [110, 110, 110, 0] : [100, 90, 80, 200])[c]);
+    const got = reader(await image(speckled).bilateral({ sigmaSpace: 4 }).toPixels());
+    const visible = (pixels) => paint(23, 17, 3, (x, y, c) => pixels(x, y, c) * sign(pixels(x, y, 3)));
+    expect(visible(got)).toEqual(visible(reader(speckled)));
+  });
 });
 
 describe('denoise', () => {

@@ -65,6 +65,7 @@ export const STEPS = {
   networkMedian: (chain) => chain.median(5),
   wideMedian: (chain, t) => chain.median(2 * by(t, 8) + 1),
   bilateral: (chain, t) => chain.bilateral({ sigmaSpace: 2 * t, sigmaColour: 80 * t }),
+  wideBilateral: (chain, t) => chain.bilateral({ sigmaSpace: 3 + 9 * t, sigmaColour: 80 * t }),
   denoise: (chain, t) => chain.denoise(t),
   convolve: (chain, t) => chain.convolve({ width: by(t, 2), height: 1, kernel: [3, -1, 1, 2].slice(0, by(t, 2)) }),
   erode: (chain, t) => chain.erode(by(t, 0)),

@@ -28,6 +28,7 @@ const GROUPS = [
   [GREY, 'wideMedian dilate'],
   [RGB, 'networkMedian'],
   [RGB, 'denoise bilateral'],
+  [RGBA, 'wideBilateral'],
 ].map(([source, names]) => ({ source, names }));
 
 /** The same edit on each target. */

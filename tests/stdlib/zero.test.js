@@ -19,6 +19,7 @@ test.each([
   'wide_gaussian(src, w, h, k)',
   'bilateral(src, opaque(), w, h, k, 0.1)',
   'bilateral(src, opaque(), w, h, 1, k)',
+  'wide_bilateral(src, opaque(), w, h, k, 0.1)',
   'non_local_means(src, opaque(), w, h, k)',
   'erode(src, w, h, i32(k))',
   'dilate(src, w, h, i32(k))',

@@ -61,7 +61,11 @@ const MEDIAN_SIZE: Rule = {
 /** Up to this radius, the standard library has a sorting network for each const. */
 const WIDEST_NETWORK = 7;
 const MEDIAN_RADIUS = whole('radius', WIDEST_NETWORK + 1, 49, 12);
-const SIGMA_SPACE = real('sigma_space', 0.1, 20, 2);
+const SIGMA_SPACE = real('sigma_space', 0.1, 20);
+/** Above this, the filter by clusters is the quicker. */
+const WIDEST_EXACT = 2;
+const NARROW_SPACE = real('sigma_space', SIGMA_SPACE.min, WIDEST_EXACT, 2);
+const WIDE_SPACE = real('sigma_space', WIDEST_EXACT, SIGMA_SPACE.max, 8);
 const SIGMA_COLOUR = real('sigma_colour', 0.1, 1000);
 const STRENGTH = real('strength', 0, 1);
 const NOISE = real('noise', 1e-6, 1);
@@ -152,8 +156,10 @@ export function bilateral(options: BilateralOptions): Step {
   const { sigmaSpace = 2, sigmaColour = 25 } = options;
   return (picture) => {
     const { draft } = picture;
-    const sigmas = [draft.param(SIGMA_SPACE, sigmaSpace), `${draft.param(SIGMA_COLOUR, sigmaColour)} / 255`];
-    return keepingEdges(picture, 'denoise.bilateral', ...sigmas);
+    const [def, quantity] =
+      sigmaSpace > WIDEST_EXACT ? ['denoise.wide_bilateral', WIDE_SPACE] : ['denoise.bilateral', NARROW_SPACE];
+    const sigmas = [draft.param(quantity, sigmaSpace), `${draft.param(SIGMA_COLOUR, sigmaColour)} / 255`];
+    return keepingEdges(picture, def, ...sigmas);
   };
 }
 
