@@ -10,20 +10,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Folding a constant must round as the generated code does, so nothing may be fused.
 add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
 
-find_program(NODE node REQUIRED)
+include(scripts/stdlib.cmake)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB stdlib_modules CONFIGURE_DEPENDS src/stdlib/*.ambro)
-
-set(stdlib_header ${CMAKE_BINARY_DIR}/generated/stdlib_sources.h)
-add_custom_command(
-  OUTPUT ${stdlib_header}
-  COMMAND ${NODE} ${CMAKE_SOURCE_DIR}/scripts/embed-stdlib.mjs ${stdlib_header} ${stdlib_modules}
-  DEPENDS scripts/embed-stdlib.mjs ${stdlib_modules}
-  VERBATIM)
 set(compiler_includes src ${CMAKE_BINARY_DIR}/generated)
 
 if(EMSCRIPTEN)
-  add_library(objects OBJECT ${compiler_sources} ${stdlib_header})
+  add_library(objects OBJECT ${compiler_sources} ${math_header})
   target_include_directories(objects PRIVATE ${compiler_includes})
   # -Os is a tenth smaller, but inlines so little that a first compile takes a fifth longer.
   target_compile_options(objects PRIVATE -O2 -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext
@@ -50,7 +42,7 @@ else()
   add_compile_options(-O1 -g -fno-omit-frame-pointer ${sanitizers})
   add_link_options(${sanitizers})
 
-  add_library(compiler STATIC ${compiler_sources} ${stdlib_header})
+  add_library(compiler STATIC ${compiler_sources} ${math_header} ${importable_header})
   target_include_directories(compiler PUBLIC ${compiler_includes})
   target_link_libraries(compiler PUBLIC m)
 

@@ -1,4 +1,5 @@
-import { type Request, loadCompiler } from './compiler/binding.js';
+import { type Request, loadBareCompiler, loadCompiler } from './compiler/binding.js';
+import { mayImportStandardModule, standardModules } from './compiler/standard-modules.js';
 import { AmbrotypeError, badArgument } from './errors.js';
 import { now } from './host.js';
 import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
@@ -66,6 +67,13 @@ function constantsAsText(constants: NonNullable<CompileOptions['constants']>): R
   });
 }
 
+/** An unknown name may be that of a standard module or of one of their `def`s, which only their text can tell. */
+async function checkWithStandardModules(request: Request): Promise<void> {
+  // If they cannot be had, the first error will do.
+  const compiler = await loadCompiler().catch(() => undefined);
+  compiler?.check(request);
+}
+
 /** Checks a program. Its machine code is made at the first run for each memory layout. */
 export function compile(source: string, options: CompileOptions & { readonly target: 'webgpu' }): Promise<GpuPipeline>;
 export function compile(source: string, options?: CompileOptions): Promise<Pipeline>;
@@ -80,13 +88,20 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   if ('WebSocketPair' in globalThis) {
     throw new AmbrotypeError('unsupported', "an edge worker cannot compile: export the program with 'ambrotype build'");
   }
-  const [compiler, pool] = await Promise.all([loadCompiler(), loadPool()]);
+  const isBare = standardModules.length === 0 && !mayImportStandardModule(source, modules);
+  const [compiler, pool] = await Promise.all([isBare ? loadBareCompiler() : loadCompiler(), loadPool()]);
   const { heap, host } = pool;
   const start = now();
   const key = JSON.stringify([schedule, constants, modules]) + source;
   const cached = cache.get(key);
   const request = { source, schedule, constants, modules, sharedMemory: heap.isShared };
-  const program = cached ?? new Program(compiler, heap, request);
+  let program: Program;
+  try {
+    program = cached ?? new Program(compiler, heap, request);
+  } catch (error) {
+    if (isBare && (error as AmbrotypeError).code === 'name') await checkWithStandardModules(request);
+    throw error;
+  }
   remember(key, program);
   const compileMs = cached ? 0 : now() - start;
   if (target === 'webgpu') {

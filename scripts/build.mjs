@@ -6,12 +6,13 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { removeComments } from './lib/comments.mjs';
+import { bundleWrapper } from './lib/bundle.mjs';
 import { filesUnder, isStale } from './lib/files.mjs';
 import { bundleLibraries } from './lib/libraries.mjs';
 import { bundleLoader } from './lib/loader.mjs';
 import { withLock } from './lib/lock.mjs';
 import { Failure, attempt, npmProgram, root, run } from './lib/shell.mjs';
+import { packModules } from './lib/stdlib.mjs';
 
 // Named one by one, so that Binaryen brings in nothing that Node 20 or Safari lacks.
 // A function that is inlined into a recursive one makes each of its frames larger, and the engine's stack is small.
@@ -82,19 +83,28 @@ function removeLeftovers(emitted) {
   }
 }
 
+async function buildStandardModules() {
+  const folder = path.join(root, 'build/wasm');
+  const packed = path.join(folder, 'stdlib.wasm');
+  await withLock(folder, async () => {
+    writeFileSync(packed, packModules());
+    publish(packed, 'stdlib.wasm');
+  });
+}
+
 async function buildWrapper() {
   const folder = path.join(root, 'build/wrapper');
   const emitted = path.join(folder, 'js');
   const stamp = path.join(folder, 'stamp');
   const sources = filesUnder(path.join(root, 'js'));
-  const settings = ['tsconfig.json', 'package-lock.json'].map((name) => path.join(root, name));
+  const settings = ['tsconfig.json', 'package-lock.json', 'scripts/lib/bundle.mjs'].map((name) => path.join(root, name));
   await withLock(folder, async () => {
     if (isStale(stamp, [...sources, ...settings])) {
       writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
       rmSync(emitted, { recursive: true, force: true });
       await run([npmProgram('tsc'), '--outDir', emitted]);
       await bundleLoader(emitted);
-      await removeComments(emitted);
+      await bundleWrapper(emitted);
       await bundleLibraries(emitted);
       renameSync(`${stamp}.new`, stamp);
     }
@@ -113,6 +123,7 @@ const TARGETS = {
   wrapper: buildWrapper,
   runtime: () => buildModule('runtime'),
   async compiler() {
+    await buildStandardModules();
     await buildModule('compiler');
     await buildModule('wgsl-compiler');
   },

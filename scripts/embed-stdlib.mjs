@@ -1,38 +1,29 @@
-// Writes the C header that holds the standard modules' text.
-// usage: node embed-stdlib.mjs HEADER MODULE.ambro...
+// Writes a C header that holds the text of standard modules: "math" for the compiler, or the others for native tests.
+// usage: node embed-stdlib.mjs math|importable HEADER
 
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-
-const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?\*\//g;
+import { importableModules, readModule } from './lib/stdlib.mjs';
 
 /**
- * Drops comments and indentation. Lines keep their numbers, for diagnostics.
+ * @param {string} name
  * @param {string} text
  * @returns {string}
  */
-function strip(text) {
-  const code = text.replace(STRING_OR_COMMENT, (match) =>
-    match.startsWith('"') ? match : ` ${match.replace(/[^\n]/g, '')}`,
-  );
-  return code
-    .split('\n')
-    .map((line) => line.trim())
-    .join('\n');
+function declareText(name, text) {
+  const characters = [...Buffer.from(text), 0].map((byte) => (byte < 128 ? byte : `'\\x${byte.toString(16)}'`));
+  return `static const char stdlib_${name}[] = {${characters.join(', ')}};\n`;
 }
 
-/**
- * @param {string} file
- * @returns {string}
- */
-function declare(file) {
-  const bytes = [...Buffer.from(strip(readFileSync(file, 'utf8'))), 0];
-  const characters = bytes.map((byte) => (byte < 128 ? byte : `'\\x${byte.toString(16)}'`));
-  return `static const char stdlib_${path.basename(file, '.ambro')}[] = {${characters.join(', ')}};\n`;
+/** @returns {string} */
+function declareImportable() {
+  const modules = importableModules();
+  const texts = modules.map(([name, text]) => declareText(name, text)).join('');
+  const entries = modules.map(([name]) => `{"${name}", stdlib_${name}, sizeof stdlib_${name} - 1}`);
+  return `#include "ambrotype.h"\n${texts}static const AmbroModule stdlib_modules[] = {${entries.join(', ')}};\n`;
 }
 
-const [header, ...modules] = process.argv.slice(2);
+const [part, header] = process.argv.slice(2);
+const declarations = part === 'math' ? declareText('math', readModule('math')) : declareImportable();
 mkdirSync(path.dirname(header), { recursive: true });
-const entries = modules.map((file) => path.basename(file, '.ambro')).map((name) => `{"${name}", stdlib_${name}}`);
-const table = `static const struct { const char *name, *text; } stdlib_modules[] = {${entries.join(', ')}};\n`;
-writeFileSync(header, `// Generated from src/stdlib.\n#pragma once\n${modules.map(declare).join('')}${table}`);
+writeFileSync(header, `// Generated from src/stdlib.\n#pragma once\n${declarations}`);

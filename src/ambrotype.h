@@ -27,7 +27,7 @@ typedef struct {
   const char *value;
 } AmbroConstant;
 
-// A module that `import` can name. It hides a standard one of the same name.
+// A module that `import` can name. The caller's own hides a standard one of the same name.
 typedef struct {
   const char *name;
   const char *text;
@@ -62,6 +62,9 @@ typedef struct {
   uint32_t tweak_count;
   const AmbroModule *modules;
   uint32_t module_count;
+  // Those of src/stdlib but "math". A program that imports none needs none.
+  const AmbroModule *standard_modules;
+  uint32_t standard_module_count;
 } AmbroRequest;
 
 // `report` is JSON. If it has an "error" key there is no module.

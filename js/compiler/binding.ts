@@ -3,6 +3,7 @@
 import type { ElementType } from '../buffers/element-types.js';
 import { AmbrotypeError, type Diagnostic, causedBy, outOfMemory } from '../errors.js';
 import { lazily, loadModule, now } from '../host.js';
+import { loadStandardModules, standardModules } from './standard-modules.js';
 
 export interface BufferDeclaration {
   readonly name: string;
@@ -178,6 +179,8 @@ function writeRequest(exports: Exports, request: Request, blocks: number[]): num
     request.tweaks?.length ?? 0,
     writeWords(request.modules.flatMap(([name, text]) => [writeText(name)[0], ...writeText(text)])),
     request.modules.length,
+    writeWords(standardModules.flatMap(([name, text]) => [write(name), write(text), text.length])),
+    standardModules.length,
   ]);
 }
 
@@ -236,9 +239,15 @@ export class Compiler {
   }
 }
 
-export const loadCompiler = lazily(
+/** It knows the standard modules only once something else has loaded them. */
+export const loadBareCompiler = lazily(
   async () => new Compiler(await loadModule(new URL('../compiler.wasm', import.meta.url))),
 );
+
+export async function loadCompiler(): Promise<Compiler> {
+  const [compiler] = await Promise.all([loadBareCompiler(), loadStandardModules()]);
+  return compiler;
+}
 
 /** Hands a module that the compiler made to the engine. */
 export function compileModule(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {

@@ -107,7 +107,7 @@ Type declared_type(Elaborator *e, const Node *name, bool allows_bool);
 void run_import(Elaborator *e, Scope *scope, const Node *node);
 Scope *math_library(Elaborator *e);
 // The name of one that exports this def, or NULL.
-const char *standard_module_with(Compiler *c, const char *def);
+const char *standard_module_with(Elaborator *e, const char *def);
 
 // declarations.c
 void declare(Elaborator *e, Scope *scope, const Node *node);

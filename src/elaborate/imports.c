@@ -1,39 +1,33 @@
 // Modules: the standard ones, and those that the caller supplies.
 #include "elaborate/elaborate.h"
-#include "stdlib_sources.h"
+#include "stdlib_math.h"
 #include "syntax/lexer.h"
 
-static const char math_module[] = "math";
-
-static const Node *parse_module(Compiler *c, const char *name, const char *text, size_t length,
-                                bool is_standard) {
-  Source *source = new_source(c, format(c, "the module \"%s\"", name), text, length);
+static const Node *parse_module(Compiler *c, const AmbroModule *module, bool is_standard) {
+  const char *label = format(c, "the module \"%s\"", module->name);
+  Source *source = new_source(c, label, module->text, module->length);
   source->is_standard = is_standard;
   return parse(c, source);
 }
 
 static const Node *find_module(Elaborator *e, const char *name, Span span) {
   Compiler *c = e->c;
+  const AmbroRequest *request = e->request;
+  for (uint32_t i = 0; i < request->module_count; i++) {
+    if (same_name(c, request->modules[i].name, name))
+      return parse_module(c, &request->modules[i], false);
+  }
+  for (uint32_t i = 0; i < request->standard_module_count; i++) {
+    if (same_text(request->standard_modules[i].name, name))
+      return parse_module(c, &request->standard_modules[i], true);
+  }
   Suggestion suggestion = {.wanted = name};
   Text standard = {0};
-  // The built-in functions come from the standard "math", which no program imports.
-  for (uint32_t i = 0; span.source && i < e->request->module_count; i++) {
-    const AmbroModule *module = &e->request->modules[i];
-    if (same_name(c, module->name, name))
-      return parse_module(c, name, module->text, module->length, false);
-  }
-  for (int i = 0; i < COUNT(stdlib_modules); i++) {
-    const char *text = stdlib_modules[i].text;
-    if (span.source && same_text(stdlib_modules[i].name, math_module)) continue;
-    if (same_text(stdlib_modules[i].name, name))
-      return parse_module(c, name, text, strlen(text), true);
-  }
-  for (uint32_t i = 0; i < e->request->module_count; i++)
-    consider_name(&suggestion, e->request->modules[i].name);
-  for (int i = 0; i < COUNT(stdlib_modules); i++) {
-    if (same_text(stdlib_modules[i].name, math_module)) continue;
-    consider_name(&suggestion, stdlib_modules[i].name);
-    append(c, &standard, "%s%s", standard.count ? ", " : "", stdlib_modules[i].name);
+  for (uint32_t i = 0; i < request->module_count; i++)
+    consider_name(&suggestion, request->modules[i].name);
+  for (uint32_t i = 0; i < request->standard_module_count; i++) {
+    consider_name(&suggestion, request->standard_modules[i].name);
+    append(c, &standard, "%s%s", i ? ", " : "", request->standard_modules[i].name);
   }
   const char *mend =
       format(c, "supply it in the option 'modules', or use one of: %s", text_of(&standard));
@@ -41,19 +35,21 @@ static const Node *find_module(Elaborator *e, const char *name, Span span) {
        suggestion_text(c, &suggestion, mend));
 }
 
-const char *standard_module_with(Compiler *c, const char *def) {
-  const char *declaration = format(c, "\ndef %s(", def);
-  for (int i = 0; i < COUNT(stdlib_modules) && def[0] != '_'; i++) {
-    if (!same_text(stdlib_modules[i].name, math_module) &&
-        strstr(stdlib_modules[i].text, declaration))
-      return stdlib_modules[i].name;
+const char *standard_module_with(Elaborator *e, const char *def) {
+  const char *declaration = format(e->c, "\ndef %s(", def);
+  size_t length = strlen(declaration);
+  for (uint32_t i = 0; i < e->request->standard_module_count && def[0] != '_'; i++) {
+    const AmbroModule *module = &e->request->standard_modules[i];
+    for (size_t at = 0; at + length <= module->length; at++) {
+      if (memcmp(module->text + at, declaration, length) == 0) return module->name;
+    }
   }
   return NULL;
 }
 
-static Import *load_module(Elaborator *e, const char *name, Span span) {
+static Import *load_module(Elaborator *e, const char *name, const Node *tree, Span span) {
   Import *module = NEW(e->c, Import);
-  *module = (Import){name, find_module(e, name, span), new_scope(e, NULL), false};
+  *module = (Import){name, tree, new_scope(e, NULL), false};
   if (span.source) PUSH(e->c, e->program->imports, module);
   for (int i = 0; i < module->tree->items.count; i++) {
     const Node *node = module->tree->items.items[i];
@@ -70,7 +66,9 @@ static Import *load_module(Elaborator *e, const char *name, Span span) {
 }
 
 Scope *math_library(Elaborator *e) {
-  if (!e->library) e->library = load_module(e, math_module, NO_SPAN)->scope;
+  static const AmbroModule math = {"math", stdlib_math, sizeof stdlib_math - 1};
+  if (!e->library)
+    e->library = load_module(e, math.name, parse_module(e->c, &math, true), NO_SPAN)->scope;
   return e->library;
 }
 
@@ -88,7 +86,8 @@ void run_import(Elaborator *e, Scope *scope, const Node *node) {
     fail(e->c, "name", node->span,
          "the module \"%s\" imports itself\nmove what is shared to a module of its own",
          node->name);
-  if (!module) module = load_module(e, node->name, node->span);
+  if (!module)
+    module = load_module(e, node->name, find_module(e, node->name, node->span), node->span);
 
   // The defs go just outside the importing scope, so that its own names can shadow them.
   Scope *home = home_of(scope);

@@ -65,7 +65,7 @@ void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span sp
     for (const Binding *binding = entry->value; binding; binding = binding->same_hash)
       consider_name(&suggestion, binding->name);
   }
-  const char *module = standard_module_with(e->c, name);
+  const char *module = standard_module_with(e, name);
   if (module)
     fail(e->c, "name", span,
          "'%s' is not defined\nwrite import \"%s\" above this line, or define it", name, module);

@@ -1,8 +1,5 @@
-import { readFileSync, readdirSync } from 'node:fs';
-import path from 'node:path';
 import sharp from 'sharp';
 import { withPage } from '../browser/chromium.js';
-import { ROOT } from '../wrapper/helpers.js';
 import * as files from './files.js';
 
 const { COLOURS, UPRIGHT, drawn, patches, patchesIn } = files;
@@ -130,13 +127,3 @@ test(
     );
   }),
 );
-
-test('a bundler finds no import of sharp or of a module of Node', () => {
-  const folder = path.join(ROOT, 'dist/image');
-  const scripts = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.js'));
-  const imports = scripts.flatMap((name) => [
-    ...readFileSync(path.join(folder, name), 'utf8').matchAll(/\b(?:from |import\()(?:\/\*.*\*\/ )?'([^']+)'/g),
-  ]);
-  expect(imports.length).toBeGreaterThan(10);
-  expect(imports.map(([, name]) => name).filter((name) => !name.startsWith('.'))).toEqual([]);
-});

@@ -25,7 +25,9 @@ test('from a git URL, the package builds itself, and runs a program and its comm
   try {
     await project.install(await snapshot(project));
     const built = await readdir(project.at('node_modules/ambrotype/dist'));
-    expect(built).toEqual(expect.arrayContaining(['compiler.wasm', 'runtime.wasm', 'index.d.ts', 'index.js']));
+    expect(built).toEqual(
+      expect.arrayContaining(['compiler.wasm', 'runtime.wasm', 'stdlib.wasm', 'index.d.ts', 'index.js']),
+    );
     expect(await project.runExample('invert.mjs')).toBe(promisedBy('invert.mjs'));
     const program = path.join(root, 'examples/brighten.ambro');
     expect(await project.run('npx', '--no', 'ambrotype', 'check', program)).toContain('amount');

@@ -8,18 +8,10 @@ add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -ffp-contract
 add_link_options(${sanitizers} -fsanitize=fuzzer)
 
 get_filename_component(root ${CMAKE_SOURCE_DIR}/../.. ABSOLUTE)
-find_program(NODE node REQUIRED)
+include(${root}/scripts/stdlib.cmake)
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS ${root}/src/*.c)
-file(GLOB stdlib_modules CONFIGURE_DEPENDS ${root}/src/stdlib/*.ambro)
 
-set(stdlib_header ${CMAKE_BINARY_DIR}/generated/stdlib_sources.h)
-add_custom_command(
-  OUTPUT ${stdlib_header}
-  COMMAND ${NODE} ${root}/scripts/embed-stdlib.mjs ${stdlib_header} ${stdlib_modules}
-  DEPENDS ${stdlib_modules}
-  VERBATIM)
-
-add_library(covered STATIC ${compiler_sources} ${stdlib_header})
+add_library(covered STATIC ${compiler_sources} ${math_header} ${importable_header})
 target_include_directories(covered PUBLIC ${root}/src ${CMAKE_BINARY_DIR}/generated)
 target_link_libraries(covered PUBLIC m)
 # Tracing comparisons costs several times the run, and the mutator knows the words already.

@@ -8,6 +8,7 @@
 
 #include "../unit/tweaks.h"
 #include "ambrotype.h"
+#include "stdlib_importable.h"
 #include "target.h"
 
 enum { SEED, SOURCE, SCHEDULE, MODULE, PARTS };
@@ -143,7 +144,9 @@ static void compile_input(Compiler *c, int unused_seed) {
                           .schedule = parts[SCHEDULE].length ? parts[SCHEDULE].bytes : NULL,
                           .schedule_length = parts[SCHEDULE].length,
                           .modules = &module,
-                          .module_count = 1};
+                          .module_count = 1,
+                          .standard_modules = stdlib_modules,
+                          .standard_module_count = COUNT(stdlib_modules)};
   choose_options(c, &random, &request);
   choose_constants(c, &random, &request);
   const char *report = call(c, ambro_check, &request);

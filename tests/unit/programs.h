@@ -6,6 +6,7 @@
 
 #include "ambrotype.h"
 #include "check.h"
+#include "stdlib_importable.h"
 
 enum { MOST_BUFFERS = 32, MOST_PROGRAM_BYTES = 1 << 15 };
 
@@ -71,6 +72,8 @@ static inline const char *call(Compiler *c, AmbroResult *(*entry)(const AmbroReq
   request.source = memcpy(exact, source, length);
   request.source_length = (uint32_t)length;
   request.schedule_length = request.schedule ? (uint32_t)strlen(request.schedule) : 0;
+  request.standard_modules = stdlib_modules;
+  request.standard_module_count = COUNT(stdlib_modules);
   AmbroResult *result = entry(&request);
   free(exact);
   if (!result) fail(c, "memory", NO_SPAN, "there is no result");
