@@ -44,19 +44,17 @@ Value make_boundary(Elaborator *e, const char *name, int kind, const Value *argu
   if (bounded > source->dimensions)
     fail(c, "type", span, "this gives %s for %s", amount_of(c, bounded, "extent", "extents"),
          amount_of(c, source->dimensions, "dimension", "dimensions"));
-  if (bounded == 0 && !is_input(source))
+  if (bounded == 0 && !source->extents)
     fail(c, "type", span, "a stage has no extents of its own\ngive them, as in %s(f, %sw, h)", name,
          kind == CONSTANT_EXTERIOR ? "0, " : "");
   Expr *extents[MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < bounded; d++) extents[d] = given_extent(e, arguments[first_extent + d]);
   if (bounded == 0) {
     bounded = source->dimensions;
-    for (int d = 0; d < bounded; d++) extents[d] = source->port->extents[d];
+    for (int d = 0; d < bounded; d++) extents[d] = source->extents[d];
   }
 
-  Stage *stage = begin_stage(e, source->dimensions, NULL, true, span);
-  origin_of(e, stage)->home = NEW(c, Expansion);
-  origin_of(e, stage)->home->def_name = name;
+  Stage *stage = begin_unnamed_stage(e, name, source->dimensions, true, span);
   Value site[MAX_STAGE_DIMENSIONS];
   EdgeKind edge = kind == CONSTANT_EXTERIOR ? EDGE_CLAMP : (EdgeKind)kind;
   for (int d = 0; d < stage->dimensions; d++) {

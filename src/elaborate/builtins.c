@@ -4,7 +4,7 @@
 #include "analysis/narrowing.h"
 #include "elaborate/elaborate.h"
 
-enum { ANY_NUMBER = MAX_ARGUMENTS };
+enum { ANY_NUMBER = MAX_ARGUMENTS, WHOLE = -1 };
 
 typedef struct {
   Elaborator *e;
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct Builtin {
   const char *name;
   Value (*apply)(const Call *call);
-  int variant; // an Op, a Type or a boundary's kind
+  int variant; // an Op, a Type, a boundary's kind, or WHOLE if it takes a tuple as one argument
   int fewest, most;
 } Builtin;
 
@@ -119,6 +119,46 @@ static Value lerp(const Call *call) {
   return apply_binary(call->e, "+", v[0], step, call->span);
 }
 
+static Value sign(const Call *call) {
+  Compiler *c = call->e->c;
+  Expr *value = number(call, to_typed(call->e, call->arguments[0]));
+  Expr *zero = ir_number(c, value->type, 0);
+  Expr *least = ir_number(c, value->type, -1);
+  Expr *most = ir_number(c, value->type, 1);
+  Expr *near = ir_min(c, ir_max(c, value, least), most); // which keeps a NaN, and a zero's sign
+  if (!is_float(value->type)) return result(call, near);
+  near = ir_select(c, ir_lt(c, zero, value), most, near);
+  return result(call, ir_select(c, ir_lt(c, value, zero), least, near));
+}
+
+static Value sum_of_products(const Call *call, Value a, Value b) {
+  Value products = apply_binary(call->e, "*", a, b, call->span);
+  int count = 0;
+  const Value *items = items_of(&products, &count);
+  Value total = items[0];
+  for (int i = 1; i < count; i++) total = apply_binary(call->e, "+", total, items[i], call->span);
+  return total;
+}
+
+static Value dot(const Call *call) {
+  return sum_of_products(call, call->arguments[0], call->arguments[1]);
+}
+
+static Value length(const Call *call) {
+  int count = 0;
+  const Value *items = items_of(call->arguments, &count);
+  Value floats = tuple_value(call->e, meet_as_floats(call->e, items, count), count, call->span);
+  return result(call, ir_unary(call->e->c, OP_SQRT, sum_of_products(call, floats, floats).expr));
+}
+
+static Value dimensions(const Call *call) {
+  Value value = call->arguments[0];
+  if (value.kind != VALUE_STAGE && value.kind != VALUE_DEF)
+    fail(call->e->c, "type", value.span, "'dimensions' takes a stage or a def");
+  int count = value.kind == VALUE_DEF ? value.def->items.count : value.stage->dimensions;
+  return literal_value(ir_i64(call->e->c, count), call->span);
+}
+
 static Value is_nan(const Call *call) {
   Expr *value = float_argument(call);
   return result(call, ir_binary(call->e->c, OP_NE, value, value));
@@ -178,6 +218,10 @@ static Value math(const Call *call) {
   return expand_library_def(call, name, arguments, call->count);
 }
 
+static Value smoothstep(const Call *call) {
+  return expand_library_def(call, "smoothstep", call->arguments, call->count);
+}
+
 static Value noise(const Call *call) {
   Value state = result(call, ir_int(call->e->c, TYPE_U32, 0));
   for (int i = 0; i < call->count; i++) {
@@ -224,6 +268,8 @@ static const Builtin builtins[] = {
     {"round", float_operation, OP_ROUND, 1, 1},
     {"fract", fract, 0, 1, 1},
     {"lerp", lerp, 0, 3, 3},
+    {"sign", sign, 0, 1, 1},
+    {"smoothstep", smoothstep, 0, 3, 3},
     {"is_nan", is_nan, 0, 1, 1},
     {"popcount", count_bits, OP_POPCOUNT, 1, 1},
     {"leading_zeros", count_bits, OP_CLZ, 1, 1},
@@ -232,6 +278,8 @@ static const Builtin builtins[] = {
     {"tuple", tuple_of, 0, 2, 2},
     {"exp", math, 0, 1, 1},
     {"log", math, 0, 1, 1},
+    {"exp2", math, 0, 1, 1},
+    {"log2", math, 0, 1, 1},
     {"pow", math, 0, 2, 2},
     {"sin", math, 0, 1, 1},
     {"cos", math, 0, 1, 1},
@@ -246,7 +294,10 @@ static const Builtin builtins[] = {
     {"fast_exp", math, 0, 1, 1},
     {"fast_log", math, 0, 1, 1},
     {"fast_pow", math, 0, 2, 2},
-    {"random", noise, 0, 1, ANY_NUMBER},
+    {"random", noise, WHOLE, 1, ANY_NUMBER},
+    {"dot", dot, WHOLE, 2, 2},
+    {"length", length, WHOLE, 1, 1},
+    {"dimensions", dimensions, WHOLE, 1, 1},
     {"repeat_edge", boundary, EDGE_CLAMP, 1, ANY_NUMBER},
     {"repeat_image", boundary, EDGE_WRAP, 1, ANY_NUMBER},
     {"mirror_image", boundary, EDGE_MIRROR, 1, ANY_NUMBER},
@@ -297,11 +348,21 @@ void suggest_builtins(Suggestion *suggestion) {
   for (int i = 0; i < COUNT(builtins); i++) consider_name(suggestion, builtins[i].name);
 }
 
+static Value apply_builtin(Elaborator *e, const void *function, const Value *arguments, int count,
+                           Span span) {
+  const Builtin *builtin = function;
+  Value tuple = {.span = span};
+  bool takes_items = builtin->variant != WHOLE && builtin->apply != boundary;
+  if (takes_items && apply_to_items(e, apply_builtin, builtin, arguments, count, &tuple))
+    return tuple;
+  return builtin->apply(&(Call){e, builtin, arguments, count, span});
+}
+
 Value call_builtin(Elaborator *e, const Builtin *builtin, const Value *arguments, int count,
                    Span span) {
   if (count > ANY_NUMBER) fail(e->c, "limit", span, "a call has at most %d arguments", ANY_NUMBER);
   if (count < builtin->fewest || count > builtin->most)
     fail(e->c, "type", span, "'%s' takes %d%s arguments, but is given %d", builtin->name,
          builtin->fewest, builtin->most == ANY_NUMBER ? " or more" : "", count);
-  return builtin->apply(&(Call){e, builtin, arguments, count, span});
+  return apply_builtin(e, builtin, arguments, count, span);
 }

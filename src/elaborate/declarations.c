@@ -82,6 +82,7 @@ static void declare_input(Elaborator *e, Scope *scope, const Node *node) {
 
   Stage *stage = port->stage = begin_stage(e, port->dimensions, NULL, false, node->span);
   stage->port = port;
+  stage->extents = port->extents;
   origin_of(e, stage)->name = port->name;
   stage->table.component_count = 1;
   stage->table.types = NEW(c, Type);

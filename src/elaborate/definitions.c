@@ -14,6 +14,14 @@ Stage *begin_stage(Elaborator *e, int dimensions, const char *const *names, bool
   return stage;
 }
 
+Stage *begin_unnamed_stage(Elaborator *e, const char *maker, int dimensions, bool is_boundary,
+                           Span span) {
+  Stage *stage = begin_stage(e, dimensions, NULL, is_boundary, span);
+  origin_of(e, stage)->home = NEW(e->c, Expansion);
+  origin_of(e, stage)->home->def_name = maker;
+  return stage;
+}
+
 static bool owns_variable(const Stage *stage, const Definition *definition, const Expr *variable) {
   bool owns = variable->variable->is_uniform;
   for (int d = 0; d < stage->dimensions; d++) owns |= stage->variables[d] == variable;
@@ -116,8 +124,9 @@ static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const No
                              const Value *site) {
   Value body = evaluate(e, scope, node->right);
   Value old = read_stage(e, stage, site, node->left->items.count, node->left->span);
+  if (!same_text(node->name, "="))
+    body = apply_binary(e, copy_text(e->c, node->name, 1), old, body, body.span);
   int count = 0;
-  const Value *old_parts = items_of(&old, &count);
   const Value *parts = items_of(&body, &count);
   if (count != stage->table.component_count)
     fail(e->c, "type", body.span, "this gives %s, but the first definition fixed %d",
@@ -125,8 +134,6 @@ static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const No
   Expr **values = NEW_ARRAY(e->c, Expr *, count);
   for (int k = 0; k < count; k++) {
     Value value = parts[k];
-    if (!same_text(node->name, "="))
-      value = apply_binary(e, copy_text(e->c, node->name, 1), old_parts[k], value, value.span);
     values[k] = stage->declared == TYPE_NONE
                     ? to_type(e, value, stage->table.types[k], "by the first definition, an update")
                     : to_stored(e, value, stage->declared);

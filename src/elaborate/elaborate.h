@@ -120,12 +120,21 @@ void add_requirement(Elaborator *e, Expr *condition, Diagnostic *refusal, Expr *
 void define(Elaborator *e, Scope *scope, const Node *node);
 Stage *begin_stage(Elaborator *e, int dimensions, const char *const *names, bool is_boundary,
                    Span span);
+// Until something binds it, it is named after its maker.
+Stage *begin_unnamed_stage(Elaborator *e, const char *maker, int dimensions, bool is_boundary,
+                           Span span);
 
 // operators.c
 Value typed_value(Expr *expr, Span span);
 Value literal_value(Expr *constant, Span span);
 Value tuple_value(Elaborator *e, Expr **exprs, int count, Span span); // one item is no tuple
 const Value *items_of(const Value *value, int *count);
+// If any of the values is a tuple, gives the tuple of what `apply` gives for their items at each
+// position. A value that is no tuple stands at every position. `result` comes with its span.
+typedef Value (*ItemOperation)(Elaborator *e, const void *operation, const Value *items, int count,
+                               Span span);
+bool apply_to_items(Elaborator *e, ItemOperation apply, const void *operation, const Value *values,
+                    int count, Value *result);
 Expr *to_typed(Elaborator *e, Value value);
 Expr *to_type(Elaborator *e, Value value, Type type, const char *role);
 Expr *to_stored(Elaborator *e, Value value, Type element);
@@ -148,13 +157,23 @@ Value make_boundary(Elaborator *e, const char *name, int kind, const Value *argu
                     Span span);
 enum { CONSTANT_EXTERIOR = EDGE_MIRROR_INTERIOR + 1 }; // a `kind` beside the EdgeKinds
 
+// tables.c
+Value evaluate_table(Elaborator *e, Scope *scope, const Node *node);
+// NULL unless the indices are constants inside the table.
+Expr *known_entry(Compiler *c, const Stage *table, Expr *const *site);
+
 // reductions.c
+void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last);
 Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain);
 Value evaluate_reduction(Elaborator *e, Scope *scope, const Node *node);
 
 // naming.c
 void name_stages(Elaborator *e);
 void give_name(Elaborator *e, Stage *stage, const char *name, Span span);
+
+static inline bool is_constant_value(Value value) {
+  return (value.kind == VALUE_LITERAL || value.kind == VALUE_TYPED) && is_const(value.expr);
+}
 
 // NULL for a stage that a plan made.
 static inline StageOrigin *origin_of(const Elaborator *e, const Stage *stage) {

@@ -5,8 +5,7 @@
 #include "ir/rewrite.h"
 
 int64_t constant_integer(Elaborator *e, Value value, const char *role) {
-  bool is_scalar = value.kind == VALUE_LITERAL || value.kind == VALUE_TYPED;
-  if (!is_scalar || !is_const(value.expr) || !is_integer(value.expr->type))
+  if (!is_constant_value(value) || !is_integer(value.expr->type))
     fail(e->c, "type", value.span,
          "%s must be a whole number that is known at compile time\nuse literals and consts", role);
   return value.expr->bits;
@@ -55,6 +54,8 @@ Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, S
     const char *role = name && !is_plain ? format(e->c, "an index of '%s'", name) : "an index";
     site[d] = to_type(e, indices[d], TYPE_I32, role);
   }
+  Expr *entry = is_table(stage) ? known_entry(e->c, stage, site) : NULL;
+  if (entry) return typed_value(entry, span);
   origin_of(e, stage)->is_read |= stage != e->being_defined;
 
   Expr *reads[MAX_TUPLE_SIZE];
@@ -84,12 +85,11 @@ static void mark_results(Elaborator *e, Value result, int first_serial) {
 
 Value expand_def(Elaborator *e, Value def, const Value *arguments, int count, Span span) {
   const Node *node = def.def;
-  if (count != node->items.count)
+  bool fits = count <= node->items.count;
+  for (int i = count; i < node->items.count; i++) fits &= node->items.items[i]->left != NULL;
+  if (!fits)
     fail(e->c, "type", span, "'%s' takes %s, but is given %d", node->name,
          amount_of(e->c, node->items.count, "argument", "arguments"), count);
-  Scope *scope = new_scope(e, def.scope);
-  for (int i = 0; i < count; i++)
-    bind_here(e, scope, node->items.items[i]->name, node->items.items[i]->span, arguments[i]);
 
   Expansion *outer = e->expansion;
   int first_serial = e->program->all_stages.count;
@@ -98,6 +98,12 @@ Value expand_def(Elaborator *e, Value def, const Value *arguments, int count, Sp
   e->expansion->def_name = node->name;
   const Span *outer_site = e->c->call_site;
   if (span.source && !span.source->is_standard) e->c->call_site = &span;
+  Scope *scope = new_scope(e, def.scope);
+  for (int i = 0; i < node->items.count; i++) {
+    const Node *argument = node->items.items[i];
+    bind_here(e, scope, argument->name, argument->span,
+              i < count ? arguments[i] : evaluate(e, scope, argument->left));
+  }
   Value result = evaluate(e, scope, node->right);
   e->c->call_site = outer_site;
   mark_results(e, result, first_serial);
@@ -162,7 +168,12 @@ static Value evaluate_index(Elaborator *e, Scope *scope, const Node *node) {
 
 static Value evaluate_block(Elaborator *e, Scope *outer, const Node *node) {
   int count = node->items.count;
-  if (count == 0 || !is_expression(node->items.items[count - 1]))
+  bool has_value = count && is_expression(node->items.items[count - 1]);
+  if (!has_value && node->left)
+    fail(e->c, "syntax", node->left->span,
+         "a line that starts with '-' carries on the line above, so this block has no value\nput "
+         "the value in ( ), or end the line above with ';'");
+  if (!has_value)
     fail(e->c, "syntax", count ? node->items.items[count - 1]->span : node->span,
          "a block must end with its value\nput an expression on its last line");
   Scope *scope = new_scope(e, outer);
@@ -224,6 +235,7 @@ static Value evaluate_kind(Elaborator *e, Scope *scope, const Node *node) {
     if (node->items.count > MAX_TUPLE_SIZE)
       fail(c, "limit", span, "a tuple holds at most %d values", MAX_TUPLE_SIZE);
     return (Value){VALUE_TUPLE, span, node->items.count, .items = evaluate_items(e, scope, node)};
+  case NODE_TABLE: return evaluate_table(e, scope, node);
   case NODE_BLOCK: return evaluate_block(e, scope, node);
   case NODE_UNARY: return apply_unary(e, node->name, evaluate(e, scope, node->left), span);
   case NODE_BINARY: return evaluate_binary(e, scope, node);

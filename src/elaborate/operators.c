@@ -24,6 +24,35 @@ const Value *items_of(const Value *value, int *count) {
   return value->kind == VALUE_TUPLE ? value->items : value;
 }
 
+bool apply_to_items(Elaborator *e, ItemOperation apply, const void *operation, const Value *values,
+                    int count, Value *result) {
+  int size = 0;
+  for (int i = 0; i < count; i++) {
+    if (values[i].kind != VALUE_TUPLE) continue;
+    if (size && values[i].count != size)
+      fail(e->c, "type", values[i].span, "this tuple has %d values\ngive it %d, like the other",
+           values[i].count, size);
+    size = values[i].count;
+  }
+  if (!size) return false;
+  *result = (Value){VALUE_TUPLE, result->span, size, .items = NEW_ARRAY(e->c, Value, size)};
+  Value *items = NEW_ARRAY(e->c, Value, count);
+  for (int k = 0; k < size; k++) {
+    for (int i = 0; i < count; i++)
+      items[i] = values[i].kind == VALUE_TUPLE ? values[i].items[k] : values[i];
+    step_inside(e, result->span);
+    result->items[k] = apply(e, operation, items, count, result->span);
+    e->depth--;
+  }
+  return true;
+}
+
+static Value apply_operator(Elaborator *e, const void *symbol, const Value *items, int count,
+                            Span span) {
+  return count == 1 ? apply_unary(e, symbol, items[0], span)
+                    : apply_binary(e, symbol, items[0], items[1], span);
+}
+
 static void expect_scalar(Elaborator *e, Value value) {
   if (value.kind == VALUE_TUPLE)
     fail(e->c, "type", value.span, "one value is needed, but this is a tuple\npick one with [0]");
@@ -169,6 +198,8 @@ static void expect_operands(Elaborator *e, const char *symbol, Operands kind, Ty
 
 Value apply_unary(Elaborator *e, const char *symbol, Value a, Span span) {
   Compiler *c = e->c;
+  Value tuple = {.span = span};
+  if (symbol[0] != '!' && apply_to_items(e, apply_operator, symbol, &a, 1, &tuple)) return tuple;
   expect_scalar(e, a);
   Expr *x = a.expr;
   Operands kind = symbol[0] == '!' ? BOOLS : NUMBERS;
@@ -227,14 +258,19 @@ Value apply_binary(Elaborator *e, const char *symbol, Value a, Value b, Span spa
   Compiler *c = e->c;
   int i = 0;
   while (i < COUNT(operators) && !same_text(operators[i].symbol, symbol)) i++;
-  if (i == COUNT(operators)) return apply_shift(e, symbol, a, b, span);
+  bool is_shift = i == COUNT(operators);
+  bool is_test = !is_shift && (is_comparison(operators[i].op) || operators[i].operands == BOOLS);
+  Value result = {.span = span};
+  if (!is_test && apply_to_items(e, apply_operator, symbol, (Value[]){a, b}, 2, &result))
+    return result;
+  if (is_shift) return apply_shift(e, symbol, a, b, span);
 
   expect_scalar(e, a);
   expect_scalar(e, b);
   expect_operands(e, symbol, operators[i].operands, a.expr->type, a.span);
   expect_operands(e, symbol, operators[i].operands, b.expr->type, b.span);
   Expr *y = NULL;
-  Value result = meet_pair(e, a, b, &y, span);
+  result = meet_pair(e, a, b, &y, span);
   Expr *x = result.expr;
   if (symbol[0] == '/' && !is_float(x->type)) {
     Type type = x->type == TYPE_I32 ? TYPE_F32 : TYPE_F64;

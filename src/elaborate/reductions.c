@@ -23,6 +23,18 @@ typedef struct {
   Fold *innermost;
 } Reduction;
 
+// One that generic code leaves empty, as `1..n` is for an `n` of 0, is no mistake.
+void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last) {
+  const Node *end = range->right->kind == NODE_UNARY ? range->right->left : range->right;
+  // A layout makes constants of extents.
+  if (first <= last || e->layouts || range->span.source->is_standard) return;
+  if (end->kind == NODE_INTEGER || first - 1 > last)
+    warn(e->c, "type", range->span,
+         "this range runs backwards, so it is empty\nranges count up: put the lower end first, "
+         "and subtract '%s' to count down",
+         range->name);
+}
+
 Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain) {
   Compiler *c = e->c;
   Exprs variables = {0};
@@ -32,6 +44,7 @@ Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain)
     const Node *node = domain->items.items[i];
     Expr *begin = uniform_value(e, evaluate(e, outer, node->left), TYPE_I32, "a range");
     Expr *end = uniform_value(e, evaluate(e, outer, node->right), TYPE_I32, "a range");
+    if (is_const(begin) && is_const(end)) warn_if_backwards(e, node, begin->bits, end->bits);
     end = ir_plus(c, ir_widen(c, end), node->integer);
     Range range = range_between(begin->range.lo, MAX(begin->range.lo, end->range.hi - 1));
     Expr *variable = ir_variable(c, node->name, TYPE_I32, range);
@@ -176,10 +189,8 @@ static bool should_lift(const Reduction *r, Expr **results, int count) {
 }
 
 static Value lift(const Reduction *r, Expr **results, int count, Span span) {
-  Stage *stage = begin_stage(r->e, 0, NULL, false, span);
+  Stage *stage = begin_unnamed_stage(r->e, reduction_names[r->kind], 0, false, span);
   stage->is_lifted = true;
-  origin_of(r->e, stage)->home = NEW(r->e->c, Expansion);
-  origin_of(r->e, stage)->home->def_name = reduction_names[r->kind];
   define_stage(r->e->c, stage, results, count);
   return read_stage(r->e, stage, NULL, 0, span);
 }

@@ -55,7 +55,19 @@ void bind_here(Elaborator *e, Scope *scope, const char *name, Span span, Value v
   map_put_tagged(e->c, &e->bindings, scope, hash, binding);
 }
 
+// What shaders call a function, and how it is written here.
+static const char *const shader_words[][2] = {
+    {"mix", "lerp(a, b, t)"},          {"mod", "a % b"},
+    {"normalize", "v / length(v)"},    {"distance", "length(a - b)"},
+    {"vec2", "a tuple: (x, y)"},       {"vec3", "a tuple: (x, y, z)"},
+    {"vec4", "a tuple: (x, y, z, w)"},
+};
+
 void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span span) {
+  for (int i = 0; i < COUNT(shader_words); i++) {
+    if (same_text(name, shader_words[i][0]))
+      fail(e->c, "name", span, "'%s' is not defined\nwrite %s", name, shader_words[i][1]);
+  }
   Suggestion suggestion = {.wanted = name};
   Map visible = {0};
   for (; scope; scope = scope->parent) set_add(e->c, &visible, (void *)scope);

@@ -37,11 +37,16 @@ static Value parse_override(Elaborator *e, const AmbroConstant *constant, Value 
 }
 
 static Value const_value(Elaborator *e, Scope *home, const char *name, Value value) {
-  if ((value.kind != VALUE_LITERAL && value.kind != VALUE_TYPED) || !is_const(value.expr))
+  bool holds_table = value.kind == VALUE_STAGE && is_table(value.stage);
+  if (!holds_table && !is_constant_value(value))
     fail(e->c, "type", value.span,
-         "a const must be a number or a bool that is known at compile time\nuse 'let' instead");
+         "a const must be a number or a bool that is known at compile time, or a table\nuse 'let' "
+         "instead");
   for (uint32_t i = 0; home == e->top && i < e->request->constant_count; i++) {
     if (!same_name(e->c, e->request->constants[i].name, name)) continue;
+    if (holds_table)
+      fail(e->c, "argument", NO_SPAN, "the const '%s' is a table, which cannot be overridden",
+           name);
     e->constant_is_used[i] = true;
     return parse_override(e, &e->request->constants[i], value);
   }
@@ -75,6 +80,7 @@ static void run_for(Elaborator *e, Scope *scope, const Node *node) {
   int64_t end = constant_integer(e, evaluate(e, scope, range->right), "the end of a 'for'");
   if (((double)end - (double)first) * STEPS_PER_ITERATION > MAX_EXPANSION_STEPS - e->steps)
     fail(e->c, "limit", range->span, "this 'for' expands too many times\nuse a reduction instead");
+  warn_if_backwards(e, range, first, end);
   for (int64_t value = first; value < end || (range->integer && value == end); value++) {
     Scope *inner = new_scope(e, scope);
     inner->is_loop = true;

@@ -63,6 +63,7 @@ struct Stage {
   Type declared;                   // or TYPE_NONE
   ARRAY(Definition *) definitions; // none for an input
   Port *port;                      // the buffer it is read from or written straight into
+  Expr **extents;                  // of an input or a table, outside which it cannot be read
   Span span;
   Expr *has_source;      // of a boundary condition that cannot be read unless this holds
   bool is_boundary;      // it may be read at any i32 coordinates
@@ -153,6 +154,10 @@ static inline const char *stage_name(const Stage *stage) {
 
 static inline bool is_input(const Stage *stage) {
   return stage->definitions.count == 0;
+}
+
+static inline bool is_table(const Stage *stage) {
+  return stage->extents && !is_input(stage);
 }
 
 static inline bool has_updates(const Stage *stage) {

@@ -67,17 +67,17 @@ static void check_box(Guard *g, const Stage *stage, const Box *box, Expr *least,
     PUSH(c, findings, most[d]);
   }
   refusal->detail = format(c, "the region needed is [%s]", text_of(&needed));
-  if (is_input(stage))
+  if (stage->extents)
     refusal->detail =
         format(c, "%s, but the region supplied is [%s]", refusal->detail, text_of(&supplied));
   refuse_unless(g, ir_or(c, ir_not(c, box->live), fits), refusal, findings);
 }
 
-static void check_input_region(Guard *g, const Stage *stage, const Box *box) {
+static void check_extents(Guard *g, const Stage *stage, const Box *box) {
   Compiler *c = g->c;
   Expr *last[MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < stage->dimensions; d++)
-    last[d] = ir_plus(c, ir_widen(c, stage->port->extents[d]), -1);
+    last[d] = ir_plus(c, ir_widen(c, stage->extents[d]), -1);
   check_box(g, stage, box, ir_i64(c, 0), last,
             diagnose(c, "bounds", suspect_read_of(g, stage),
                      "'%s' is read outside its extents\nclamp the index, or read it through a "
@@ -158,8 +158,8 @@ static void check_regions(Guard *g) {
     Box *need = need_of(&regions, stage);
     if (!need) continue;
     name_ends(g->c, need, stage->dimensions, &g->body);
-    if (is_input(stage)) {
-      check_input_region(g, stage, need);
+    if (stage->extents) {
+      check_extents(g, stage, need);
       continue;
     }
     if (stage->has_source) check_source(g, stage, need);

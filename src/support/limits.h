@@ -14,6 +14,7 @@ enum {
   MAX_UPDATES = 500, // of one stage
   MAX_STAGE_DIMENSIONS = 8,
   MAX_TUPLE_SIZE = 64,
+  MAX_TABLE_ENTRIES = 4096,
   MAX_EXPRESSION_DEPTH = 1000, // passes recurse, and the engine's stack is small
   MAX_EXPRESSION_NODES = 1000000,
   MAX_RANGE_DEPTH = 2000, // operations that an index's range is followed through, across stages

@@ -28,6 +28,7 @@ static const Symbol punctuation[] = {
     {"+=", 0, JOINS_NEXT},
     {"-=", 0, JOINS_NEXT},
     {"*=", 0, JOINS_NEXT},
+    {"/=", 0, JOINS_NEXT},
     {"(", 0, 0},
     {")", 0, 0},
     {",", 0, JOINS_NEXT},
@@ -131,12 +132,13 @@ static void add_token(Lexer *l, TokenKind kind, int start, Symbol symbol) {
   if (l->at - start > MAX_TOKEN_BYTES)
     fail(l->c, "limit", span_from(l, start), "this is over %d bytes long", MAX_TOKEN_BYTES);
   bool counts_line_ends = !l->brackets.count || l->brackets.items[l->brackets.count - 1] == '{';
-  bool is_joined = l->last_joins_next || (symbol.joins & JOINS_PREVIOUS);
-  if (l->line_ended && counts_line_ends && !is_joined && l->tokens.count) {
+  bool may_end = l->line_ended && counts_line_ends && !l->last_joins_next;
+  if (may_end && !(symbol.joins & JOINS_PREVIOUS) && l->tokens.count) {
     int end = l->tokens.items[l->tokens.count - 1].span.end;
-    PUSH(l->c, l->tokens, (Token){TOKEN_SYMBOL, ";", {l->source, end, end}, 0});
+    PUSH(l->c, l->tokens, (Token){TOKEN_SYMBOL, ";", {l->source, end, end}, 0, false});
   }
-  PUSH(l->c, l->tokens, (Token){kind, symbol.text, span_from(l, start), symbol.precedence});
+  PUSH(l->c, l->tokens,
+       (Token){kind, symbol.text, span_from(l, start), symbol.precedence, may_end});
   l->line_ended = false;
   l->last_joins_next = symbol.joins & JOINS_NEXT;
 }
@@ -242,7 +244,7 @@ const Token *tokenize(Compiler *c, const Source *source) {
     }
   }
   int end = l.tokens.count ? l.tokens.items[l.tokens.count - 1].span.end : 0;
-  PUSH(c, l.tokens, (Token){TOKEN_END, "", {source, end, end}, 0});
+  PUSH(c, l.tokens, (Token){TOKEN_END, "", {source, end, end}, 0, false});
   return l.tokens.items;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
   TokenKind kind;
   const char *text;
   Span span;
-  int precedence; // of a binary operator, higher binding tighter; else 0
+  int precedence;  // of a binary operator, higher binding tighter; else 0
+  bool joins_line; // it alone keeps the line above from ending its statement
 } Token;
 
 enum { COMPARISON_PRECEDENCE = 3 };

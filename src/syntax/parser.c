@@ -11,6 +11,7 @@ typedef struct {
   Compiler *c;
   const Token *ahead;
   int depth;
+  Node *block; // the innermost
 } Parser;
 
 static Node *expression(Parser *p);
@@ -86,13 +87,17 @@ static void list(Parser *p, Node *node, Node *(*item)(Parser *), const char *clo
 
 // statements = {[statement] ";"}
 static void statements(Parser *p, Node *block) {
+  Node *outer = p->block;
+  p->block = block;
   while (p->ahead->kind != TOKEN_END && !sees(p, "}")) {
     if (accept(p, ";")) continue;
+    block->left = NULL;
     Node *next = statement(p);
     PUSH(p->c, block->items, next);
     if (p->ahead->kind != TOKEN_END && !sees(p, "}") && !accept(p, ";"))
       unexpected(p, "an operator or the end of the statement");
   }
+  p->block = outer;
 }
 
 // block = "{" statements "}"
@@ -156,7 +161,7 @@ static Node *number(Parser *p) {
   return node;
 }
 
-// primary = number | "true" | "false" | name | block | "(" list ")"
+// primary = number | "true" | "false" | name | block | "(" list ")" | "[" list "]"
 static Node *primary(Parser *p) {
   const Token *token = p->ahead;
   if (token->kind == TOKEN_INTEGER || token->kind == TOKEN_FRACTION) return number(p);
@@ -173,6 +178,12 @@ static Node *primary(Parser *p) {
     if (node->items.count > 1) return finish(p, node);
     if (node->items.items[0]->kind != NODE_NAME) node->items.items[0]->span = finish(p, node)->span;
     return node->items.items[0];
+  }
+  if (accept(p, "[")) {
+    Node *node = begin(p, NODE_TABLE, token->span);
+    if (sees(p, "]")) unexpected(p, "a value");
+    list(p, node, expression, "]");
+    return finish(p, node);
   }
   if (sees(p, "if"))
     fail(p->c, "syntax", token->span, "'if' gives no value\nwrite 'condition ? a : b'");
@@ -241,6 +252,11 @@ static Node *binary(Parser *p, int loosest) {
   Node *left = unary(p);
   while (p->ahead->precedence >= loosest) {
     const Token *symbol = p->ahead++;
+    if (symbol->text[0] == '*' && sees(p, "*"))
+      fail(p->c, "syntax", (Span){symbol->span.source, symbol->span.start, p->ahead->span.end},
+           "there is no '**'\nwrite pow(a, b), or a * a for a square");
+    if (symbol->text[0] == '-' && symbol->joins_line)
+      p->block->left = begin(p, NODE_UNARY, symbol->span);
     Node *node = begin(p, NODE_BINARY, left->span);
     node->name = symbol->text;
     node->left = left;
@@ -291,13 +307,20 @@ static void binding(Parser *p, Node *node) {
   node->right = expression(p);
 }
 
+// argument = name ["=" expression]
+static Node *argument(Parser *p) {
+  Node *node = name(p);
+  if (accept(p, "=")) node->left = expression(p);
+  return node;
+}
+
 // def = name "(" list ")" "=" expression
 static void def(Parser *p, Node *node) {
   Node *declared = name(p);
   node->name = declared->name;
   node->span = declared->span;
   expect(p, "(");
-  list(p, node, name, ")");
+  list(p, node, argument, ")");
   expect(p, "=");
   node->right = expression(p);
 }
@@ -342,11 +365,11 @@ static void schedule(Parser *p, Node *node) {
   node->right = block(p);
 }
 
-// definition = call [":" name] ("=" | "+=" | "-=" | "*=") expression [domain]
+// definition = call [":" name] ("=" | "+=" | "-=" | "*=" | "/=") expression [domain]
 static Node *definition_or_expression(Parser *p) {
   Node *left = expression(p);
   Node *type = accept(p, ":") ? name(p) : NULL;
-  bool assigns = sees(p, "=") || sees(p, "+=") || sees(p, "-=") || sees(p, "*=");
+  bool assigns = sees(p, "=") || sees(p, "+=") || sees(p, "-=") || sees(p, "*=") || sees(p, "/=");
   if (!assigns && !type) return left;
   if (left->kind != NODE_CALL)
     fail(p->c, "syntax", left->span,

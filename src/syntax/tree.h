@@ -11,7 +11,8 @@ typedef enum {
   NODE_BOOL,      // integer
   NODE_NAME,      // name
   NODE_TUPLE,     // items
-  NODE_BLOCK,     // items: statements
+  NODE_TABLE,     // items
+  NODE_BLOCK,     // items: statements; left: a '-' that joins a line to the last of them
   NODE_UNARY,     // name: the operator; left
   NODE_BINARY,    // name: the operator; left, right
   NODE_CHOICE,    // condition, left, right
@@ -26,7 +27,7 @@ typedef enum {
   NODE_PARAM,     // name: type = left in right
   NODE_CONST,     // left = right
   NODE_LET,       // left = right
-  NODE_DEF,       // name(items) = right
+  NODE_DEF,       // name(items) = right; an item has its default in `left`
   NODE_FOR,       // left: the range; right: a block
   NODE_IF,        // condition, left, right: blocks
   NODE_REQUIRE,   // condition; name: the message
@@ -56,6 +57,7 @@ static inline bool is_expression(const Node *node) {
   case NODE_BOOL:
   case NODE_NAME:
   case NODE_TUPLE:
+  case NODE_TABLE:
   case NODE_BLOCK:
   case NODE_UNARY:
   case NODE_BINARY:

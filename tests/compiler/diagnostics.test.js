@@ -52,6 +52,14 @@ test.each([
   ['syntax', 'out(x, y) = src[x«,» y]', /tuple/, /with '\( \)'/],
   ['syntax', 'out(x, y) = «if» x > 1 { 1 } else { 2 }', /'if' gives no value/, /\? a : b/],
   ['name', 'let out = «gaussian»(src, w, h, 2)', /'gaussian' is not defined/, /import "blur"/],
+  ['name', 'out(x, y) = «mix»(0, 255, 0.5)', /'mix' is not defined/, /lerp\(a, b, t\)/],
+  ['syntax', 'out(x, y) = x «**» 2', /no '\*\*'/, /pow\(a, b\)/],
+  ['syntax', 'out(x, y) = {\n  let a = x\n  «-»a * 2\n}', /starts with '-' carries on/, /in \( \)/],
+  ['type', 'let v = (1, 2) + «(1, 2, 3)»', /tuple has 3 values/, /give it 2/],
+  ['type', 'let v = «(1, 2)» < 3', /this is a tuple/, /\[0\]/],
+  ['type', 'const k = [[1, 2], «[3]»]', /not shaped like the first row/, /list 2/],
+  ['type', 'const k = [1, «w»]', /known at compile time/, /mux/],
+  ['bounds', 'const k = [1, 2]\nout(x, y) = «k(2)»', /'k' is read outside/, /repeat_edge\(k\)/],
   ['limit', 'for «j in 0..99999999999» { }', /expands too many times/, /reduction/],
   ['require', 'require(«w > 99», "too narrow")\nout(x, y) = 0', /too narrow/, /.*/],
   ['schedule', 'out(x, y) = 0\nschedule { out.«vectorise»(x, 4) }', /not a directive/, /did you mean 'vectorize'/],
@@ -147,6 +155,20 @@ async function warningsOf(source, options, args) {
   if (args) pipeline.runSync(args);
   return pipeline.warnings;
 }
+
+test.each([
+  'out(x, y) = sum(i for «i in 3..0»)',
+  'out(x, y) = 0\nout(x, j) = 1 for «j in 2..=-2»',
+  'const n = 4\nfor «i in n - 1..=0» { }\nout(x, y) = 0',
+])('a range that runs backwards is warned of: %s', async (body) => {
+  const warnings = await warningsOf(unmark(HEAD + body).text, {}, grey(5, 3));
+  expect(warnings).toHaveLength(1);
+  expectPointsAt(warnings[0], HEAD + body, 'type', /runs backwards/, /lower end first/);
+});
+
+test('a range that a const leaves empty is not', async () => {
+  expect(await warningsOf(`${HEAD}const n = 0\nout(x, y) = sum(i for i in 1..n, j in 2..2)`)).toEqual([]);
+});
 
 describe('an integer made from an f32 that can pass 2^24', () => {
   const head = 'input src: u8[w, h, 4]\noutput out: u32[w, h]\nparam angle: f32\nlevel(x, y, c) = src(x, y, c) * 0.5\n';

@@ -47,6 +47,7 @@ export const CASES = [
   ['TOKEN_BYTES', 'a name', (n) => beside(`let ${'a'.repeat(n)} = 1`)],
   ['TOKEN_BYTES', 'a number', (n) => beside(`let a = ${'0.'.padEnd(n, '3')}`)],
   ['TOKEN_BYTES', 'a message', (n) => beside(`require(true, "${'a'.repeat(n - 2)}")`)],
+  ['TABLE_ENTRIES', 'a table', (n) => defining(`[${times(n, (k) => (k * k) % 251)}]((x * y) & 4095)`)],
   ['NESTING', 'brackets', (n) => defining(`${'('.repeat(n - 1)}x${')'.repeat(n - 1)}`)],
   [
     'NESTING',

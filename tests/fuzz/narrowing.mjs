@@ -25,7 +25,7 @@ const overlap = (a, b) => [Math.max(a[0], b[0]), Math.min(a[1], b[1])];
 
 function isUniform({ op, name, args }, facts) {
   if (op === 'name') return name in facts.uniforms;
-  return !['read', 'reduce', 'random'].includes(op) && args.every((arg) => isUniform(arg, facts));
+  return !['read', 'lookup', 'tuple', 'reduce', 'random'].includes(op) && args.every((arg) => isUniform(arg, facts));
 }
 
 /** A uniform as an operand of the interpreter. */

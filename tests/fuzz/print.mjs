@@ -35,6 +35,7 @@ export function printExpression(node) {
   if (op === 'literal') return printLiteral(node.value);
   if (op === 'name') return name;
   if (op === 'block') return node.text;
+  if (op === 'lookup') return `${node.text}(${list(args)})`;
   if (op === 'read') return `${name}(${list(args)})${part}`;
   if (op === 'reduce') return `${name}(${printExpression(args[0])}${printDomain(node.ranges, args[1])})${part}`;
   if (op === 'tuple') return `(${list(args)})`;

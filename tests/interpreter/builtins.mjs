@@ -2,7 +2,7 @@
 
 import { caster, roundToEven } from './arithmetic.mjs';
 import { Refusal } from './refusal.mjs';
-import { ARRAYS } from './types.mjs';
+import { ARRAYS, isBig } from './types.mjs';
 import {
   Value,
   apply,
@@ -13,11 +13,13 @@ import {
   floatTypeFor,
   isLiteral,
   meet,
+  overItems,
+  partsOf,
   typed,
   unary,
 } from './values.mjs';
 
-const APPROXIMATE = 'exp log pow sin cos tan asin acos atan atan2 tanh cbrt hypot'.split(' ');
+const APPROXIMATE = 'exp log log2 pow sin cos tan asin acos atan atan2 tanh cbrt hypot'.split(' ');
 
 function asFloats(...operands) {
   const values = meet(...operands);
@@ -58,10 +60,28 @@ function random() {
   });
 }
 
+function sign(operand) {
+  const value = typed(operand);
+  return apply(value.type, isBig(value.type) ? (whole) => BigInt(Math.sign(Number(whole))) : Math.sign, value);
+}
+
+const clamp = (value, low, high) => binary('min', high, binary('max', low, value));
+const dot = (a, b) => partsOf(binary('*', a, b)).reduce((total, product) => binary('+', total, product));
+
+function smoothstep(low, high, value) {
+  const t = clamp(binary('/', binary('-', value, low), binary('-', high, low)), 0n, 1n);
+  return binary('*', binary('*', t, t), binary('-', 3n, binary('*', 2n, t)));
+}
+
+function length(vector) {
+  const floats = asFloats(...partsOf(vector));
+  return ofFloats(Math.sqrt)(dot(floats, floats));
+}
+
 const floor = ofFloats(Math.floor);
 const family = (names, prefix, make) => Object.fromEntries(names.map((name) => [prefix + name, make(name)]));
 
-export const BUILTINS = {
+const OF_NUMBERS = {
   ...family(Object.keys(ARRAYS), '', (type) => (value) => cast(value, type)),
   ...family(['i32', 'u32', 'f32'], 'as_', (type) => (value) => reinterpret(value, type)),
   ...family(
@@ -74,17 +94,27 @@ export const BUILTINS = {
   ...family(['popcount', 'leading_zeros', 'trailing_zeros'], '', (name) => (value) => applyNamed(name, typed(value))),
   ...family(['sqrt', 'ceil', 'trunc', ...APPROXIMATE], '', (name) => ofFloats(Math[name])),
   ...family(['exp', 'log', 'pow'], 'fast_', (name) => ofFloats(Math[name])),
-  pi: Math.PI,
+  exp2: ofFloats((power) => 2 ** power),
   floor,
   round: ofFloats(roundToEven),
   fract: (value) => binary('-', asFloats(value)[0], floor(value)),
   abs: (value) => unary('abs', value),
   absd: (a, b) => binary('absd', ...meet(a, b)),
-  clamp: (value, low, high) => binary('min', high, binary('max', low, value)),
+  clamp,
+  sign,
+  smoothstep,
   lerp: (a, b, t) => binary('+', a, binary('*', binary('-', b, a), t)),
   is_nan: (value) => apply('bool', Number.isNaN, asFloats(value)[0]),
   is_const: isLiteral,
   tuple: (count, item) => Array.from({ length: Number(count) }, (_, position) => item(BigInt(position))),
   mux,
+};
+
+export const BUILTINS = {
+  ...family(Object.keys(OF_NUMBERS), '', (name) => overItems(OF_NUMBERS[name])),
+  pi: Math.PI,
+  dot,
+  length,
+  dimensions: (source) => BigInt(source.dimensions ?? source.parameters.length),
   random,
 };

@@ -8,7 +8,7 @@ import { parse } from './parser.mjs';
 import { reduce } from './reductions.mjs';
 import { Refusal } from './refusal.mjs';
 import { Scope } from './scope.mjs';
-import { Stage, Update, elementOf, firstDefinition, locator } from './stages.mjs';
+import { Stage, Update, elementOf, firstDefinition, locator, tableOf } from './stages.mjs';
 import { binary, choose, constant, convert, isLiteral, partsOf, store, typed, unary } from './values.mjs';
 
 const GLOBALS = new Scope(undefined, new Frame(0), Object.entries({ ...BUILTINS, ...BOUNDARIES }));
@@ -19,8 +19,8 @@ const DECIDING_OPERANDS = new Map([
 ]);
 
 class Macro {
-  constructor({ parameters, body }, scope) {
-    Object.assign(this, { parameters, body, scope });
+  constructor({ parameters, defaults, body }, scope) {
+    Object.assign(this, { parameters, defaults, body, scope });
   }
 }
 
@@ -117,7 +117,8 @@ export class Expander {
   const({ target, value }, scope) {
     const name = this.nameOf(target, scope);
     const written = this.visit(value, scope);
-    if (!isLiteral(written)) throw new Refusal('type', `${name} is not known at compile time`);
+    if (!isLiteral(written) && value.kind !== 'table')
+      throw new Refusal('type', `${name} is not known at compile time`);
     const given = scope.home === this.top ? this.constants[name] : undefined;
     scope.bind(name, (typeof written === 'number' ? given : literalOf(given)) ?? written);
   }
@@ -197,15 +198,14 @@ export class Expander {
     this.beingUpdated = stage;
     const { inner, domain } = this.enterDomain(written, scope, pureNames);
     const indices = inner.frame.share(this.visitAll(site, inner));
-    const old = partsOf(stage.read(indices));
-    const given = partsOf(this.visit(value, inner));
+    const operand = this.visit(value, inner);
+    const given = partsOf(operator === '=' ? operand : binary(operator[0], stage.read(indices), operand));
     this.beingUpdated = undefined;
 
-    if (given.length !== old.length) throw new Refusal('type', "the first definition fixes a tuple's size");
-    const parts = given.map((operand, k) => {
-      const result = operator === '=' ? operand : binary(operator[0], old[k], operand);
-      return stage.declared ? store(result, stage.declared) : convert(result, stage.types[k]);
-    });
+    if (given.length !== stage.types.length) throw new Refusal('type', "the first definition fixes a tuple's size");
+    const parts = given.map((part, k) =>
+      stage.declared ? store(part, stage.declared) : convert(part, stage.types[k]),
+    );
     stage.at = update.finish({ ...domain, pureDimensions, locate: locator(indices), element: elementOf(parts) });
   }
 
@@ -227,6 +227,11 @@ export class Expander {
 
   tuple({ items }, scope) {
     return this.visitAll(items, scope);
+  }
+
+  table(node, scope) {
+    const rowsOf = (row) => (row.kind === 'table' ? row.items.map(rowsOf) : this.visit(row, scope));
+    return tableOf(rowsOf(node));
   }
 
   block({ body }, scope) {
@@ -268,6 +273,19 @@ export class Expander {
     return macro.body === this.beingExpanded || this.recurs(macro.body, macro.scope, macro.parameters, seen.add(macro));
   }
 
+  expand({ parameters, defaults, body, scope: home }, args, { frame }) {
+    if (args.length > parameters.length || !defaults.slice(args.length).every(Boolean)) {
+      throw new Refusal('type', 'the count of arguments is wrong');
+    }
+    const inner = new Scope(home, frame);
+    parameters.forEach((name, k) => inner.bind(name, frame.share(args[k] ?? this.visit(defaults[k], inner))));
+    const outer = this.beingExpanded;
+    this.beingExpanded = body;
+    const result = this.visit(body, inner);
+    this.beingExpanded = outer;
+    return result;
+  }
+
   call(node, scope) {
     const callee = this.visit(node.callee, scope);
     const args = this.visitAll(node.args, scope);
@@ -275,15 +293,7 @@ export class Expander {
       callee.isRead ||= callee !== this.beingUpdated;
       return callee.read(args);
     }
-    if (callee instanceof Macro) {
-      if (args.length !== callee.parameters.length) throw new Refusal('type', 'the count of arguments is wrong');
-      const entries = callee.parameters.map((name, k) => [name, scope.frame.share(args[k])]);
-      const outer = this.beingExpanded;
-      this.beingExpanded = callee.body;
-      const result = this.visit(callee.body, new Scope(callee.scope, scope.frame, entries));
-      this.beingExpanded = outer;
-      return result;
-    }
+    if (callee instanceof Macro) return this.expand(callee, args, scope);
     if (typeof callee !== 'function') throw new Refusal('type', 'this cannot be called');
     return callee(...args);
   }

@@ -42,6 +42,7 @@ class Parser {
   list(closer, item = () => this.expression(), items = []) {
     while (!this.accept(closer)) {
       if (items.length > 0) this.expect(',');
+      if (this.accept(closer)) break;
       items.push(item());
     }
     return items;
@@ -104,9 +105,14 @@ class Parser {
   def() {
     const name = this.take('name');
     this.expect('(');
-    const parameters = this.list(')', () => this.take('name'));
+    const defaults = [];
+    const parameters = this.list(')', () => {
+      const parameter = this.take('name');
+      defaults.push(this.accept('=') && this.expression());
+      return parameter;
+    });
     this.expect('=');
-    return { kind: 'def', name, parameters, body: this.expression() };
+    return { kind: 'def', name, parameters, defaults, body: this.expression() };
   }
 
   conditional() {
@@ -210,6 +216,7 @@ class Parser {
     if (kind === 'number') return { kind: 'literal', line, value: numberFrom(this.advance()) };
     if (this.accept('true', 'false')) return { kind: 'literal', line, value: text === 'true' };
     if (text === '{') return { kind: 'block', line, body: this.braces() };
+    if (this.accept('[')) return { kind: 'table', line, items: this.list(']') };
     if (!this.accept('(')) return { kind: 'name', line, name: this.take('name') };
     const items = this.list(')');
     return items.length === 1 ? items[0] : { kind: 'tuple', line, items };

@@ -2,7 +2,7 @@
 
 import { PointMap } from './point-map.mjs';
 import { Refusal } from './refusal.mjs';
-import { Value, convert } from './values.mjs';
+import { Value, convert, meet } from './values.mjs';
 
 const MOST_POINTS_REMEMBERED = 2 ** 21;
 
@@ -36,6 +36,22 @@ export class Stage {
     if (types.length === 1) return new Value(types[0], () => at(locate()));
     return types.map((type, part) => new Value(type, () => at(locate())[part]));
   }
+}
+
+/** `rows` is arrays of constants inside one another. */
+export function tableOf(rows) {
+  const shape = [];
+  for (let row = rows; Array.isArray(row); row = row[0]) shape.unshift(row.length);
+  const fits = (row, k) =>
+    k < 0 ? !Array.isArray(row) : row.length === shape[k] && row.every((inner) => fits(inner, k - 1));
+  if (!fits(rows, shape.length - 1)) throw new Refusal('type', "a table's rows differ");
+  const entries = meet(...rows.flat(Infinity));
+  const at = (point) => {
+    if (shape.some((extent, k) => point[k] < 0 || point[k] >= extent))
+      throw new Refusal('bounds', 'a table is read outside');
+    return entries[shape.reduceRight((position, extent, k) => position * extent + point[k], 0)].run();
+  };
+  return Object.assign(new Stage(shape.length, [entries[0].type], at), { shape });
 }
 
 /** The `at` of a first definition, whose variables are those of `frame`. */

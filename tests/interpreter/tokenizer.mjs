@@ -5,7 +5,7 @@ import { Refusal } from './refusal.mjs';
 const words = (text) => text.split(' ');
 
 export const COMPARISONS = words('== != < <= > >=');
-export const ASSIGNMENTS = words('= += -= *=');
+export const ASSIGNMENTS = words('= += -= *= /=');
 /** Binary operators, loosest first. */
 export const PRECEDENCE = [
   ['||'],
@@ -31,7 +31,7 @@ const PATTERNS = {
   number: /0[xX][\da-fA-F]+|(?:\d*\.\d+|\d+)(?:[eE][-+]?\d+)?/,
   name: /[A-Za-z_]\w*/,
   string: /"[^"\n]*"/,
-  symbol: /\.\.=?|<<|>>|&&|\|\||[-+*=!<>]=|[-+*/%&|^~!<>=?:;,.()[\]{}]/,
+  symbol: /\.\.=?|<<|>>|&&|\|\||[-+*/=!<>]=|[-+*/%&|^~!<>=?:;,.()[\]{}]/,
   stray: /[^]/,
 };
 const KINDS = Object.keys(PATTERNS);

@@ -104,8 +104,27 @@ function shift(name, left, right) {
   return apply(value.type, (a, by) => operation(a, wrapCount(by)), value, count);
 }
 
+/** Makes a function of values go element by element over tuples. */
+export function overItems(operation) {
+  const mapped = (...operands) => {
+    const tuples = operands.filter(Array.isArray);
+    if (tuples.length === 0) return operation(...operands);
+    if (tuples.some(({ length }) => length !== tuples[0].length))
+      throw new Refusal('type', 'the tuples differ in size');
+    return tuples[0].map((_, k) =>
+      mapped(...operands.map((operand) => (Array.isArray(operand) ? operand[k] : operand))),
+    );
+  };
+  return mapped;
+}
+
+const TESTS = [...COMPARISONS, '&&', '||', '!'];
+
 /** A binary operator, or `min`, `max` or `absd`. */
 export function binary(name, left, right) {
+  if ([left, right].some(Array.isArray) && !TESTS.includes(name)) {
+    return overItems((a, b) => binary(name, a, b))(left, right);
+  }
   if (isLiteral(left) && isLiteral(right)) return fold(name, left, right);
   if (isShift(name)) return shift(name, left, right);
   if (name === '&&') return choose(left, convert(right, 'bool'), false);
@@ -117,6 +136,7 @@ export function binary(name, left, right) {
 
 /** `negate`, `!`, `~` or `abs`. */
 export function unary(name, operand) {
+  if (Array.isArray(operand) && !TESTS.includes(name)) return operand.map((part) => unary(name, part));
   if (isLiteral(operand)) return operationOn(LITERAL_TYPES[typeof operand].exact, name)(operand);
   return applyNamed(name, typed(operand));
 }

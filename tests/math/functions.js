@@ -47,6 +47,8 @@ const relative = (bound) => (expected) => bound * abs(expected);
 const TABLE = {
   exp: [fourUlp, EXPONENTS, [0, Infinity]],
   log: [fourUlp, LOGARITHMS],
+  exp2: [fourUlp, [...EXPONENTS, whole(-126, 128)], [0, Infinity]],
+  log2: [fourUlp, LOGARITHMS],
   pow: [relative(1e-5), POWERS],
   sin: [wave, ANGLES, [-1, 1]],
   cos: [wave, ANGLES, [-1, 1]],
@@ -76,7 +78,7 @@ export function seeded(seed) {
 export const FUNCTIONS = Object.keys(FORMATS).flatMap((type) =>
   Object.entries(TABLE).map(([name, [tolerance, samplers, range]]) => {
     const format = FORMATS[type];
-    const exact = Math[name.replace('fast_', '')];
+    const exact = name === 'exp2' ? (power) => 2 ** power : Math[name.replace('fast_', '')];
     const call = exact.length === 1 ? `${name}(a(i))` : `${name}(a(i), b(i))`;
     return {
       name,

@@ -35,14 +35,15 @@ test.each(REACH_THE_TOP)('$name of $type is finite up to the largest float', asy
   const { most, round } = spec.format;
   const gaps = Array.from({ length: 200 }, (_, k) => 2 ** (-10 - k / 4));
   const bases = [2, 0.5, 8, 1.0001, 1.4, 0.71, 10, 12345.678, 1e-30, most].map(round);
+  const unit = spec.name === 'exp2' ? Math.LN2 : 1;
   const lists = gaps.flatMap((gap) => {
     const logarithm = Math.log(most) - gap;
-    if (spec.exact.length === 1) return [[round(logarithm)]];
+    if (spec.exact.length === 1) return [[round(logarithm / unit)]];
     return [[round(most * (1 - gap)), 1], ...bases.map((base) => [base, round(logarithm / Math.log(base))])];
   });
   const finite = lists.filter((list) => spec.exact(...list) <= most);
   expect(faults(spec, finite, await spec.evaluate(finite))).toEqual([]);
-  const beyond = spec.exact.length === 1 ? [Math.log(most) + 0.001] : [10, Math.log10(most) + 0.001];
+  const beyond = spec.exact.length === 1 ? [Math.log(most) / unit + 0.001] : [10, Math.log10(most) + 0.001];
   expect([...(await spec.evaluate([beyond]))]).toEqual([Infinity]);
 });
 

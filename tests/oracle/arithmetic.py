@@ -235,7 +235,23 @@ def fold(op: str, a: Any, b: Any) -> Literal:
     return result if isinstance(result, (bool, float)) else (result + 2**63) % 2**64 - 2**63
 
 
-def binary(op: str, left: Scalar, right: Scalar) -> Scalar:
+def over_items(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes a function of values go element by element over tuples."""
+
+    def apply(*values: Any) -> Any:
+        sizes = {len(value) for value in values if isinstance(value, tuple)}
+        if len(sizes) > 1:
+            raise Refusal("type", "the tuples differ in size")
+        if not sizes:
+            return function(*values)
+        return tuple(apply(*(v[k] if isinstance(v, tuple) else v for v in values)) for k in range(sizes.pop()))
+
+    return apply
+
+
+def binary(op: str, left: Any, right: Any) -> Any:
+    if op not in (*COMPARISONS, "&&", "||") and tuple in (type(left), type(right)):
+        return over_items(lambda a, b: binary(op, a, b))(left, right)
     if isinstance(left, (int, float)) and isinstance(right, (int, float)):
         return fold(op, left, right)
     a, b = meet(left, right)
@@ -289,7 +305,9 @@ def integer_binary(op: str, a: Number, b: Number) -> Scalar:
     return Number(type_, OPERATORS[op](a.expr, b.expr), (0, min(masks)) if masks else None)
 
 
-def unary(op: str, value: Scalar) -> Scalar:
+def unary(op: str, value: Any) -> Any:
+    if op != "!" and isinstance(value, tuple):
+        return tuple(unary(op, item) for item in value)
     if op == "-":
         return binary("*", value, -1) if not isinstance(value, Number) or is_float(value.type) else binary("-", 0, value)
     if op == "!":
@@ -390,7 +408,22 @@ def reinterpret(type_: str, value: Scalar) -> Number:
     return from_bits(type_, number.expr)
 
 
-BUILTINS: dict[str, Callable[..., Scalar]] = {
+def dot(left: Any, right: Any) -> Scalar:
+    products = binary("*", left, right)
+    return reduce(lambda a, b: binary("+", a, b), products if isinstance(products, tuple) else [products])
+
+
+def length(vector: tuple[Scalar, ...]) -> Number:
+    numbers = tuple(floats(*vector))
+    return in_f64(hl.sqrt)(dot(numbers, numbers))
+
+
+def smoothstep(low: Scalar, high: Scalar, value: Scalar) -> Scalar:
+    t = clamp(binary("/", binary("-", value, low), binary("-", high, low)), 0, 1)
+    return binary("*", binary("*", t, t), binary("-", 3, binary("*", 2, t)))
+
+
+OF_NUMBERS: dict[str, Callable[..., Scalar]] = {
     **{t: (lambda v, t=t: cast(v, t)) for t in NUMBER_TYPES},
     **{f"as_{t}": (lambda v, t=t: reinterpret(t, v)) for t in ("i32", "u32", "f32")},
     **{n: (lambda v, n=n: whole(n, v)) for n in ("floor", "ceil", "trunc", "round")},
@@ -402,6 +435,10 @@ BUILTINS: dict[str, Callable[..., Scalar]] = {
     "cbrt": in_f64(cube_root),
     "clamp": clamp,
     "mux": mux,
+    "sign": lambda v: choose(binary("<", v, 0), -1, choose(binary(">", v, 0), 1, v)),
+    "smoothstep": smoothstep,
+    "exp2": in_f64(lambda v: hl.pow(constant("f64", 2).expr, v)),
+    "log2": in_f64(lambda v: hl.log(v) / constant("f64", math.log(2)).expr),
     "abs": absolute,
     "absd": absolute_difference,
     "fract": lambda v: binary("-", floats(v)[0], whole("floor", v)),
@@ -411,3 +448,4 @@ BUILTINS: dict[str, Callable[..., Scalar]] = {
     "leading_zeros": bit_count(hl.count_leading_zeros),
     "trailing_zeros": bit_count(hl.count_trailing_zeros),
 }
+BUILTINS = {**{name: over_items(function) for name, function in OF_NUMBERS.items()}, "dot": dot, "length": length}

@@ -3,7 +3,7 @@
     python3 -B tests/oracle/generate.py [--check] tests/conformance/cases [filter...]
 
 Needs Halide 14's Python bindings and numpy (Debian: python3-halide, python3-numpy) on x86-64 Linux.
-`import` and `random` are not translated, and schedules are skipped. A case that expects any error but
+`import`, `random` and default arguments are not translated, and schedules are skipped. A case that expects any error but
 `schedule` is refused here too, with the same code and line.
 """
 

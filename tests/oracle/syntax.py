@@ -13,7 +13,7 @@ RESERVED = {
 }
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 LEVELS = [("||",), ("&&",), COMPARISONS, ("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"), ("*", "/", "div", "%")]
-ASSIGNMENTS = ("=", "+=", "-=", "*=")
+ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=")
 JOINS_PREVIOUS_LINE = {op for level in LEVELS for op in level} | {".", "?", ":", "else"}
 JOINS_NEXT_LINE = JOINS_PREVIOUS_LINE | {",", *ASSIGNMENTS}
 TOKEN = re.compile(
@@ -22,7 +22,7 @@ TOKEN = re.compile(
       | (?P<number>0[xX][0-9a-fA-F]+|(?:\d+\.\d+|\.\d+|\d+)(?:[eE][-+]?\d+)?)
       | (?P<name>[A-Za-z_]\w*)
       | (?P<string>"[^"\n]*")
-      | (?P<symbol>\.\.=?|<<|>>|&&|\|\||[-+*=!<>]=|[-+*/%&|^~!<>=?:;,.()\[\]{}])""",
+      | (?P<symbol>\.\.=?|<<|>>|&&|\|\||[-+*/=!<>]=|[-+*/%&|^~!<>=?:;,.()\[\]{}])""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -252,6 +252,8 @@ class Parser:
         if self.accept("("):
             items = self.list_until(")", self.expression)
             return items[0] if len(items) == 1 else Node("tuple", line, (items,))
+        if self.accept("["):
+            return Node("table", line, (self.list_until("]", self.expression),))
         if self.ahead.text == "{":
             return Node("block", line, (self.braced(),))
         return Node("name", line, (self.take(),))

@@ -199,6 +199,9 @@ class Translator:
                 scope.bind(node.parts[0], ar.constant("i32", extent))
             elif known(self.visit(node, scope), "i32") != extent:
                 self.refusals.append(Refusal("argument", f"{name} has the wrong extents"))
+        scope.bind(name, self.stage_over(array, type_))
+
+    def stage_over(self, array: np.ndarray, type_: str) -> Stage:
         buffer = hl.Buffer(ar.halide_type(type_), list(array.shape))
         if array.size:
             np.array(buffer, copy=False)[...] = array
@@ -209,7 +212,7 @@ class Translator:
         stage.func[variables] = image[variables]
         if self.is_guarded:
             stage.func = with_marked_exterior(stage.func, type_, array.shape)
-        scope.bind(name, stage)
+        return stage
 
     def on_output(self, scope: Scope, name: str, type_: str, extents: list[Node]) -> None:
         self.outputs[name] = (type_, [max(0, known(extent, "i32")) for extent in self.visit_all(extents, scope)])
@@ -289,11 +292,10 @@ class Translator:
         inner = Scope(scope, {v: Number("i32", hl.Expr(hl.Var(v)), COORDINATES) for v in pure})
         points, count, inner = self.points(domain, inner) if domain else (None, 1, inner)
         indices = self.visit_all(arguments, inner)
-        values = elements(self.visit(body, inner))
+        value = self.visit(body, inner)
+        values = elements(value if operator == "=" else ar.binary(operator[0], stage.read(indices), value))
         if len(values) != len(stage.types):
             raise Refusal("type", "the first definition fixes the tuple's size")
-        if operator != "=":
-            values = [ar.binary(operator[0], old, new) for old, new in zip(elements(stage.read(indices)), values)]
         values = [(ar.store if stage.saturates else ar.convert)(v, t) for v, t in zip(values, stage.types)]
         if domain:
             values[0] = Number(values[0].type, over(points, values[0].expr))
@@ -345,6 +347,16 @@ class Translator:
 
     def on_tuple(self, scope: Scope, items: list[Node]) -> tuple[Any, ...]:
         return tuple(self.visit_all(items, scope))
+
+    def on_table(self, scope: Scope, items: list[Node]) -> Stage:
+        def rows_of(nodes: list[Node]) -> list[Any]:
+            return [rows_of(*node.parts) if node.kind == "table" else self.visit(node, scope) for node in nodes]
+
+        entries = np.array(rows_of(items)).T
+        type_ = "f32" if entries.dtype.kind == "f" else "i32"
+        stage = self.stage_over(entries.astype(ar.numpy_type(type_)), type_)
+        stage.spans = [ar.span_of(type_, list(entries.flat))]
+        return stage
 
     def on_block(self, scope: Scope, body: list[Node]) -> Any:
         return self.visit_all(body, Scope(scope))[-1]

@@ -98,3 +98,16 @@ test.each([
     (u, v, z) => along(tent, z + 0.5, (level) => scaled(levels[within(level, 5)], u, v, levels[0])),
   );
 });
+
+test.each(['nearest', 'bilinear', 'bicubic'])('sample_%s takes a stage of two dimensions', async (name) => {
+  const program = (difference) => `import "sample"
+    input src: u8[w, h, 2]; output out: f32[w, h]
+    ${setup}
+    plane(x, y) = edge(x, y, 1)
+    out(x, y) = { let (u, v) = (x * 0.7, y * 1.1); sample_${name}(edge, u, v, 1) - ${difference} }`;
+  for (const call of ['plane, u, v', 'plane, u, v, 0']) {
+    const { out } = (await compile(program(`sample_${name}(${call})`))).runSync({ src: source });
+    expect(new Set(out.data)).toEqual(new Set([0]));
+  }
+  await expect(compile(program(`sample_${name}(edge, u, v)`))).rejects.toThrow('3 dimensions, but is read with 2');
+});

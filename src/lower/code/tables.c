@@ -157,9 +157,9 @@ void make_tables(Lowering *l) {
   for (int i = 0; i < l->program->stages.count; i++) {
     const Stage *stage = l->program->stages.items[i];
     // A stage of one dimension is most likely a table already.
-    bool is_table = stage->dimensions < 2 && !stage->port && !has_updates(stage);
+    bool is_lookup = stage->dimensions < 2 && !stage->port && !has_updates(stage);
     const Placement *placement = placement_of(l->plan, stage);
-    if (placement->is_inlined || is_table || !has_technique(placement->omitted, TECHNIQUE_TABLES))
+    if (placement->is_inlined || is_lookup || !has_technique(placement->omitted, TECHNIQUE_TABLES))
       continue;
     for (int k = 0; k < stage->definitions.count; k++)
       use_tables(l, &tables, code_of(l->codes, stage->definitions.items[k]),

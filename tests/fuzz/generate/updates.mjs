@@ -107,6 +107,7 @@ export function update(place, self, declared) {
     [isScan ? 0 : 6, () => finish(random.pick(['+=', '+=', '+=', '-=']), small(summable(random, termFor(first))))],
     [roles.includes('scatter') && 5, () => finish('+=', integer(1))],
     [!isScan && !declared && 0.5, () => finish('*=', factor(termFor(first)))],
+    [isFloat(first.type) && 0.5, () => finish('/=', factor(termFor(first)))],
     [isScan ? 0 : 2, () => finish('=', apply(random.pick(['min', 'max']), read(self, site), termFor(first)))],
     [roles.every((role) => role === 'pure') || isScan ? 0 : 2, () => finish('=', termFor(first))],
     [isScan && 2, () => finish('+=', declared ? apply('min', read(self, elsewhere()), 2) : read(self, elsewhere()))],

@@ -10,9 +10,10 @@ import { allOf, anyGuard, choiceOf, guardedMux, guardedRead } from './guards.mjs
 import { narrowIdiom, stencil } from './idioms.mjs';
 import { anyRead } from './indices.mjs';
 import { divisor, literal } from './literals.mjs';
+import { lookup, overTuples } from './vectors.mjs';
 import { extentOf, wholeWindow } from './windows.mjs';
 
-const UNARY_MATH = 'exp log sin cos tan asin acos atan tanh cbrt fast_exp fast_log'.split(' ');
+const UNARY_MATH = 'exp log exp2 log2 sin cos tan asin acos atan tanh cbrt fast_exp fast_log'.split(' ');
 const BINARY_MATH = 'pow atan2 hypot fast_pow'.split(' ');
 
 function leaf(place, type) {
@@ -306,6 +307,9 @@ export function value(place, type, depth) {
     [hasSources && place.conditioning, () => conditional(place, type, below)],
     [Boolean(place.axes[2]) && place.mixing < 1 && 70 * place.mixing, () => byChannel(place, type, below)],
     [3, converted],
+    [0.8, () => lookup(random, type, (other) => value(place, other, 0))],
+    [0.8, () => overTuples(random, type, (other) => value(place, other, 0))],
+    [0.3, () => apply('sign', value(place, type, below))],
     [0.7, () => twice(value(place, type, below))],
     [
       hasSources && place.mayReduce && (place.axes.length < place.main.windows.length ? 25 : 4),

@@ -8,7 +8,8 @@ export const FUNCTIONS = words(`
   repeat_edge repeat_image mirror_image mirror_interior constant_exterior
   sum product minimum maximum argmin argmax min max clamp mux
   abs absd sqrt floor ceil trunc round fract lerp is_nan popcount leading_zeros trailing_zeros pi
-  exp log pow sin cos tan asin acos atan atan2 tanh cbrt hypot fast_exp fast_log fast_pow random
+  dot length sign smoothstep dimensions
+  exp log exp2 log2 pow sin cos tan asin acos atan atan2 tanh cbrt hypot fast_exp fast_log fast_pow random
   as_i32 as_u32 as_f32 is_const tuple
 `);
 
