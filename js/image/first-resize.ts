@@ -11,15 +11,15 @@ export interface FirstResize {
   readonly hint: SizeHint;
   /** For an SVG that is drawn as hinted. */
   readonly stepsWhenDrawn: readonly Step[];
-  /** For upright pixels that were decoded smaller. Gives nothing if that would show. */
+  /** For upright pixels that were decoded smaller. Gives nothing if that would show, or their size is not as asked. */
   stepsFor(pixels: PixelBuffer, smaller: Placed): readonly Step[] | undefined;
 }
 
 /**
  * A decoder's own shrinking averages encoded values, so the chain is left at least this much to do. Measured on photos:
- * that is 3 to 6 dB nearer than sharp to the shrink of every pixel, and leaving 2 would gain only about 1.5 dB more.
+ * that is 2 to 4 dB nearer than sharp to the shrink of every pixel, and leaving 2 would gain 2 to 3 dB more.
  */
-const LEAST_SHRINK_AFTER_DECODING = 1.4;
+const LEAST_SHRINK_AFTER_DECODING = 1.25;
 /** A crop's edges fall between decoded pixels, and the error there is to stay within one pixel of the result. */
 const LEAST_SHRINK_AFTER_CROP = 2;
 /** In decoded pixels: the decoder's filter brings what is cut away this far into a crop. */
@@ -97,6 +97,7 @@ export function firstResize(file: OpenImage, steps: readonly Step[]): FirstResiz
     hint: { atLeastWidth: least.width, atLeastHeight: least.height, exact: upright(demand.size) },
     stepsWhenDrawn: steps.with(index, demand.step()),
     stepsFor(pixels, smaller) {
+      if (pixels.width !== smaller.width || pixels.height !== smaller.height) return undefined;
       const turns = moves.filter(isTurn);
       const decoded = scaledTo(turned(smaller, turns), view);
       if (hasLineAtEdge(pixels, turned(decoded, turns.toReversed()).insets)) return undefined;

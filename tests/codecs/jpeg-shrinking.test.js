@@ -2,6 +2,7 @@
 
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
+import { ENGINES, openPage } from '../browser/engines.js';
 import { expectError } from '../wrapper/helpers.js';
 import { drawn } from './files.js';
 
@@ -134,4 +135,30 @@ test('blocks that are filled with black, as in a JPEG with a gain map, draw no l
     .jpeg({ quality: 100 })
     .toBuffer();
   expect(worstDifference(await bothWays(file, (chain) => chain.resize(20)))).toBeLessThanOrEqual(2);
+});
+
+test.each(ENGINES)('%s decodes an odd JPEG smaller too, in any orientation and colour space', async (engine) => {
+  const inPage = async (base64, width) => {
+    const { image } = await import('/dist/image/index.js');
+    const photo = image(Uint8Array.fromBase64(base64));
+    const { data, height, channels } = await photo.resize(width).toPixels();
+    const wanted = await image(await photo.toPixels())
+      .resize(width)
+      .toPixels();
+    const [{ width: decoded }] = Object.values((await photo.resize(width).explain()).args);
+    return { decoded, both: [{ data: [...data], width, height, channels }, { data: [...wanted.data] }] };
+  };
+  const coloured = drawn(401, 337, (x, y) => [waves(x, y), 100 + y / 4, 60 + x / 4]).withIccProfile('p3');
+  const { page, close } = await openPage(engine);
+  try {
+    for (const orientation of [1, 2, 3, 5, 6, 8]) {
+      const file = await coloured.withMetadata({ orientation, icc: 'p3' }).jpeg({ quality: 100 }).toBuffer();
+      const width = [30, 60, 120][orientation % 3];
+      const { decoded, both } = await page.evaluate(`(${inPage})('${file.toString('base64')}', ${width})`);
+      expect(decoded).toBeLessThan(2 * width);
+      expect(worstDifference(both, 1)).toBeLessThanOrEqual(4);
+    }
+  } finally {
+    await close();
+  }
 });

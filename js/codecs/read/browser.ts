@@ -1,44 +1,58 @@
 // Decodes with what browsers and their workers have.
 
+import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError, causedBy } from '../../errors.js';
+import type { ColourSpace } from '../../image/colour-spaces.js';
+import type { Size } from '../../image/picture.js';
 import { mediaTypeOf } from '../formats.js';
 import { openSvg } from './browser-svg.js';
 import { allJoined } from '../bytes.js';
 import { storedSpace } from './colour.js';
-import { FIRST_TRANSPOSING } from './headers/exif.js';
+import { FIRST_TRANSPOSING, exifFacts } from './headers/exif.js';
 import {
   type EncodedFile,
   type OpenImage,
   type ReadOptions,
+  type SizeHint,
   checkFrame,
   checkPixelCount,
   mustPickFrame,
 } from './opened.js';
 import { type ReadBackOptions, STRAIGHT, readBack } from './read-back.js';
+import { type SmallerJpeg, smallerJpeg } from './smaller-jpeg.js';
 import { damaged, undecodable } from './sniff.js';
 
 const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'AVIF', 'BMP'];
 
-/** Takes the pixels at once, so that no bitmap is left for the caller to close. */
-async function openBitmap(
+/** Closes the bitmap. */
+async function pixelsOf(
   name: string,
   bitmap: ImageBitmap,
   options: ReadOptions & ReadBackOptions,
-): Promise<OpenImage> {
+): Promise<PixelBuffer<'u8'>> {
   const { width, height } = bitmap;
   try {
     checkPixelCount(name, width, height, options.limitPixels);
-    const pixels = await readBack(name, bitmap, { width, height }, options);
-    return { width, height, decode: () => Promise.resolve(pixels) };
+    return await readBack(name, bitmap, { width, height }, options);
   } finally {
     bitmap.close();
   }
 }
 
+function alreadyDecoded(pixels: PixelBuffer<'u8'>): OpenImage {
+  return { width: pixels.width, height: pixels.height, decode: () => Promise.resolve(pixels) };
+}
+
+function upright({ width, height }: Size, orientation = 1): Size {
+  return orientation >= FIRST_TRANSPOSING ? { width: height, height: width } : { width, height };
+}
+
+/** `size` is upright. It is a wish, which a browser need not grant. */
 async function frameOf(
   { name, bytes, header }: EncodedFile,
   frame: number,
-  colour: ImageBitmapOptions,
+  settings: ImageBitmapOptions,
+  size?: Size,
 ): Promise<ImageBitmap> {
   if (typeof ImageDecoder !== 'function') {
     throw new AmbrotypeError('unsupported', `without ImageDecoder, this browser cannot read frame ${frame} of ${name}`);
@@ -47,13 +61,15 @@ async function frameOf(
     data: bytes,
     type: mediaTypeOf(header.format ?? ''),
     preferAnimation: true,
-    ...colour,
+    colorSpaceConversion: settings.colorSpaceConversion,
+    desiredWidth: size?.width,
+    desiredHeight: size?.height,
   });
   try {
     await Promise.all([decoder.tracks.ready, decoder.completed]);
     checkFrame(name, frame, decoder.tracks.selectedTrack?.frameCount ?? 1);
     const { image } = await decoder.decode({ frameIndex: frame });
-    return await createImageBitmap(image, { ...STRAIGHT, ...colour }).finally(() => {
+    return await createImageBitmap(image, settings).finally(() => {
       image.close();
     });
   } finally {
@@ -61,9 +77,45 @@ async function frameOf(
   }
 }
 
+async function decodeFile(
+  file: EncodedFile,
+  options: ReadOptions,
+  keepsValues: boolean,
+  smaller?: SmallerJpeg,
+): Promise<PixelBuffer<'u8'>> {
+  const { name, header } = file;
+  const { frame = 0 } = options;
+  const { isOpaque } = header;
+  // Chromium takes a pass on the calling thread to make a bitmap straight, even an opaque one.
+  const settings = { ...(!isOpaque && STRAIGHT), colorSpaceConversion: keepsValues ? 'none' : 'default' } as const;
+  const parts = header.tidied ?? [smaller?.bytes() ?? file.bytes];
+  const isFrame = frame > 0 || header.hidesFallback === true || smaller !== undefined;
+  const decoding = isFrame
+    ? frameOf({ ...file, bytes: allJoined(parts) }, frame, settings, smaller)
+    : createImageBitmap(new Blob([allJoined(parts)]), settings);
+  const bitmap = await decoding.catch((error: unknown) => {
+    throw error instanceof AmbrotypeError ? error : undecodable(file, READABLE, error);
+  });
+  return pixelsOf(name, bitmap, { ...options, isOpaque, isStraight: !isFrame });
+}
+
+/** Only a JPEG waits to be told the size that is wanted. Browsers turn it upright themselves. */
+function openJpeg(file: EncodedFile, options: ReadOptions, colourSpace: ColourSpace | undefined): OpenImage {
+  const { width = 0, height = 0, exif } = file.header;
+  const { orientation } = exifFacts(exif);
+  const smaller = (hint?: SizeHint): SmallerJpeg | undefined =>
+    typeof ImageDecoder === 'function' ? smallerJpeg(file, { orientation, surplus: 0 }, hint) : undefined;
+  return {
+    ...upright({ width, height }, orientation),
+    colourSpace,
+    smaller,
+    decode: (hint) => decodeFile(file, options, colourSpace !== undefined, smaller(hint)),
+  };
+}
+
 export async function openInBrowser(file: EncodedFile, options: ReadOptions): Promise<OpenImage> {
   const { name, header } = file;
-  const { format = '', width = 0, height = 0, orientation = 1 } = header;
+  const { format = '', width = 0, height = 0, orientation } = header;
   const { frame, limitPixels } = options;
   checkPixelCount(name, width, height, limitPixels);
   // Firefox would show as much as there is.
@@ -73,18 +125,9 @@ export async function openInBrowser(file: EncodedFile, options: ReadOptions): Pr
   if (format === 'SVG') return openSvg(file, options);
 
   const colourSpace = storedSpace(name, header);
-  const colour = { colorSpaceConversion: colourSpace ? 'none' : 'default' } as const;
-  const bytes = allJoined(header.tidied ?? [file.bytes]);
-  const isFrame = Boolean(frame) || header.hidesFallback;
-  const decoding = isFrame
-    ? frameOf({ ...file, bytes }, frame ?? 0, colour)
-    : createImageBitmap(new Blob([bytes]), { ...STRAIGHT, ...colour });
-  const bitmap = await decoding.catch((error: unknown) => {
-    throw error instanceof AmbrotypeError ? error : undecodable(file, READABLE, error);
-  });
-  const stored = await openBitmap(name, bitmap, { ...options, isOpaque: header.isOpaque, isStraight: !isFrame });
-  const upright = orientation >= FIRST_TRANSPOSING ? { width: stored.height, height: stored.width } : {};
-  return { ...stored, ...upright, colourSpace, orientation };
+  if (format === 'JPEG') return openJpeg(file, options, colourSpace);
+  const pixels = await decodeFile(file, options, colourSpace !== undefined);
+  return { ...alreadyDecoded(pixels), ...upright(pixels, orientation), colourSpace, orientation };
 }
 
 export async function openDrawable(source: ImageBitmapSource, options: ReadOptions): Promise<OpenImage> {
@@ -97,5 +140,5 @@ export async function openDrawable(source: ImageBitmapSource, options: ReadOptio
   } catch (error) {
     throw causedBy('format', `${name} is broken, closed or empty`, error);
   }
-  return openBitmap(name, bitmap, options);
+  return alreadyDecoded(await pixelsOf(name, bitmap, options));
 }

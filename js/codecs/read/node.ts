@@ -106,15 +106,17 @@ export async function openWithSharp(
     ? spaceOfFloats(name, metadata.icc, metadata.space === 'b-w')
     : storedSpace(name, { ...header, profile: metadata.icc, isGrey: ['b-w', 'grey16'].includes(metadata.space) });
   const layout = { metadata, extras: header.pages?.[frame ?? 0].extras, keepsValues: colourSpace !== undefined };
+  // sharp does the surplus with its Lanczos. Asked for just the side of a block, it takes blocks of half that.
+  const jpegDecoder = { orientation: metadata.orientation, surplus: 1 };
   return {
     width,
     height,
     isVector,
     colourSpace,
     xmp: metadata.xmp,
-    smaller: (hint) => smallerJpeg(file, metadata, hint),
+    smaller: (hint) => smallerJpeg(file, jpegDecoder, hint),
     async decode(hint) {
-      const smaller = smallerJpeg(file, metadata, hint);
+      const smaller = smallerJpeg(file, jpegDecoder, hint);
       const size = isVector ? hint?.exact : smaller;
       if (isVector) sizeToDraw(name, { width, height }, size ?? { width, height }, limitPixels);
       const scaled = (decoder: Sharp): Sharp =>

@@ -48,7 +48,7 @@ export interface OpenImage extends Origin {
   readonly colourSpace?: ColourSpace;
   /** The EXIF orientation of the decoded pixels, if they are yet to be turned upright. */
   readonly orientation?: number;
-  /** What `decode` gives for this hint, once that is upright, if it is smaller than the whole. */
+  /** What `decode` will ask of the decoder for this hint, if that is less than the whole. A browser may not comply. */
   smaller?(hint: SizeHint): Placed | undefined;
   /** Interleaved, with straight alpha. */
   decode(hint?: SizeHint): Promise<PixelBuffer<Depth>>;

@@ -1,13 +1,20 @@
-// libjpeg can give one pixel for each block of 2, 4 or 8 a side, in far less time. This gets that out of sharp.
+// libjpeg can give one pixel for each block of 2, 4 or 8 a side, in far less time.
 
-import type { Metadata } from 'sharp';
 import { viewOf } from '../bytes.js';
 import { ORIENTATIONS, type Placed, turned } from '../orientations.js';
 import type { EncodedFile, SizeHint } from './opened.js';
 
+/** Upright. */
 export interface SmallerJpeg extends Placed {
-  /** The file to decode, and to resize to this size. */
+  /** The file to decode at this size. */
   bytes(): Uint8Array;
+}
+
+export interface JpegDecoder {
+  /** The EXIF orientation that it applies. */
+  readonly orientation?: number;
+  /** How much more than the side of a block it must be asked to shrink by, before it uses such blocks. */
+  readonly surplus: number;
 }
 
 const BLOCKS = [8, 4, 2];
@@ -15,11 +22,10 @@ const BLOCKS = [8, 4, 2];
 const LONGEST_SIDE = 65500;
 
 /**
- * libvips drops the columns and rows that do not fill a block. But a JPEG holds whole blocks, which most encoders fill by
- * repeating its edge. So the header is made to claim them, and the insets say where the picture really ends.
+ * Decoders differ on the columns and rows that do not fill a block: libvips drops them. But a JPEG holds whole blocks,
+ * which most encoders fill by repeating its edge. So the header is made to claim them.
  */
-function withWholeBlocks({ bytes, header: { sizeOffset = 0 } }: EncodedFile, sides: readonly number[]): Uint8Array {
-  const [width, height] = sides;
+function withSize(bytes: Uint8Array, sizeOffset: number, [width, height]: readonly number[]): Uint8Array {
   const stated = viewOf(bytes);
   if (stated.getUint16(sizeOffset) === height && stated.getUint16(sizeOffset + 2) === width) return bytes;
   const copy = new Uint8Array(bytes);
@@ -28,20 +34,23 @@ function withWholeBlocks({ bytes, header: { sizeOffset = 0 } }: EncodedFile, sid
   return copy;
 }
 
-/** The smallest upright size that the hint allows, if there is one below the whole. */
-export function smallerJpeg(file: EncodedFile, metadata: Metadata, hint?: SizeHint): SmallerJpeg | undefined {
-  if (!hint || file.header.sizeOffset === undefined) return undefined;
-  const stored = [metadata.width, metadata.height];
+/** The smallest size that the hint allows, if there is one below the whole. */
+export function smallerJpeg(
+  { bytes, header }: EncodedFile,
+  { orientation = 1, surplus }: JpegDecoder,
+  hint: SizeHint | undefined,
+): SmallerJpeg | undefined {
+  const { sizeOffset, width: fullWidth = 0, height: fullHeight = 0 } = header;
+  if (!hint || sizeOffset === undefined) return undefined;
+  const full = [fullWidth, fullHeight];
   for (const block of BLOCKS) {
-    const padded = stored.map((side) => block * Math.ceil(side / block));
+    const padded = full.map((side) => block * Math.ceil(side / block));
     if (Math.max(...padded) > LONGEST_SIDE) continue;
-    // sharp uses blocks only for a shrink of at least one more, and does the rest with its Lanczos.
-    const [width, height] = padded.map((side) => Math.floor(side / (block + 1)));
-    const [right, bottom] = [width, height].map((side, axis) => side * (1 - stored[axis] / padded[axis]));
-    const turns = ORIENTATIONS.at((metadata.orientation ?? 1) - 1) ?? [];
-    const upright = turned({ width, height, insets: [0, 0, right, bottom] }, turns);
+    const [width, height] = padded.map((side) => Math.floor(side / (block + surplus)));
+    const [right, bottom] = [width, height].map((side, axis) => side * (1 - full[axis] / padded[axis]));
+    const upright = turned({ width, height, insets: [0, 0, right, bottom] }, ORIENTATIONS.at(orientation - 1) ?? []);
     if (upright.width >= hint.atLeastWidth && upright.height >= hint.atLeastHeight) {
-      return { ...upright, bytes: () => withWholeBlocks(file, padded) };
+      return { ...upright, bytes: () => withSize(bytes, sizeOffset, padded) };
     }
   }
   return undefined;
