@@ -14,6 +14,10 @@ const MEASURES = [
   'radius',
   'peers',
   'chain',
+  'sharp',
+  'files',
+  'widths',
+  'upload',
   'unrivalled',
   'small',
   'scale',
@@ -29,19 +33,31 @@ const MEASURES = [
   'demo',
 ];
 const [LEAST_GROWTH, MOST_GROWTH] = [0.001, 25];
-const USAGE = `usage: npm run bench -- [--auto] [--browser chromium|firefox] [--growth N] [--budget MS] [--json] [measure...] [name...]
+const USAGE = `usage: npm run bench -- [--auto] [--browser chromium|firefox] [--growth N] [--budget MS] [--picture WxH] [--channels 3|4] [--json] [measure...] [name...]
 measures: ${MEASURES.map((name) => `--${name}`).join(' ')}`;
 
+function pictureOf({ picture, channels }, measures) {
+  const isOnly = (...names) => measures.length > 0 && measures.every((name) => names.includes(name));
+  if (picture && !isOnly('sharp', 'files', 'widths'))
+    throw new Error('Only --sharp, --files and --widths take --picture.');
+  if (picture && !/^[1-9]\d{1,3}x[1-9]\d{1,3}$/.test(picture))
+    throw new Error('--picture takes a size from 10x10 to 9999x9999.');
+  if (channels && !isOnly('sharp')) throw new Error('Only --sharp takes --channels.');
+  if (channels && !['3', '4'].includes(channels)) throw new Error('--channels takes 3 or 4.');
+  return { size: picture?.split('x').map(Number), channels: channels && Number(channels) };
+}
+
 function readCommandLine() {
+  const valued = ['browser', 'growth', 'budget', 'picture', 'channels'].map((name) => [name, { type: 'string' }]);
   const flags = Object.fromEntries([...MEASURES, 'auto', 'json'].map((name) => [name, { type: 'boolean' }]));
   try {
     const { values, positionals } = parseArgs({
       allowPositionals: true,
-      options: { ...flags, browser: { type: 'string' }, growth: { type: 'string' }, budget: { type: 'string' } },
+      options: { ...flags, ...Object.fromEntries(valued) },
     });
     const measures = MEASURES.filter((name) => values[name]);
-    if (values.browser && measures.some((name) => name !== 'halide' && name !== 'gpu'))
-      throw new Error('Only --halide and --gpu run in a browser.');
+    if (values.browser && measures.some((name) => !['halide', 'gpu', 'upload'].includes(name)))
+      throw new Error('Only --halide, --gpu and --upload run in a browser.');
     const growth = Number(values.growth ?? 1);
     if (values.growth && measures.join() !== 'gpu') throw new Error('Only --gpu takes --growth.');
     if (!(growth >= LEAST_GROWTH && growth <= MOST_GROWTH))
@@ -50,7 +66,7 @@ function readCommandLine() {
     if (budgetMs !== undefined && measures.join() !== 'tune') throw new Error('Only --tune takes --budget.');
     if (budgetMs !== undefined && !(budgetMs > 0 && budgetMs < Infinity))
       throw new Error('--budget takes a number of milliseconds above 0.');
-    return { ...values, measures, growth, budgetMs, names: positionals };
+    return { ...values, ...pictureOf(values, measures), measures, growth, budgetMs, names: positionals };
   } catch (error) {
     throw new Failure(`${error.message}\n${USAGE}`);
   }
@@ -73,11 +89,19 @@ function runEachInOwnProcess(measures) {
 }
 
 await attempt(async () => {
-  const { measures, names, auto, browser, growth, budgetMs, json } = readCommandLine();
+  const { measures, names, auto, browser, growth, budgetMs, size, channels, json } = readCommandLine();
   if (measures.length > 1) return runEachInOwnProcess(measures);
   const { measure, NAMES = KERNELS } = await import(`./measures/${measures[0] ?? 'halide'}.mjs`);
   const kernels = choose(names, NAMES);
-  const table = await measure({ kernels, browser, growth, budgetMs, options: auto ? { schedule: 'auto' } : {} });
+  const table = await measure({
+    kernels,
+    browser,
+    growth,
+    budgetMs,
+    size,
+    channels,
+    options: auto ? { schedule: 'auto' } : {},
+  });
   const machine = `${cpus().length} x ${cpus()[0]?.model}, ${table.engine ?? `Node ${process.version}`}`;
   console.log(json ? JSON.stringify({ machine, ...table, columns: undefined }) : `\n${machine}\n${formatTable(table)}`);
   if (isVoid(table)) process.exitCode = 1;

@@ -3,7 +3,7 @@ import { race } from '../clock.mjs';
 import { loadTile } from '../files.mjs';
 import { TWELVE_MEGAPIXELS, difference, photo } from '../jobs.mjs';
 import { usage, watchForMemory } from '../memory.mjs';
-import { loadSharp, loadVips, scoped } from '../peers.mjs';
+import { loadVips, scoped } from '../peers.mjs';
 import { withResident } from '../resident.mjs';
 import { installPeers } from '../setup.mjs';
 import { ms, orVoid, plain, times } from '../table.mjs';
@@ -59,8 +59,8 @@ async function raceEdit(vips, src) {
   return contest(() => edited(src).toPixels(), { 'wasm-vips': () => rival(src) });
 }
 
-/** All three weight colour by alpha. */
-function raceThumbnail(vips, sharp, src) {
+/** Both weight colour by alpha. */
+function raceThumbnail(vips, src) {
   const [width, height, channels] = src.shape;
   const ours = (linear) => () => image(src).resize({ width: THUMBNAIL_WIDTH, linear }).toPixels();
   const rivals = {
@@ -69,8 +69,6 @@ function raceThumbnail(vips, sharp, src) {
         const bands = keep(vips.Image.newFromMemory(src.data, width, height, channels, 'uchar'));
         return keep(keep(bands.copy({ interpretation: 'srgb' })).thumbnailImage(THUMBNAIL_WIDTH)).writeToMemory();
       }),
-    'native sharp': () =>
-      sharp(src.data, { raw: { width, height, channels } }).resize(THUMBNAIL_WIDTH).raw().toBuffer(),
   };
   return contest(ours(false), rivals, { linear: ours(undefined) });
 }
@@ -91,18 +89,20 @@ export async function measure() {
     rgba.data[4 * pixel + 3] = 255 - ((pixel % rgba.shape[0]) >> 5);
   const scratch = await scratchOfEdit(rgb, watchForMemory());
 
-  const [vips, sharp] = [await loadVips(), loadSharp()];
+  const vips = await loadVips();
   const rows = {
     'edit, RGB': await orVoid(raceEdit(vips, rgb)),
-    'thumbnail, RGB': await orVoid(raceThumbnail(vips, sharp, rgb)),
-    'thumbnail, RGBA': await orVoid(raceThumbnail(vips, sharp, rgba)),
+    'thumbnail, RGB': await orVoid(raceThumbnail(vips, rgb)),
+    'thumbnail, RGBA': await orVoid(raceThumbnail(vips, rgba)),
   };
-  const columns = { ambrotype: ['ambrotype', ms], linear: ['in linear light', ms], 'linear ratio': ['', times] };
-  for (const rival of ['wasm-vips', 'native sharp']) {
-    columns[rival] = [rival, ms];
-    columns[`${rival} ratio`] = ['', times];
-    columns[`${rival} error`] = ['off by', (error) => error.toFixed(2)];
-  }
+  const columns = {
+    ambrotype: ['ambrotype', ms],
+    linear: ['in linear light', ms],
+    'linear ratio': ['', times],
+    'wasm-vips': ['wasm-vips', ms],
+    'wasm-vips ratio': ['', times],
+    'wasm-vips error': ['off by', (error) => error.toFixed(2)],
+  };
   const notes = [
     "Thumbnails are with `linear: false`, but for 'in linear light', which is the default. 'off by' is in levels, on average.",
     `The edit grew the memory by ${plain(scratch / 1e6)} MB. One plane of floats would take 48.`,
