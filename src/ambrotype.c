@@ -6,6 +6,7 @@
 #include "elaborate/elaborate.h"
 #include "report.h"
 #include "rewrite/scatters.h"
+#include "rewrite/stops.h"
 #include "syntax/lexer.h"
 #include "wasm/wasm.h"
 #include "wgsl/wgsl.h"
@@ -80,6 +81,7 @@ static Answer generate(Compiler *c, const AmbroRequest *request) {
   bool explains = request->flags & AMBRO_EXPLAIN;
   start_passes(explanation.passes);
   Elaborator *e = read_program(c, request, request->layouts);
+  fold_stopping_updates(c, e->program);
   confine_scatters(c, e->program);
   end_pass(c, explanation.passes, "elaborate", describe_graph, e);
   WrittenSchedule written = written_schedule(e, request);
@@ -99,6 +101,7 @@ static Answer generate_wgsl(Compiler *c, const AmbroRequest *request) {
   Program *program = read_program(c, request, request->layouts)->program;
   check_gpu_types(c, program);
   if (!request->layouts) return (Answer){report_gpu(c, NULL, ""), {0}};
+  fold_stopping_updates(c, program);
   confine_scatters(c, program);
   GpuProgram lowered = lower_for_gpu(c, program);
   Text planner = encode_module(c, lowered.planner, request->flags);

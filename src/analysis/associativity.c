@@ -59,6 +59,7 @@ static bool match_filtered(Compiler *c, Expr *step, Expr *held, Combination *fou
 
 bool match_step(Compiler *c, const Expr *fold, int accumulator, Combination *found) {
   Expr *const *held = fold->fold->accumulators;
+  if (can_stop(fold->fold)) return false;
   if (!match_filtered(c, fold_step(fold, accumulator), held[accumulator], found)) return false;
   for (int k = 0; k < fold->fold->count; k++) {
     if (ir_depends_on(found->term, held[k])) return false;
@@ -76,7 +77,7 @@ bool match_vector_step(Compiler *c, const Expr *fold, int accumulator, Combinati
 bool match_update(Compiler *c, Stage *stage, const Definition *update, int component,
                   Combination *found) {
   Expr *old = ir_read(c, &stage->table, component, update->site, stage->dimensions);
-  if (!match_combination(c, update->values[component], old, found)) return false;
+  if (update->stops || !match_combination(c, update->values[component], old, found)) return false;
   for (int d = 0; d < stage->dimensions; d++) {
     if (reads_stage(c, update->site[d], stage)) return false;
   }

@@ -1,4 +1,4 @@
-// Steps that combine an old value with a term, and so may be regrouped.
+// Steps that combine an old value with a term, and so may be regrouped. None under a `while` does.
 #ifndef ANALYSIS_ASSOCIATIVITY_H
 #define ANALYSIS_ASSOCIATIVITY_H
 

@@ -27,12 +27,41 @@ bool reads_itself_only_at_site(const Stage *stage, const Definition *update, uns
   return true;
 }
 
-bool is_independent_range(Compiler *c, const Stage *stage, const Definition *update, Expr *range) {
-  for (int d = 0; d < stage->dimensions; d++) {
+static bool is_fixed_index(const Definition *update, const Expr *index, unsigned fixed) {
+  for (int i = 0; i < update->ranges.count; i++) {
+    if (!(fixed >> i & 1) && ir_depends_on(index, update->ranges.items[i])) return false;
+  }
+  return !index->has_read;
+}
+
+// As the row above is, while the row stays the same.
+static bool is_never_stored(Compiler *c, const Definition *update, const Expr *read,
+                            unsigned fixed) {
+  for (int d = 0; d < read->count; d++) {
+    if (!is_fixed_index(update, update->site[d], fixed)) continue;
+    Range distance = ir_sub(c, read->args[d], update->site[d])->range;
+    if (distance.lo > 0 || distance.hi < 0) return true;
+  }
+  return false;
+}
+
+static bool keeps_to_its_index(Compiler *c, const Stage *stage, const Definition *update, int d,
+                               unsigned fixed) {
+  for (int i = 0; i < update->reads.count; i++) {
+    const Expr *read = update->reads.items[i].expr;
+    if (is_off_site(read, stage, update->site, 1U << d) && !is_never_stored(c, update, read, fixed))
+      return false;
+  }
+  return true;
+}
+
+bool is_independent_range(Compiler *c, const Stage *stage, const Definition *update, Expr *range,
+                          unsigned fixed) {
+  for (int d = 0; d < stage->dimensions && !update->stops; d++) {
     int64_t factor = 0;
     Expr *rest = NULL;
     if (!split_linear(c, update->site[d], range, &factor, &rest)) continue;
-    if (factor != 0 && ir_is_uniform(rest) && reads_itself_only_at_site(stage, update, 1U << d))
+    if (factor != 0 && ir_is_uniform(rest) && keeps_to_its_index(c, stage, update, d, fixed))
       return true;
   }
   return false;

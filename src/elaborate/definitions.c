@@ -1,4 +1,5 @@
 // Stages' first definitions and their updates.
+#include "analysis/narrowing.h"
 #include "elaborate/elaborate.h"
 #include "ir/rewrite.h"
 
@@ -141,6 +142,16 @@ static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const No
   return values;
 }
 
+// The `while` becomes the filter, and what was the filter chooses among the values.
+static void make_stopping(Compiler *c, Stage *stage, Definition *update, Expr *goes_on) {
+  for (int k = 0; k < stage->table.component_count && !is_int_const(update->filter, true); k++) {
+    Expr *old = ir_read(c, &stage->table, k, update->site, stage->dimensions);
+    update->values[k] = choose_narrowly(c, update->filter, update->values[k], old);
+  }
+  update->filter = goes_on;
+  update->stops = true;
+}
+
 static void check_unread(Elaborator *e, const Stage *stage, const char *name, const Node *node) {
   if (origin_of(e, stage)->is_read)
     fail(e->c, "name", node->left->span,
@@ -182,8 +193,9 @@ static void define_update(Elaborator *e, Scope *scope, Stage *stage, const char 
     update->site[d] = to_type(e, site[d], TYPE_I32, "an index");
   update->ranges = ranges;
   update->span = call->span;
-  if (node->domain && node->domain->condition)
-    update->filter = to_type(e, evaluate(e, inner, node->domain->condition), TYPE_BOOL, "a filter");
+  if (node->domain) update->filter = evaluate_test(e, inner, node->domain->condition);
+  if (node->domain && node->domain->right)
+    make_stopping(c, stage, update, evaluate_test(e, inner, node->domain->right));
   e->being_defined = outer;
   check_unread(e, stage, name, node);
   check_captures(e, stage, update);

@@ -165,6 +165,8 @@ Expr *known_entry(Compiler *c, const Stage *table, Expr *const *site);
 // reductions.c
 void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last);
 Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain);
+// True if there is none.
+Expr *evaluate_test(Elaborator *e, Scope *scope, const Node *test);
 Value evaluate_reduction(Elaborator *e, Scope *scope, const Node *node);
 
 // naming.c

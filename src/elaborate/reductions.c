@@ -16,6 +16,7 @@ typedef struct {
   ReductionKind kind;
   Exprs ranges, terms;
   Expr *filter;
+  Expr *goes_on; // the test after `while`, or NULL
   double most_points;
   bool is_never_empty;
   Exprs firsts;       // the accumulators' values over no points
@@ -54,6 +55,11 @@ Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain)
     PUSH(c, variables, variable);
   }
   return variables;
+}
+
+Expr *evaluate_test(Elaborator *e, Scope *scope, const Node *test) {
+  if (!test) return ir_bool(e->c, true);
+  return to_type(e, evaluate(e, scope, test), TYPE_BOOL, "a test after 'if' or 'while'");
 }
 
 static void add_accumulator(Reduction *r, Expr *first, Range range) {
@@ -116,7 +122,7 @@ static void step_of_search(const Reduction *r, Expr *const *held, Expr **steps) 
   Expr *term = r->terms.items[0];
   Expr *best = held[count];
   Expr *wins = r->kind == ARGMIN ? ir_lt(c, term, best) : ir_lt(c, best, term);
-  bool tracks_found = r->firsts.count > count + 1;
+  bool tracks_found = r->firsts.count > count + (r->goes_on ? 2 : 1);
   if (tracks_found)
     wins = ir_or(c, wins, ir_and(c, ir_not(c, held[count + 1]), ir_binary(c, OP_EQ, term, best)));
   for (int i = 0; i < count; i++) steps[i] = ir_select(c, wins, r->ranges.items[i], held[i]);
@@ -127,10 +133,16 @@ static void step_of_search(const Reduction *r, Expr *const *held, Expr **steps) 
 static void step_of(const Reduction *r, Expr *const *held, Expr **steps) {
   static const Op combiners[] = {OP_ADD, OP_MUL, OP_MIN, OP_MAX};
   Compiler *c = r->e->c;
+  int count = r->firsts.count;
   if (r->kind >= ARGMIN) step_of_search(r, held, steps);
-  for (int k = 0; k < r->firsts.count; k++) {
+  if (r->goes_on) {
+    count--;
+    steps[count] = ir_and(c, held[count], r->goes_on);
+  }
+  for (int k = 0; k < count; k++) {
     if (r->kind < ARGMIN) steps[k] = ir_binary(c, combiners[r->kind], held[k], r->terms.items[k]);
     if (!is_int_const(r->filter, true)) steps[k] = choose_narrowly(c, r->filter, steps[k], held[k]);
+    if (r->goes_on) steps[k] = choose_narrowly(c, steps[count], steps[k], held[k]);
   }
 }
 
@@ -143,6 +155,7 @@ static Expr **build_loops(Reduction *r, int level, Expr **firsts) {
   *fold = (Fold){counter, count, NEW_ARRAY(c, Expr *, count), .chooses = r->kind >= MINIMUM};
   for (int k = 0; k < count; k++)
     fold->accumulators[k] = ir_variable(c, "total", firsts[k]->type, r->spans.items[k]);
+  if (r->goes_on) fold->accumulators[count - 1] = new_going(c);
   Expr **steps = NULL;
   if (level == 0) {
     steps = NEW_ARRAY(c, Expr *, count);
@@ -208,12 +221,12 @@ static ReductionKind kind_of(Elaborator *e, const Node *callee) {
 
 Value evaluate_reduction(Elaborator *e, Scope *scope, const Node *node) {
   Compiler *c = e->c;
-  Reduction r = {e, kind_of(e, node->left), .filter = ir_bool(c, true), .most_points = 1};
+  Reduction r = {e, kind_of(e, node->left), .most_points = 1};
   Scope *inner = new_scope(e, scope);
   r.ranges = bind_ranges(e, scope, inner, node->domain);
   Value body = evaluate(e, inner, node->right);
-  if (node->domain->condition)
-    r.filter = to_type(e, evaluate(e, inner, node->domain->condition), TYPE_BOOL, "a filter");
+  r.filter = evaluate_test(e, inner, node->domain->condition);
+  if (node->domain->right) r.goes_on = evaluate_test(e, inner, node->domain->right);
 
   int count = 1;
   const Value *terms = r.kind == SUM ? items_of(&body, &count) : &body;
@@ -223,7 +236,7 @@ Value evaluate_reduction(Elaborator *e, Scope *scope, const Node *node) {
       fail(c, "type", terms[k].span, "a reduction takes numbers\nto count, write i32(test)");
     PUSH(c, r.terms, term);
   }
-  r.is_never_empty = is_int_const(r.filter, true);
+  r.is_never_empty = is_int_const(r.filter, true) && !r.goes_on;
   for (int i = 0; i < r.ranges.count; i++) {
     const Variable *range = r.ranges.items[i]->variable;
     Range length = ir_sub(c, range->end, range->begin)->range;
@@ -232,6 +245,7 @@ Value evaluate_reduction(Elaborator *e, Scope *scope, const Node *node) {
   }
 
   plan_accumulators(&r);
+  if (r.goes_on) add_accumulator(&r, ir_bool(c, true), type_range(TYPE_BOOL));
   Expr **results = build_loops(&r, r.ranges.count - 1, r.firsts.items);
   note_reduction(&r, results[0], node->span);
   if (r.kind >= ARGMIN) count = r.ranges.count + 1;

@@ -28,6 +28,8 @@ typedef struct {
   Span span;
   int index; // among its stage's
   ARRAY(Use) reads, folds;
+  // The filter is a `while`: for each value of the pure variables, the first false ends the update.
+  bool stops;
   const Path *path; // of its site, which no condition narrows
 } Definition;
 

@@ -77,6 +77,7 @@ typedef struct {
   int loop_depth;  // of the innermost loop that its value depends on
   bool is_uniform; // a param or an extent
   bool is_extent, is_accumulator;
+  bool is_going;     // see can_stop()
   Expr *begin, *end; // of a range variable, as i64; the end is left out
   unsigned lanes;    // once lowered: the lane variables that it varies with, one to a bit
   bool is_lane;
@@ -193,6 +194,12 @@ static inline bool is_narrowing(const Expr *e) {
 // The args of a fold before this one are computed outside its loop.
 static inline int first_step_of(const Expr *fold) {
   return 2 + fold->fold->count;
+}
+
+// Whether its last accumulator is a bool, and no step changes anything once that is false. So a
+// back end may leave the loop, and nothing else needs to.
+static inline bool can_stop(const Fold *fold) {
+  return fold->accumulators[fold->count - 1]->variable->is_going;
 }
 
 static inline Expr *fold_first(const Expr *fold, int k) {

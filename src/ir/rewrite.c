@@ -62,6 +62,8 @@ Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps
   Rewriter rewriter = {c, keep_unless_held, NULL, {0}};
   for (int k = 0; k < count; k++) {
     fold->accumulators[k] = ir_variable(c, "total", held[k]->type, held[k]->range);
+    fold->accumulators[k]->variable->is_going =
+        held[k]->op == OP_VAR && held[k]->variable->is_going;
     rewriter_bind(&rewriter, held[k], fold->accumulators[k]);
   }
   Expr *loop = ir_fold(c, fold, range->variable->begin, range->variable->end, held,
@@ -69,6 +71,12 @@ Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps
   Expr **results = NEW_ARRAY(c, Expr *, count);
   for (int k = 0; k < count; k++) results[k] = ir_pick(c, loop, k);
   return results;
+}
+
+Expr *new_going(Compiler *c) {
+  Expr *going = ir_variable(c, "going", TYPE_BOOL, type_range(TYPE_BOOL));
+  going->variable->is_going = true;
+  return going;
 }
 
 void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e) {

@@ -29,6 +29,9 @@ Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value);
 Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps, int count,
                  bool chooses);
 
+// The variable for the last of `held`, in a loop that can stop.
+Expr *new_going(Compiler *c);
+
 // Adds the nodes under `e` that are not yet in `seen` to `nodes`, each after its args.
 void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e);
 Exprs nodes_of(Compiler *c, Expr *const *roots, int count);

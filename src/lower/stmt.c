@@ -82,6 +82,18 @@ Stmts *add_if(Compiler *c, Stmts *out, Expr *condition) {
   return &branch->body;
 }
 
+Stmt *add_range(Compiler *c, Stmts *out, Expr *variable, Expr *begin, Expr *end) {
+  Stmt *loop = add_stmt(c, add_if(c, out, ir_lt(c, begin, end)), STMT_LOOP);
+  loop->variable = ir_variable(c, "i", TYPE_I64, type_range(TYPE_I32));
+  loop->value = begin;
+  loop->count = ir_sub(c, end, begin);
+  loop->max_count = MAX(1, loop->count->range.hi);
+  loop->step = 1;
+  loop->is_one_row = true;
+  add_assignment_to(c, &loop->body, variable, loop->variable);
+  return loop;
+}
+
 void add_return(Compiler *c, Stmts *out, Expr *value) {
   add_stmt(c, out, STMT_RETURN)->value = value;
 }

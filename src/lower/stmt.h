@@ -32,6 +32,7 @@ typedef enum {
   STMT_STORE, // body, then stores for every value of the lanes, all computed before any is written
   STMT_IF,    // value, body, otherwise
   STMT_LOOP,  // variable (i64) takes `count` values from `value` by `step`; count > 0; body
+  // A STMT_LOOP with an address also ends once its body leaves memory[address] as 0.
   STMT_WALK,  // variable (i64) starts at 0, and after the body takes `value`, until that is `count`
   STMT_GROUP, // body
   STMT_FUNCTION, // body, as a function of its own
@@ -121,6 +122,8 @@ void add_peek_into(Compiler *c, Stmts *out, Expr *variable, Expr *address, int o
 void add_poke(Compiler *c, Stmts *out, Expr *address, int offset, Expr *value);
 // Gives the list to put the body in, which is `out` itself if the condition always holds.
 Stmts *add_if(Compiler *c, Stmts *out, Expr *condition);
+// Gives the loop, whose body so far sets the i32 variable. The ends are i64.
+Stmt *add_range(Compiler *c, Stmts *out, Expr *variable, Expr *begin, Expr *end);
 void add_return(Compiler *c, Stmts *out, Expr *value);
 int loop_depth_of(const Expr *e);
 // Each store's value, and then each one's indices.

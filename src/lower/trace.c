@@ -57,18 +57,6 @@ static Expr *read_for_index(Rewriter *rewriter, Expr *e) {
       rewrite(&instance, code_of(t->l->codes, stage->definitions.items[0])->values[e->bits]));
 }
 
-// Gives the place for the body of a loop that sets the variable.
-static Stmts *add_range(Compiler *c, Stmts *out, Expr *variable, Expr *begin, Expr *end) {
-  Stmt *loop = add_stmt(c, add_if(c, out, ir_lt(c, begin, end)), STMT_LOOP);
-  *loop = (Stmt){STMT_LOOP,      .variable = ir_variable(c, "i", TYPE_I64, type_range(TYPE_I32)),
-                 .value = begin, .count = ir_sub(c, end, begin),
-                 .step = 1,      .is_one_row = true};
-  Stmt *let = add_stmt(c, &loop->body, STMT_LET);
-  let->variable = variable;
-  let->value = ir_narrow(c, loop->variable);
-  return &loop->body;
-}
-
 static void trace_reads(Tracer *t, Place *place, Expr *e);
 
 static void trace_read(Tracer *t, Place *place, const Expr *read) {
@@ -88,6 +76,32 @@ static void trace_read(Tracer *t, Place *place, const Expr *read) {
               place->out);
 }
 
+// To stop where the code does, a trace works out the accumulators for itself, in memory.
+static void trace_steps(Tracer *t, Stmts *out, const Expr *e) {
+  enum { SLOT = 8 };
+  Compiler *c = t->l->c;
+  const Fold *fold = e->fold;
+  int kept = can_stop(fold) ? fold->count : 0;
+  Expr *slots = ir_plus(c, claimed_base(t->l), claim_bytes(t->l, SLOT * kept, SLOT));
+  for (int k = 0; k < kept; k++)
+    add_poke(c, out, slots, SLOT * k, rewrite(&t->to_memory, fold_first(e, k)));
+  // A stage that gives its own index puts one reduction inside itself, so each loop counts apart.
+  Rewriter own = {.c = c};
+  Expr *counter = ir_variable(c, fold->counter->variable->name, TYPE_I32, fold->counter->range);
+  rewriter_bind(&own, fold->counter, counter);
+  Stmt *loop = add_range(c, out, counter, e->args[0], e->args[1]);
+  if (kept) loop->address = ir_plus(c, slots, SLOT * (kept - 1));
+  for (int k = 0; k < kept; k++) {
+    Expr *held = fold->accumulators[k];
+    rewriter_bind(&own, held, add_peek(c, &loop->body, "held", held->type, slots, SLOT * k));
+  }
+  Expr **steps = rewrite_all(&own, &e->args[first_step_of(e)], fold->count);
+  Place inside = {&loop->body, {0}, NULL};
+  for (int k = 0; k < fold->count; k++) trace_reads(t, &inside, steps[k]);
+  for (int k = 0; k < kept; k++)
+    add_poke(c, &loop->body, slots, SLOT * k, rewrite(&t->to_memory, steps[k]));
+}
+
 static void trace_reads(Tracer *t, Place *place, Expr *e) {
   Compiler *c = t->l->c;
   if (!e->has_read || was_told(place, e, 0)) return;
@@ -103,13 +117,7 @@ static void trace_reads(Tracer *t, Place *place, Expr *e) {
   int before_loop = e->op == OP_FOLD ? first_step_of(e) : e->count;
   for (int i = 0; i < before_loop; i++) trace_reads(t, place, e->args[i]);
   if (e->op == OP_READ) trace_read(t, place, e);
-  if (e->op != OP_FOLD) return;
-  // A stage that gives its own index puts one reduction inside itself, so each loop counts apart.
-  Expr *shared = e->fold->counter;
-  Expr *counter = ir_variable(c, shared->variable->name, TYPE_I32, shared->range);
-  Place inside = {add_range(c, place->out, counter, e->args[0], e->args[1]), {0}, NULL};
-  for (int k = 0; k < e->fold->count; k++)
-    trace_reads(t, &inside, substitute(c, fold_step(e, k), shared, counter));
+  if (e->op == OP_FOLD) trace_steps(t, place->out, e);
 }
 
 // Opens loops over the block's points, and binds the definition's variables to the point in hand.
@@ -122,14 +130,15 @@ static Stmts *visit_points(Block *b, Rewriter *to_point, Stmts *out) {
     Expr *variable = i < lanes ? b->stmt->lanes.items[i] : b->copies.items[i - lanes];
     if (i == lanes - 1) trace_event(n->l, TRACE_VECTOR, n->stage, out);
     Expr *counter = ir_variable(c, "lane", TYPE_I32, variable->range);
-    out = add_range(c, out, counter, ir_i64(c, 0), ir_number(c, TYPE_I64, variable->range.hi + 1));
+    Expr *end = ir_number(c, TYPE_I64, variable->range.hi + 1);
+    out = &add_range(c, out, counter, ir_i64(c, 0), end)->body;
     rewriter_bind(&to_counters, variable, counter);
   }
   if (b->stmt->lanes.count == 0) trace_event(n->l, TRACE_VECTOR, n->stage, out);
   for (int i = 0; i < n->plan->count; i++) {
     Expr *variable = loop_variable(n, i);
     if (variable && (n->leaves[i] & n->in_registers)) {
-      out = add_range(c, out, variable, variable->variable->begin, variable->variable->end);
+      out = &add_range(c, out, variable, variable->variable->begin, variable->variable->end)->body;
     } else if (variable) {
       rewriter_bind(to_point, variable, rewrite(&to_counters, rewrite(&b->to_buffers, variable)));
     }

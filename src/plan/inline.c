@@ -68,7 +68,7 @@ static double most_steps(Compiler *c, Exprs nodes) {
     for (int k = 0; k < e->count; k++) {
       const double *inner = map_get(&steps, e->args[k]);
       // A loop repeats its steps, but not its first values.
-      bool is_step = e->op == OP_FOLD && k >= first_step_of(e);
+      bool is_step = e->op == OP_FOLD && k >= first_step_of(e) && !can_stop(e->fold);
       double times = is_step ? MAX(1, e->args[1]->range.lo - e->args[0]->range.hi) : 1;
       *own = MAX(*own, times * (inner ? *inner : 1));
     }
@@ -98,7 +98,7 @@ static void inline_definition(Rewriter *rewriter, Stage *stage, Definition *defi
   map_put(c, inliner->codes, definition, inlined);
   inlined->site = rewrite_all(rewriter, definition->site, stage->dimensions);
   inlined->values = rewrite_all(rewriter, definition->values, stage->table.component_count);
-  Expr *filter = rewrite(rewriter, definition->filter);
+  Expr *filter = inlined->filter = rewrite(rewriter, definition->filter);
   Expr *narrowing = rewrite(rewriter, narrowing_filter(c, stage, definition));
   for (int d = 0; d < stage->dimensions && !is_int_const(narrowing, true); d++) {
     if (!inlined->site[d]->has_read) continue;
@@ -137,5 +137,5 @@ Inlined code_within(Compiler *c, const Stage *stage, const Inlined *code, const 
   }
   return (Inlined){rewrite_all(&rewriter, code->site, stage->dimensions),
                    rewrite_all(&rewriter, code->values, stage->table.component_count),
-                   {0}};
+                   .filter = code->filter};
 }

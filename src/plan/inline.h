@@ -10,6 +10,7 @@ typedef struct {
   Expr **site, **values;
   // A point that the filter leaves out may not even read its index. It rewrites what lies here.
   Expr *spares[MAX_STAGE_DIMENSIONS];
+  Expr *filter; // only an update that stops has further need of it
 } Inlined;
 
 // Gives a map from each definition to its code. Short reductions are unrolled.

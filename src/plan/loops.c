@@ -17,12 +17,20 @@ static int add_loop(Compiler *c, LoopPlan *plan, const char *name, bool is_order
 
 LoopPlan *default_loops(Compiler *c, const Stage *stage, const Definition *definition) {
   LoopPlan *plan = NEW(c, LoopPlan);
-  for (int i = 0; i < definition->ranges.count; i++) {
+  // The ranges of a `while` run innermost, whatever the plan.
+  for (int i = 0; i < definition->ranges.count && !definition->stops; i++) {
     Expr *range = definition->ranges.items[i];
-    bool is_ordered = !is_independent_range(c, stage, definition, range);
-    int loop = add_loop(c, plan, range->variable->name, is_ordered, NO_SPAN);
+    int loop = add_loop(c, plan, range->variable->name, false, NO_SPAN);
     plan->loops[loop].range = range;
     plan->order[plan->depth++] = loop;
+  }
+  unsigned ordered = 0;
+  for (int i = plan->count - 1; i >= 0; i--) {
+    Loop *loop = &plan->loops[i];
+    if (is_independent_range(c, stage, definition, loop->range, 0)) continue;
+    loop->is_inner = is_independent_range(c, stage, definition, loop->range, ordered);
+    loop->is_ordered = !loop->is_inner;
+    ordered |= (unsigned)loop->is_ordered << i;
   }
   for (int d = 0; d < stage->dimensions; d++) {
     if (!is_pure_dimension(stage, definition, d)) continue;
@@ -81,6 +89,7 @@ Loop *split_loop(const Target *t, int position, const char *outer, const char *i
   loop->inner = add_loop(t->c, plan, inner, loop->is_ordered, t->span);
   loop->outer = add_loop(t->c, plan, outer, loop->is_ordered, t->span);
   plan->loops[loop->inner].parent = plan->loops[loop->outer].parent = index;
+  plan->loops[loop->inner].is_inner = plan->loops[loop->outer].is_inner = loop->is_inner;
   plan->loops[loop->outer].kind = loop->kind;
   plan->loops[loop->outer].span = loop->span;
   if (loop->kind != LOOP_PARALLEL) {
@@ -94,9 +103,10 @@ Loop *split_loop(const Target *t, int position, const char *outer, const char *i
   return &plan->loops[loop->inner];
 }
 
+// `a` goes from inside `b` to outside it.
 static void check_may_swap(const Target *t, const Loop *a, const Loop *b) {
-  if (!a->is_ordered || !b->is_ordered || is_commutative_update(t->c, t->stage, t->definition))
-    return;
+  if (!(a->is_ordered || a->is_inner) || !b->is_ordered) return;
+  if (is_commutative_update(t->c, t->stage, t->definition)) return;
   fail(t->c, "schedule", t->span,
        "swapping the ranges '%s' and '%s' could change '%s'\nonly integer sums, products, min and "
        "max may go in any order",
@@ -110,11 +120,12 @@ void fuse_loops(const Target *t, int inner_position, int outer_position, const c
   if (inner == outer) fail(t->c, "schedule", t->span, "a loop cannot be fused with itself");
   // The outer loop moves to just outside the inner one.
   for (int i = inner_position + 1; i < outer_position; i++)
-    check_may_swap(t, outer, loop_at(plan, i));
+    check_may_swap(t, loop_at(plan, i), outer);
   for (int i = outer_position + 1; i <= inner_position; i++)
     check_may_swap(t, outer, loop_at(plan, i));
 
   int index = add_loop(t->c, plan, name, inner->is_ordered || outer->is_ordered, t->span);
+  plan->loops[index].is_inner = inner->is_inner || outer->is_inner;
   inner->fused = outer->fused = index;
   plan->loops[index].fused_inner = plan->order[inner_position];
   plan->loops[index].fused_outer = plan->order[outer_position];

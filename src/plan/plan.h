@@ -17,6 +17,7 @@ typedef struct {
   LoopKind kind;
   Span span;       // of the directive that set its kind
   bool is_ordered; // it comes from a range whose points may affect one another
+  bool is_inner;   // they do not, so long as it stays inside the ordered loops around it
   int dimension;   // the stage's dimension that it runs over, or NO_LOOP
   Expr *range;     // the range variable that it runs over, or NULL
 

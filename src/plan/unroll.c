@@ -88,7 +88,7 @@ static bool has_plain_filters(const Expr *loop) {
 
 static bool should_unroll(const Unroller *unroller, const Expr *loop) {
   Compiler *c = unroller->plan->c;
-  if (!is_const(loop->args[0]) || !is_const(loop->args[1])) return false;
+  if (!is_const(loop->args[0]) || !is_const(loop->args[1]) || can_stop(loop->fold)) return false;
   int64_t steps = loop->args[1]->bits - loop->args[0]->bits;
   // 74 branches in one shader took SwiftShader over two minutes to compile.
   if (unroller->plan->keeps_branches && loop->has_when && steps > ALWAYS_UNROLLED_STEPS)

@@ -31,7 +31,8 @@ static bool needs_confining(const Stage *stage, const Definition *update) {
     const Expr *index = update->site[d];
     if (may_stray(index)) points *= index->range.hi - index->range.lo + 1;
   }
-  return points > FEW_POINTS && reads_itself_only_at_site(stage, update, ALL_DIMENSIONS);
+  return points > FEW_POINTS && !update->stops &&
+         reads_itself_only_at_site(stage, update, ALL_DIMENSIONS);
 }
 
 // Leaves out the values below `least` and above `most`.

@@ -22,6 +22,11 @@ static bool sees(const Parser *p, const char *symbol) {
          same_text(p->ahead->text, symbol);
 }
 
+// The word is not reserved, since no name can stand where it does.
+static bool is_while(const Token *token) {
+  return token->kind == TOKEN_NAME && same_text(token->text, "while");
+}
+
 static bool accept(Parser *p, const char *symbol) {
   if (!sees(p, symbol)) return false;
   p->ahead++;
@@ -91,11 +96,16 @@ static void statements(Parser *p, Node *block) {
   p->block = block;
   while (p->ahead->kind != TOKEN_END && !sees(p, "}")) {
     if (accept(p, ";")) continue;
+    const Token *first = p->ahead;
     block->left = NULL;
     Node *next = statement(p);
     PUSH(p->c, block->items, next);
-    if (p->ahead->kind != TOKEN_END && !sees(p, "}") && !accept(p, ";"))
-      unexpected(p, "an operator or the end of the statement");
+    if (p->ahead->kind == TOKEN_END || sees(p, "}") || accept(p, ";")) continue;
+    if (is_while(first) || is_while(p->ahead))
+      fail(p->c, "syntax", (is_while(first) ? first : p->ahead)->span,
+           "'while' follows a range, on the same line\nwrite 's(x) = ... for i in 0..most while "
+           "test'");
+    unexpected(p, "an operator or the end of the statement");
   }
   p->block = outer;
 }
@@ -131,7 +141,8 @@ static Node *named_range(Parser *p) {
   return node;
 }
 
-// domain = "for" named_range {"," named_range} ["if" expression]
+// domain = "for" named_range {"," named_range} ["if" expression] ["while" expression], or with the
+// last two swapped
 static Node *optional_domain(Parser *p) {
   if (!sees(p, "for")) return NULL;
   Node *node = begin(p, NODE_DOMAIN, p->ahead++->span);
@@ -140,6 +151,11 @@ static Node *optional_domain(Parser *p) {
     PUSH(p->c, node->items, next);
   } while (accept(p, ","));
   if (accept(p, "if")) node->condition = expression(p);
+  if (is_while(p->ahead)) {
+    p->ahead++;
+    node->right = expression(p);
+  }
+  if (!node->condition && accept(p, "if")) node->condition = expression(p);
   return finish(p, node);
 }
 

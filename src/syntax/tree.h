@@ -21,7 +21,7 @@ typedef enum {
   NODE_CALL,      // left(items)
   NODE_REDUCTION, // left(right domain)
   NODE_RANGE,     // name in left..right; integer: 1 if inclusive
-  NODE_DOMAIN,    // items: ranges; condition
+  NODE_DOMAIN,    // items: ranges; condition: after `if`; right: after `while`
   NODE_INPUT,     // name: type[items]
   NODE_OUTPUT,    // name: type[items]
   NODE_PARAM,     // name: type = left in right

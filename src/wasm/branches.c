@@ -53,7 +53,7 @@ static void branch_on_scalar(Selector *s, Exprs members, Value *test) {
   for (int i = 0; i < members.count; i++) read_cells(s, &cells[i], hold(s, members.items[i]));
 }
 
-static Value *any_lane(Selector *s, Vec mask, bool truth) {
+Value *any_lane(Selector *s, Vec mask, bool truth) {
   Code *code = s->code;
   Value *all = NULL;
   for (int part = 0; part < mask.count; part++) {

@@ -82,10 +82,22 @@ static void assign_all(Selector *s, Accumulators all, bool is_step) {
   *add_instr(s->code, INSTR_ASSIGN, NULL) = assignment;
 }
 
+// Each copy has `count` accumulators.
+static Value *any_going(Selector *s, Accumulators all, int count) {
+  Value *any = NULL;
+  for (int i = count - 1; i < all.count; i += count) {
+    Binding going = {0};
+    read_cells(s, &all.items[i].cells, &going);
+    Value *own = going.scalar ? going.scalar : any_lane(s, going.vector, true);
+    any = any ? arithmetic(s->code, I32_OR, any, own) : own;
+  }
+  return any;
+}
+
 static void run_loop(Selector *s, Accumulators all, const Expr *loop, Expr *counter) {
   Compiler *c = s->c;
   double max_count = MAX(1, loop->args[1]->range.hi - loop->args[0]->range.lo);
-  CountedLoop counted = {scalar(s, ir_narrow(c, loop->args[1])), 1, max_count, NULL};
+  CountedLoop counted = {scalar(s, ir_narrow(c, loop->args[1])), 1, .max_count = max_count};
   Value *now = begin_counted_loop(s, &counted, scalar(s, ir_narrow(c, loop->args[0])));
   bind_variable(s, counter)->scalar = now;
   Expr **steps = NEW_ARRAY(c, Expr *, all.count);
@@ -100,6 +112,7 @@ static void run_loop(Selector *s, Accumulators all, const Expr *loop, Expr *coun
   assign_all(s, all, true);
   s->folds = outer_folds;
   s->choices = outer_choices;
+  if (can_stop(loop->fold)) go_on_if(s, &counted, any_going(s, all, loop->fold->count));
   end_counted_loop(s, &counted);
 }
 

@@ -65,12 +65,15 @@ typedef struct {
   int step;
   double max_count;
   Cell *counter;
+  Cell *goes_on; // or NULL
 } CountedLoop;
 
 // The most instructions that a block runs outside the loops that watch themselves.
 double unwatched_in(const WasmBlock *block);
 // Opens the loop's body, and gives the counter's value in it.
 Value *begin_counted_loop(Selector *s, CountedLoop *loop, Value *first);
+// Has the loop end after this step unless the value is 1.
+void go_on_if(Selector *s, CountedLoop *loop, Value *test);
 void end_counted_loop(Selector *s, const CountedLoop *loop);
 // For a loop of a few steps, each of its own length.
 void end_walk(Selector *s, const CountedLoop *loop, Value *next);
@@ -173,6 +176,7 @@ WasmBlock *home_for(Selector *s, Exprs roots);
 
 // branches.c
 const Binding *held_value(const Selector *s, const Expr *e); // or NULL
+Value *any_lane(Selector *s, Vec mask, bool truth);
 const Binding *branch_result(Selector *s, Expr *when);
 
 // folds.c

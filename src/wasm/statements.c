@@ -137,10 +137,12 @@ static void select_if(Selector *s, const Stmt *stmt) {
 static void select_loop(Selector *s, const Stmt *stmt) {
   Compiler *c = s->c;
   Value *stop = scalar(s, ir_add(c, stmt->value, ir_with_int(c, OP_MUL, stmt->count, stmt->step)));
-  CountedLoop loop = {stop, stmt->step, stmt->max_count, NULL};
+  CountedLoop loop = {stop, stmt->step, .max_count = stmt->max_count};
   Value *now = begin_counted_loop(s, &loop, scalar(s, stmt->value));
   bind_variable(s, stmt->variable)->scalar = now;
   select_stmts(s, stmt->body);
+  if (stmt->address)
+    go_on_if(s, &loop, peek(s, WASM_I32, scalar(s, stmt->address), 0, s->code->current));
   end_counted_loop(s, &loop);
 }
 

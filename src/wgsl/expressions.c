@@ -71,6 +71,7 @@ static const char *write_fold(Shader *s, Expr *loop) {
     declare_value(s, fold->accumulators[k], format(c, "%s_%d", stem, k));
   for (int k = 0; k < fold->count; k++)
     write_line(s, "%s_%d = %s;", stem, k, name_of_value(s, fold_step(loop, k)));
+  if (can_stop(fold)) write_line(s, "if (!%s_%d) { break; }", stem, fold->count - 1);
   close_scope(s);
   set_name(s, loop, stem);
   return stem;

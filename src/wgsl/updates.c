@@ -23,7 +23,7 @@ static Grid choose_axes(Update *u, const Box *box) {
   Grid grid = {.live = ir_and(c, box->live, has_points(c, update))};
   for (int i = 0; i < update->ranges.count; i++) {
     Expr *range = update->ranges.items[i];
-    if (u->atomic_ops || is_independent_range(c, stage, update, range)) {
+    if (u->atomic_ops || is_independent_range(c, stage, update, range, 0)) {
       add_range_axis(c, &grid, range);
     } else {
       PUSH(c, u->serial, range);
@@ -41,6 +41,7 @@ static Grid choose_axes(Update *u, const Box *box) {
 static void keep_in_registers(Update *u) {
   Compiler *c = u->gpu->c;
   Stage *stage = u->home->stage;
+  if (u->update->stops) return;
   if (u->serial.count == 0 || !reads_only_its_site(c, stage, u->code.site, u->code.values)) return;
   while (u->serial.count > 0 && !moves_site(stage, u->code.site, u->serial.items[0])) {
     u->code.values = fold_update(c, stage, u->code.site, u->code.values, u->serial.items[0]);
@@ -70,8 +71,11 @@ static const char *atomic_function(Op op) {
   }
 }
 
-// `code` holds each component's word and then its value. All are made before any is stored.
+// `code` holds each component's word and then its value, and last the test of any `while`. All
+// are made before any is stored.
 static void write_stores(Shader *s, const Update *u, Exprs code) {
+  if (u->update->stops)
+    write_line(s, "if (!%s) { return; }", name_of_value(s, code.items[--code.count]));
   for (int i = 0; i < code.count; i++) name_of_value(s, code.items[i]);
   const char *memory = memory_name(s, u->home);
   for (int k = 0; 2 * k < code.count; k++) {
@@ -99,6 +103,7 @@ static Exprs lower_stores(const Update *u) {
     PUSH(c, code, ir_add(c, start_of_row(c, home, site), element_in_row(c, home, site, k)));
     PUSH(c, code, values[k]);
   }
+  if (u->update->stops) PUSH(c, code, lower_reads(u->gpu, home, &u->code.filter, 1)[0]);
   return code;
 }
 

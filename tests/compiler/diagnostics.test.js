@@ -60,6 +60,8 @@ test.each([
   ['type', 'const k = [[1, 2], «[3]»]', /not shaped like the first row/, /list 2/],
   ['type', 'const k = [1, «w»]', /known at compile time/, /mux/],
   ['bounds', 'const k = [1, 2]\nout(x, y) = «k(2)»', /'k' is read outside/, /repeat_edge\(k\)/],
+  ['syntax', '«while» w > 0 { }', /'while' follows a range/, /for i in 0..most while/],
+  ['syntax', 'f(x) = 0\nf(x) += 1 «while» f(x) < 9', /'while' follows a range/, /for i in 0..most while/],
   ['limit', 'for «j in 0..99999999999» { }', /expands too many times/, /reduction/],
   ['require', 'require(«w > 99», "too narrow")\nout(x, y) = 0', /too narrow/, /.*/],
   ['schedule', 'out(x, y) = 0\nschedule { out.«vectorise»(x, 4) }', /not a directive/, /did you mean 'vectorize'/],

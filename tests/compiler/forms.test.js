@@ -71,3 +71,76 @@ test('sign keeps NaN and the sign of a zero', async () => {
   const pipeline = await compile('input v: f32[n]; output out: f32[n]; out(i) = sign(v(i))');
   expect([...pipeline.runSync({ v }).out.data]).toEqual([...v].map(Math.sign));
 });
+
+describe('while', () => {
+  const CAP = 2_000_000_000;
+  const FORMS = {
+    inline: `out(x, y) = sum(1 for i in 0..${CAP} while i * i < src(x, y))`,
+    'two ranges': `out(x, y) = maximum(i for i in 0..${CAP}, j in 0..${CAP} while i < src(x, y))`,
+    'an update': `out(x, y) = src(x, y)\nout(x, y) = out(x, y) div 2 for i in 0..${CAP} while out(x, y) > 5`,
+    'a moving site': `f(x, y, c) = 0
+      f(x, y, i & 1) = f(x, y, 1 - (i & 1)) * 2 + 3 for i in 0..${CAP} while f(x, y, 0) < src(x, y)
+      out(x, y) = f(x, y, 1)`,
+    'a scan of one row': `f(x) = 0\nf(i & 7) = i for i in 0..${CAP} while f(0) < 99\nout(x, y) = f(x & 7)`,
+  };
+
+  // Any of these would take hours if it ran to its cap.
+  test.each(Object.entries(FORMS))('leaves its loop: %s', async (_, body) => {
+    const args = grey(37, 20);
+    await expectAsInterpreted(HEAD + body, args);
+    const wanted = interpret(HEAD + body, args).out.toArray();
+    for (const options of [{ threads: 2 }, { threads: 1 }]) {
+      const { out } = await (await compile(HEAD + body, options)).run(args, { signal: new AbortController().signal });
+      expect(out.data).toEqual(wanted);
+    }
+  });
+
+  test('narrows what a step reads, as a filter does', async () => {
+    await expectAsInterpreted(`${HEAD}out(x, y) = sum(src(x + i, y) for i in 0..9 while x + i < w)`, grey(37, 3));
+    const chase = `${HEAD}out(x, y) = x\nout(x, y) += 1 + src(out(x, y), y) % 3 for i in 0..99 while out(x, y) >= 0 && out(x, y) < w`;
+    await expectAsInterpreted(chase, grey(37, 3));
+  });
+
+  test('may come before the filter', async () => {
+    await expectAsInterpreted(`${HEAD}out(x, y) = sum(i for i in 0..w while src(i, y) > 20 if i > x)`, grey(37, 3));
+  });
+
+  test.each([
+    ['out(x, y) = sum(src(i, j) for i in 0..w, j in 0..h while src(i, j) > x)', 'out.rfactor(j, v, rows)'],
+    ['out(x, y) = 0\nout(x, y) += src(i, y) for i in 0..w while i < x', 'out.update(0).rfactor(i, v, part)'],
+  ])('cannot be regrouped: %s', async (body, schedule) => {
+    expect(await errorOf(HEAD + body, { schedule })).toMatchObject({ code: 'schedule' });
+  });
+
+  test('is traced as far as it runs', async () => {
+    const pipeline = await compile(`input src: u8[n]; output out: i32[1]
+      out(x) = 0
+      out(x) = src(clamp(out(x), 0, n - 1)) for i in 0..${CAP} while out(x) != 3`);
+    const { events, stages } = pipeline.trace({ src: Uint8Array.of(2, 3, 1, 3) });
+    const loads = events.filter(({ kind, stage }) => kind === 'load' && stages[stage].name === 'src');
+    expect(loads.map(({ point }) => point[0]).slice(0, 3)).toEqual([0, 2, 1]);
+    expect(loads.length).toBeLessThan(5);
+  });
+});
+
+describe('a range that reads only earlier steps of an outer one', () => {
+  const scan = (read) => `${HEAD}f(x, y) = x * y\nf(i, j) = ${read} + 1 for i in 0..w, j in 0..h\nout(x, y) = f(x, y)`;
+
+  test("is a vector under 'auto'", async () => {
+    const pipeline = await compile(scan('f(i + 1, j - 1)'));
+    expect(pipeline.explain(grey(99, 9)).loops).toMatch(/update f, vectorized f\.i/);
+  });
+
+  test.each([
+    ['f(i + 1, j - 1)', 'reorder(j, i)'],
+    ['f(i + 1, j - 1)', 'split(i, io, ii, 4).reorder(ii, j, io)'],
+    ['f(i + 1, j - 1)', 'fuse(i, j, both).vectorize(both, 4)'],
+    ['f(i + 1, j - 1)', 'fuse(j, i, both)'],
+    ['f(i + 1, j - 1)', 'parallel(j)'],
+    ['f(i - 1, j)', 'vectorize(i, 4)'],
+    ['f(i - 1, max(j - 1, 0))', 'vectorize(i, 4)'],
+    ['f(i - 1, j - (i & 1))', 'vectorize(i, 4)'],
+  ])('%s refuses %s', async (read, directives) => {
+    expect(await errorOf(scan(read), { schedule: `f.update(0).${directives}` })).toMatchObject({ code: 'schedule' });
+  });
+});

@@ -1,6 +1,6 @@
 // The expression trees of generated programs. A node is plain data that is never changed:
 // `{ op, type, args, range }`, with `value` for a literal, `name` for a name, read or reduction,
-// `part` for one part of a tuple, the `element` type for a read, and `ranges` for a reduction.
+// `part` for one part of a tuple, the `element` type for a read, and `ranges` and any `goesOn` for a reduction.
 // `range` holds the node's likely values, and `estimate`, if any, a node that spans what a guard leaves of them.
 
 import { valueType } from '../interpreter/types.mjs';
@@ -49,10 +49,10 @@ export function walk(node, visit, ranges = []) {
   visit(node, ranges);
   const inner = node.ranges ? [...ranges, ...node.ranges] : ranges;
   for (const { start, end } of node.ranges ?? []) [start, end].forEach((bound) => walk(bound, visit, ranges));
-  for (const arg of node.args) walk(arg, visit, inner);
+  for (const arg of [...node.args, node.goesOn].filter(Boolean)) walk(arg, visit, inner);
 }
 
 /** The expressions of one definition of a stage. */
-export function expressionsOf({ site = [], value, filter, ranges = [] }) {
-  return [...site, value, ...(filter ? [filter] : []), ...ranges.flatMap(({ start, end }) => [start, end])];
+export function expressionsOf({ site = [], value, filter, goesOn, ranges = [] }) {
+  return [...site, value, ...[filter, goesOn].filter(Boolean), ...ranges.flatMap(({ start, end }) => [start, end])];
 }

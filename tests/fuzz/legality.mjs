@@ -32,7 +32,8 @@ class Needs extends Map {
     this.set(name, this.get(name)?.map((span, k) => hull(span, box[k])) ?? box);
   }
 
-  visitFiltered(node, filter, facts) {
+  visitFiltered(node, filter, goesOn, facts) {
+    if (goesOn) this.visit(goesOn, facts);
     if (filter) this.visit(filter, facts);
     this.visit(node, filter ? this.under(filter, true, facts) : facts);
   }
@@ -51,7 +52,7 @@ class Needs extends Map {
   visit(node, facts) {
     if (!facts) return;
     const { op, name, args } = node;
-    if (op === 'reduce') this.visitFiltered(args[0], args[1], inside(node.ranges, facts));
+    if (op === 'reduce') this.visitFiltered(args[0], args[1], node.goesOn, inside(node.ranges, facts));
     else if (op === 'mux') this.visitOptions(args, facts);
     else if (op === '?' || op === '&&' || op === '||') {
       this.visit(args[0], facts);
@@ -62,11 +63,11 @@ class Needs extends Map {
     if (op === 'read') this.include(name, args.map(spanIn));
   }
 
-  visitDefinition({ name, variables }, { site, value, filter, ranges = [] }) {
+  visitDefinition({ name, variables }, { site, value, filter, goesOn, ranges = [] }) {
     const spans = Object.fromEntries(this.get(name).map((span, k) => [variables[k], span]));
     const facts = inside(ranges, { ...this.facts, spans });
     if (site) this.visit({ op: 'read', name, args: site }, facts);
-    this.visitFiltered(value, filter, facts);
+    this.visitFiltered(value, filter, goesOn, facts);
   }
 
   /** Gives false if there is no element to repeat. */

@@ -24,9 +24,10 @@ function printRange({ name, start, end, inclusive }) {
   return `${name} in ${printExpression(start)}${inclusive ? '..=' : '..'}${printExpression(end)}`;
 }
 
-function printDomain(ranges = [], filter = undefined) {
+function printDomain(ranges = [], filter = undefined, goesOn = undefined) {
   if (ranges.length === 0) return '';
-  return ` for ${ranges.map(printRange).join(', ')}${filter ? ` if ${printExpression(filter)}` : ''}`;
+  const clause = (word, test) => (test ? ` ${word} ${printExpression(test)}` : '');
+  return ` for ${ranges.map(printRange).join(', ')}${clause('if', filter)}${clause('while', goesOn)}`;
 }
 
 export function printExpression(node) {
@@ -37,7 +38,8 @@ export function printExpression(node) {
   if (op === 'block') return node.text;
   if (op === 'lookup') return `${node.text}(${list(args)})`;
   if (op === 'read') return `${name}(${list(args)})${part}`;
-  if (op === 'reduce') return `${name}(${printExpression(args[0])}${printDomain(node.ranges, args[1])})${part}`;
+  if (op === 'reduce')
+    return `${name}(${printExpression(args[0])}${printDomain(node.ranges, args[1], node.goesOn)})${part}`;
   if (op === 'tuple') return `(${list(args)})`;
   if (op === '?') return `${operand(args[0])} ? ${operand(args[1])} : ${operand(args[2])}`;
   if (op in UNARY) return UNARY[op] + operand(args[0]);
@@ -54,8 +56,8 @@ export function printStage({ name, variables, declared, definitions, boundary })
   return [
     `${name}(${variables.join(', ')})${declared ? `: ${declared}` : ''} = ${printExpression(first.value)}`,
     ...updates.map(
-      ({ site, operator, value, ranges, filter }) =>
-        `${name}(${list(site)}) ${operator} ${printExpression(value)}${printDomain(ranges, filter)}`,
+      ({ site, operator, value, ranges, filter, goesOn }) =>
+        `${name}(${list(site)}) ${operator} ${printExpression(value)}${printDomain(ranges, filter, goesOn)}`,
     ),
   ];
 }

@@ -8,7 +8,7 @@ import { namesIn } from './prune.mjs';
 import { Random } from './random.mjs';
 
 const STANDARD_MODULES = Object.fromEntries(
-  ['colour', 'geometry', 'pixels', 'rank', 'sharpen'].map((name) => [
+  ['colour', 'geometry', 'pixels', 'rank', 'sharpen', 'sorting'].map((name) => [
     name,
     readFileSync(new URL(`../../src/stdlib/${name}.ambro`, import.meta.url), 'utf8'),
   ]),

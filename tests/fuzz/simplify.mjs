@@ -43,15 +43,17 @@ function* simplerExpressions(node) {
   if (!['bool', 'i32', 'tuple'].includes(type) && !isConstant) yield cast(type, integer(1));
   if (op === 'read') yield args.find((arg) => arg.op !== 'literal') ?? integer(0);
   if (args.length > FEWEST_ARGUMENTS[op]) yield { ...node, args: args.slice(0, -1) };
+  if (node.goesOn) yield* withField(node, 'goesOn', [undefined, ...simplerExpressions(node.goesOn)]);
   if (node.ranges) yield* withField(node, 'ranges', simplerRanges(node.ranges));
   yield* withField(node, 'args', eachReplaced(args, simplerExpressions));
 }
 
 function* simplerDefinitions(definition) {
-  const { value, site, ranges, filter } = definition;
+  const { value, site, ranges, filter, goesOn } = definition;
   if (filter) yield { ...definition, filter: undefined };
   yield* withField(definition, 'value', simplerExpressions(value));
   if (!site) return;
+  if (goesOn) yield* withField(definition, 'goesOn', [undefined, ...simplerExpressions(goesOn)]);
   if (filter) yield* withField(definition, 'filter', simplerExpressions(filter));
   if (ranges.length === 1) yield { ...definition, ranges: [] };
   yield* withField(definition, 'ranges', simplerRanges(ranges));

@@ -77,12 +77,14 @@ export class Expander {
   }
 
   /** Opens the scope of a reduction or update, whose variables are the ranges' and then `more`. */
-  enterDomain({ ranges, filter }, scope, more = []) {
+  enterDomain({ ranges, filter, goesOn }, scope, more = []) {
     const inner = scopeWithVariables(scope, [...ranges.map(({ name }) => name), ...more]);
+    const testOf = (node) => convert(node ? this.visit(node, inner) : true, 'bool').run;
     const domain = {
       frame: inner.frame,
       ranges: ranges.map((range) => this.endsOf(range, scope)),
-      filter: convert(filter ? this.visit(filter, inner) : true, 'bool').run,
+      filter: testOf(filter),
+      goesOn: testOf(goesOn),
     };
     return { inner, domain };
   }

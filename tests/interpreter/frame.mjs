@@ -39,8 +39,11 @@ export class Frame {
     return value instanceof Value ? new Value(value.type, this.remember(value.run)) : value;
   }
 
-  /** Calls `visit` at each point of the `{ start, end }` ranges, which are the frame's first variables. */
-  sweep(ranges, visit) {
+  /**
+   * Calls `visit` at each point of the `{ start, end }` ranges, which are the frame's first variables, up to the first
+   * where `goesOn` is false.
+   */
+  sweep(ranges, visit, goesOn = () => true) {
     const { point } = this;
     for (let k = 0; k < ranges.length; k++) {
       if (ranges[k].start >= ranges[k].end) return;
@@ -48,6 +51,7 @@ export class Frame {
     }
     for (;;) {
       this.visits++;
+      if (!goesOn()) return;
       visit();
       let k = 0;
       for (; k < ranges.length && point[k] + 1 === ranges[k].end; k++) point[k] = ranges[k].start;

@@ -152,12 +152,14 @@ class Parser {
     return { name, ...this.range() };
   }
 
-  /** `for i in a..b, j in c..d if filter`, if one comes next. */
+  /** `for i in a..b, j in c..d if filter while goesOn`, if one comes next. */
   domain() {
     if (!this.accept('for')) return undefined;
     const ranges = [this.namedRange()];
     while (this.accept(',')) ranges.push(this.namedRange());
-    return { ranges, filter: this.accept('if') && this.expression() };
+    const after = (word) => this.accept(word) && this.expression();
+    const [filter, goesOn] = [after('if'), after('while')];
+    return { ranges, filter: filter || after('if'), goesOn };
   }
 
   expression() {

@@ -1,11 +1,11 @@
-// Inline reductions. A `domain` is `{ frame, ranges, filter }`.
+// Inline reductions. A `domain` is `{ frame, ranges, filter, goesOn }`.
 
 import { OPERATIONS } from './arithmetic.mjs';
 import { Refusal } from './refusal.mjs';
 import { LIMITS } from './types.mjs';
 import { Value, cast, typed } from './values.mjs';
 
-function accumulate(name, initial, term, { frame, ranges, filter }) {
+function accumulate(name, initial, term, { frame, ranges, filter, goesOn }) {
   const combine = OPERATIONS[term.type][name];
   let total;
   const step = () => {
@@ -13,25 +13,26 @@ function accumulate(name, initial, term, { frame, ranges, filter }) {
   };
   return new Value(term.type, () => {
     total = initial;
-    frame.sweep(ranges, step);
+    frame.sweep(ranges, step, goesOn);
     return total;
   });
 }
 
 /** The variables' values at the first extreme, and then the extreme. */
-function search(comparison, initial, term, { frame, ranges, filter }, enclosing) {
+function search(comparison, initial, term, { frame, ranges, filter, goesOn }, enclosing) {
   const beats = OPERATIONS[term.type][comparison];
   const find = enclosing.remember(() => {
     let best = initial;
     let place;
-    frame.sweep(ranges, () => {
+    const step = () => {
       if (!filter()) return;
       const value = term.run();
       if (beats(value, best) || (!place && value === best)) {
         best = value;
         place = [...frame.point];
       }
-    });
+    };
+    frame.sweep(ranges, step, goesOn);
     return [...(place ?? ranges.map(() => 0)), best];
   });
   const types = [...ranges.map(() => 'i32'), term.type];

@@ -83,7 +83,7 @@ export class Update {
   }
 
   /** The stage's new `at`. `frame` holds the range variables, and then those of `pureDimensions`. */
-  finish({ frame, ranges, pureDimensions, locate, element, filter }) {
+  finish({ frame, ranges, pureDimensions, locate, element, filter, goesOn }) {
     const { written, current } = this;
     const finished = new PointMap(pureDimensions.length);
     const slice = new Int32Array(pureDimensions.length);
@@ -94,7 +94,7 @@ export class Update {
       for (let k = 0; k < slice.length; k++) slice[k] = point[pureDimensions[k]];
       if (!finished.get(slice)) {
         frame.point.set(slice, ranges.length);
-        frame.sweep(ranges, step);
+        frame.sweep(ranges, step, goesOn);
         finished.set(slice, true);
       }
       return current(point);

@@ -61,10 +61,11 @@ class Range:
 
 @dataclass(frozen=True)
 class Domain:
-    """The `for i in a..b, j in c..d if condition` of a reduction or update."""
+    """The `for i in a..b, j in c..d if condition while goes_on` of a reduction or update."""
 
     ranges: list[tuple[str, Range]]
     condition: Node | None
+    goes_on: Node | None
 
 
 def tokenize(source: str) -> list[Token]:
@@ -198,7 +199,8 @@ class Parser:
         ranges = [self.named_range()]
         while self.accept(","):
             ranges.append(self.named_range())
-        return Domain(ranges, self.expression() if self.accept("if") else None)
+        condition = self.expression() if self.accept("if") else None
+        return Domain(ranges, condition, self.expression() if self.accept("while") else None)
 
     def expression(self) -> Node:
         condition = self.binary(0)

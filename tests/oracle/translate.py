@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -290,13 +291,12 @@ class Translator:
         self.being_defined = stage
         pure = [v for v, node in zip(stage.variables, arguments) if node.kind == "name" and node.parts[0] == v]
         inner = Scope(scope, {v: Number("i32", hl.Expr(hl.Var(v)), COORDINATES) for v in pure})
+        if domain and domain.goes_on:
+            self.update_while(stage, inner, partial(self.stores, stage, arguments, operator, body), domain)
+            self.being_defined = None
+            return
         points, count, inner = self.points(domain, inner) if domain else (None, 1, inner)
-        indices = self.visit_all(arguments, inner)
-        value = self.visit(body, inner)
-        values = elements(value if operator == "=" else ar.binary(operator[0], stage.read(indices), value))
-        if len(values) != len(stage.types):
-            raise Refusal("type", "the first definition fixes the tuple's size")
-        values = [(ar.store if stage.saturates else ar.convert)(v, t) for v, t in zip(values, stage.types)]
+        indices, values = self.stores(stage, arguments, operator, body, inner)
         if domain:
             values[0] = Number(values[0].type, over(points, values[0].expr))
             if domain.condition:
@@ -304,6 +304,34 @@ class Translator:
         if count:
             stage.write([ar.convert(index, "i32").expr for index in indices], values)
         self.being_defined = None
+
+    def update_while(self, stage: Stage, scope: Scope, stores: Any, domain: Domain) -> None:
+        """Halide has no such loop, so each step is a Func of its own, beside one that says where it is taken."""
+        pure, site = [hl.Var(name) for name in scope.names], [hl.Var(name) for name in stage.variables]
+        going: Scalar = True
+        for point in itertools.product(*(self.ends(range_, scope) for _, range_ in reversed(domain.ranges))):
+            inner = Scope(scope, {name: ar.constant("i32", at) for (name, _), at in zip(domain.ranges, reversed(point))})
+            still = hl.Func()
+            still[pure] = ar.typed(ar.binary("&&", going, self.visit(domain.goes_on, inner))).expr
+            still.compute_root()
+            going = Number("bool", hl.cast(hl.Bool(), still[pure]))
+            taken = ar.binary("&&", going, self.visit(domain.condition, inner)) if domain.condition else going
+            indices, values = stores(inner)
+            values = [ar.choose(taken, new, old) for new, old in zip(values, elements(stage.read(indices)))]
+            before = replace(stage)
+            before.func.compute_root()
+            stage.func = hl.Func()
+            stage.write(site, elements(before.read([Number("i32", hl.Expr(v), COORDINATES) for v in site])))
+            stage.write([ar.convert(index, "i32").expr for index in indices], values)
+
+    def stores(self, stage: Stage, arguments: list[Node], operator: str, body: Node, inner: Scope) -> tuple[Any, Any]:
+        """The indices and the values of one step of an update."""
+        indices = self.visit_all(arguments, inner)
+        value = self.visit(body, inner)
+        values = elements(value if operator == "=" else ar.binary(operator[0], stage.read(indices), value))
+        if len(values) != len(stage.types):
+            raise Refusal("type", "the first definition fixes the tuple's size")
+        return indices, [(ar.store if stage.saturates else ar.convert)(v, t) for v, t in zip(values, stage.types)]
 
     def points(self, domain: Domain, scope: Scope) -> tuple[hl.RDom, int, Scope]:
         """The domain, how many points it has, and the scope of its variables."""
@@ -402,6 +430,8 @@ class Translator:
         points, length, inner = self.points(domain, scope)
         terms = self.visit(body, inner)
         kept = self.visit(domain.condition, inner) if domain.condition else True
+        if domain.goes_on and length:
+            kept = ar.binary("&&", kept, self.comes_before_stop(domain, scope, points))
         reduce = partial(self.reduce, kind, domain, scope, points, length, kept)
         if not isinstance(terms, tuple):
             return reduce(ar.typed(terms))
@@ -409,13 +439,21 @@ class Translator:
             raise Refusal("type", f"{kind} does not take a tuple")
         return tuple(reduce(ar.typed(term)) for term in terms)
 
+    def comes_before_stop(self, domain: Domain, scope: Scope, points: hl.RDom) -> Number:
+        search, _, inner = self.points(domain, scope)
+        stop = hl.argmin(search, over(search, hl.u8(ar.typed(self.visit(domain.goes_on, inner)).expr)))
+        is_before = hl.cast(hl.Bool(), hl.Expr(0))
+        for k in range(len(domain.ranges)):
+            is_before = (hl.Expr(points[k]) < stop[k]) | ((hl.Expr(points[k]) == stop[k]) & is_before)
+        return Number("bool", is_before | (stop[len(domain.ranges)] == 1))
+
     def reduce(self, kind: str, domain: Domain, scope: Scope, points: hl.RDom, length: int, kept: Scalar, term: Number) -> Any:
         lowest, highest = ar.limits(term.type)
         identity = {"sum": 0, "product": 1}.get(kind, highest if "min" in kind else lowest)
         if not length:
             empty = ar.constant(term.type, identity)
             return (*(ar.constant("i32", 0) for _ in domain.ranges), empty) if "arg" in kind else empty
-        filtered = ar.choose(kept, term, identity) if domain.condition else term
+        filtered = ar.choose(kept, term, identity) if domain.condition or domain.goes_on else term
         if kind == "sum":
             self.check_length(term, length)
         if kind in ("sum", "product"):

@@ -4,7 +4,7 @@ import type { Kernel } from './kernel.js';
 import type { KernelExports } from './instance.js';
 import { SLICE_MS } from '../../run/turns.js';
 
-interface PausingExports extends KernelExports {
+export interface PausingExports extends KernelExports {
   /** In instructions. A call returns once it is negative, and the next goes on from there. */
   readonly fuel: { value: number };
 }

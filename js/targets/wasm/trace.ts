@@ -4,9 +4,9 @@ import type { Call } from './call.js';
 import { type StageDescription, compileModule } from '../../compiler/binding.js';
 import { AmbrotypeError, causedBy, stageOutOfMemory } from '../../errors.js';
 import type { Kernel } from './kernel.js';
+import type { PausingExports } from './pausing.js';
 import { isIntegerIn } from '../../options.js';
 import type { Program } from '../../compiler/program.js';
-import type { KernelExports } from './instance.js';
 import { finishNow } from '../../run/turns.js';
 
 export interface TraceOptions {
@@ -118,8 +118,9 @@ function summarize(stage: StageDescription, events: readonly TraceEvent[]): Trac
 /** Traces the code that `kernel` was made from. Its results are thrown away. */
 export function traceKernel({ compiler, heap }: Program, kernel: Kernel, call: Call, options: TraceOptions): Trace {
   const { maxEvents = 1e6, points = true } = options;
-  if (points && call.operations > MOST_OPERATIONS) throw tooLong(`${MOST_OPERATIONS} operations`);
-  const { report, bytes } = compiler.generate({ ...kernel.request, trace: points ? 'points' : 'storage' });
+  // A loop that can stop may do far less than the estimate, so such work is counted as it runs.
+  const pauses = points && call.operations > MOST_OPERATIONS;
+  const { report, bytes } = compiler.generate({ ...kernel.request, pauses, trace: points ? 'points' : 'storage' });
   const module = compileModule(bytes);
   call.divertOutputs();
   call.place(kernel);
@@ -142,12 +143,16 @@ export function traceKernel({ compiler, heap }: Program, kernel: Kernel, call: C
   };
   try {
     const env = { memory: heap.runtime.memory, reserve, record: (word: number) => void decoder.next(word) };
-    const code = new WebAssembly.Instance(module, { env }).exports as unknown as KernelExports;
+    const code = new WebAssembly.Instance(module, { env }).exports as unknown as PausingExports;
+    if (pauses) code.fuel.value = MOST_OPERATIONS;
+    const isSpent = (): boolean => pauses && code.fuel.value < 0;
     const frame = reserveZeros(report.frameBytes);
     const local = reserveZeros(report.localBytes);
     heap.fields.setUint32(frame + ARGUMENTS_OFFSET, call.address, true);
-    for (let tasks = code.advance(frame, local); tasks !== 0; tasks = code.advance(frame, local)) {
-      code.tasks(frame, local, 0, tasks);
+    for (let tasks = -1; tasks !== 0;) {
+      tasks = code.advance(frame, local);
+      if (tasks !== 0) code.tasks(frame, local, 0, tasks);
+      if (isSpent()) throw tooLong(`${MOST_OPERATIONS} operations`);
     }
     if (heap.fields.getInt32(frame, true) !== 0) throw stageOutOfMemory(heap.buffer, frame);
   } catch (error) {

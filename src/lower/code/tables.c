@@ -84,7 +84,7 @@ static Stage *new_table(Lowering *l, Expr *function, Expr *variable) {
   Target target = target_of(l->plan, stage, 0);
   set_loop_kind(&target, split_loop(&target, 0, "x", NULL, TABLE_LANES), LOOP_VECTOR);
   Inlined *code = NEW(c, Inlined);
-  *code = (Inlined){stage->variables, values, {0}};
+  *code = (Inlined){stage->variables, values, .filter = NULL};
   map_put(c, l->codes, target.definition, code);
   Box box = {ir_bool(c, true),
              {ir_number(c, TYPE_I64, variable->range.lo)},

@@ -138,10 +138,29 @@ static bool has_when(const Nest *n) {
 // A few channels stay together even in the compact form, unless lanes could take different arms.
 static bool stays_wide(const Nest *n, int loop) {
   const Loop *own = &n->plan->loops[loop];
-  if (own->parent != NO_LOOP || own->fused_inner != NO_LOOP) return false;
+  if (own->parent != NO_LOOP || own->fused_inner != NO_LOOP || n->definition->stops) return false;
   if (has_loop(n->vectors, loop) && has_when(n)) return false;
   const Expr *extent = loop_extent(n, loop);
   return is_const(extent) && extent->bits <= MAX_CHANNELS;
+}
+
+// Opens the ranges of a `while` whose site moves. Each step stores its test, for the loops to see.
+static Stmts *open_stopping_loops(Block *b, Stmts *out) {
+  Lowering *l = b->n->l;
+  Compiler *c = l->c;
+  Buffer *going = NEW(c, Buffer);
+  Expr *address = ir_plus(c, claimed_base(l), claim_bytes(l, 4, 4));
+  *going = (Buffer){{.name = "going"}, TYPE_I32, .ring_dimension = NO_LOOP};
+  going->origin = add_let(c, out, "going", address, type_range(TYPE_I32));
+  Expr *test = ir_narrow(c, rewrite(&b->to_buffers, b->n->code.filter));
+  PUSH(c, b->stmt->stores, (Store){going, NULL, test});
+  for (int i = b->n->definition->ranges.count - 1; i >= 0; i--) {
+    Expr *range = b->n->definition->ranges.items[i];
+    Stmt *loop = add_range(c, out, range, range->variable->begin, range->variable->end);
+    loop->address = going->origin;
+    out = &loop->body;
+  }
+  return out;
 }
 
 void lower_compact(Nest *n, int level, Stmts *out) {
@@ -163,6 +182,7 @@ void lower_compact(Nest *n, int level, Stmts *out) {
   begin_block(&b, n);
   widen_loops(&b, wide);
   bind_coordinates(&b, NO_LOOP, out);
+  if (n->definition->stops) out = open_stopping_loops(&b, out);
   make_stores(&b);
   PUSH(c, *out, b.stmt);
   for (int i = 0; i < n->plan->count; i++) {
@@ -197,6 +217,13 @@ void finish_block(Block *b) {
 void lower_block(Nest *n, Stmts *out) {
   Compiler *c = n->l->c;
   check_block_size(n);
+  if (n->definition->stops) {
+    Stmt *group = add_stmt(c, out, STMT_GROUP);
+    if (n->l->options.loops)
+      group->label = format(c, "update %s, a point at a time until it stops", stage_name(n->stage));
+    lower_compact(n, n->block_start, &group->body);
+    return;
+  }
   Expr *is_fast = is_whole(n, NO_LOOP);
   Block b;
   begin_block(&b, n);

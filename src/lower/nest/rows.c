@@ -88,7 +88,7 @@ static Expr *make_fast_block(Block *b, const Row *row, Stmts *out) {
 bool lower_row(Nest *n, Stmts *out) {
   Compiler *c = n->l->c;
   Row row;
-  if (n->l->plan->is_reference || !match_row(n, &row)) return false;
+  if (n->l->plan->is_reference || n->definition->stops || !match_row(n, &row)) return false;
   check_block_size(n);
   Expr *extent = loop_extent(n, row.loop);
   Expr *is_fast = is_whole(n, row.inner);

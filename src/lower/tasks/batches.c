@@ -128,13 +128,14 @@ static void add_loop_step(Coroutine *co, Stmt *loop) {
   bool is_short = loop->max_count <= FEW_ITERATIONS;
   bool has_parallel = contains(loop->body, is_parallel_loop);
   bool has_loops = contains(loop->body, is_loop);
-  if (!loop->is_parallel && (has_parallel || (is_short && has_loops))) {
-    add_loop(co, loop);
-  } else if (loop->is_parallel || has_loops || loop->max_count > MAX_INLINE_ITERATIONS) {
-    hand_out(co, loop);
-  } else {
+  bool is_small = !loop->is_parallel && !has_loops && loop->max_count <= MAX_INLINE_ITERATIONS;
+  if (is_small || loop->address) {
     Stmt *function = add_function(co->c, co->current, co->subject);
     PUSH(co->c, function->body, loop);
+  } else if (!loop->is_parallel && (has_parallel || (is_short && has_loops))) {
+    add_loop(co, loop);
+  } else {
+    hand_out(co, loop);
   }
 }
 

@@ -66,7 +66,7 @@ static bool needs_atomics(Gpu *gpu, const Stage *stage, int index) {
     free_axes += is_pure_dimension(stage, update, d) && most_extent(box, d) >= LONG_LOOP;
   for (int i = 0; i < update->ranges.count; i++) {
     Expr *range = update->ranges.items[i];
-    bool is_independent = is_independent_range(gpu->c, stage, update, range);
+    bool is_independent = is_independent_range(gpu->c, stage, update, range, 0);
     free_axes += is_independent && is_long(range);
     has_long_serial_range |= !is_independent && is_long(range);
   }

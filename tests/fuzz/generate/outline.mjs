@@ -24,9 +24,9 @@ function outlineBoundary({ variables, boundary: { kind, source, reach } }) {
 }
 
 /** Whether the update is an integer sum, minimum or maximum, whose points may be taken in any order. */
-function commutes({ declared, output, definitions }, { site, operator, value }, ownReads) {
+function commutes({ declared, output, definitions }, { site, operator, value, goesOn }, ownReads) {
   const { type } = definitions[0].value;
-  if (declared || output || type === 'tuple' || !isInteger(type)) return false;
+  if (goesOn || declared || output || type === 'tuple' || !isInteger(type)) return false;
   if (operator === '+=') return ownReads.length === 0;
   const isExtreme = operator === '=' && (value.op === 'min' || value.op === 'max');
   const isSite = (args) => String(args.map(printExpression)) === String(site.map(printExpression));
@@ -49,9 +49,15 @@ function outlineDefinition(stage, definition) {
   const ownReads = all.filter(({ name }) => name === stage.name);
   const touched = [{ args: site, ranges: [] }, ...ownReads];
   const indexesAlone = (name) => site.some((_, k) => touched.every(({ args }) => isVariable(args[k], name)));
+  // The range across a wave is offered as free, and the compiler must refuse whatever would race.
+  const mayBeFree = (name) => definition.isWave && isVariable(site[0], name);
   return {
     pure: stage.variables.filter((name, k) => isVariable(site[k], name)),
-    ranges: definition.ranges.map((range) => ({ ...range, isOrdered: !indexesAlone(range.name) })),
+    ranges: definition.ranges.map((range) => ({
+      ...range,
+      isOrdered: !indexesAlone(range.name) && !mayBeFree(range.name),
+    })),
+    stops: Boolean(definition.goesOn),
     commutes: commutes(stage, definition, ownReads),
     reads,
     ownReads: touched,

@@ -168,7 +168,7 @@ class ScheduleBuilder {
     const pure = definition.pure.map((name) =>
       LoopNest.loop(name, spans[name], name === 'c' ? channelBound : undefined),
     );
-    return new LoopNest([...ranges, ...pure], definition.commutes);
+    return new LoopNest(definition.stops ? pure : [...ranges, ...pure], definition.commutes);
   }
 
   /** The paths to the inside of a loop nest. */

@@ -5,7 +5,7 @@ import { apply, fraction, integer, plus, read, tuple, typedAs } from '../express
 import { coerce, fitTo, summable } from './conversions.mjs';
 import { axisRange, reductionRanges } from './domains.mjs';
 import { dataIndex } from './indices.mjs';
-import { filtered, value } from './values.mjs';
+import { filtered, goesOnAt, value } from './values.mjs';
 import { extentOf, lastOf, wholeWindow } from './windows.mjs';
 
 /** What each dimension of the site does. Only a dimension with no window can be written anywhere. */
@@ -22,6 +22,7 @@ function chooseRoles(random, windows) {
       () => perhaps('sweep').with(random.pick(spatial), random.pick(['scan', 'scan', 'scan back'])),
     ],
     [spatial.length > 1 && 0.7, () => roles.map((role, dimension) => (dimension < 2 ? 'scan' : role))],
+    [spatial.length > 1 && 1.5, () => roles.with(0, 'wave').with(1, random.pick(['scan', 'scan back']))],
     [dimensions.length > 0 && 1.5, () => perhaps('sweep').with(random.pick(dimensions), 'sweep')],
     [open.length > 0 && 2, () => roles.with(random.pick(open), 'scatter')],
     [open.length > 0 && 1.5, () => roles.with(random.pick(open), 'slice')],
@@ -39,7 +40,7 @@ function layOut(place, self, roles) {
       return random.chance(0.8) ? integer(random.between(0, 3)) : plus(extentOf(wholeWindow('w')), -1);
     if (role === 'scatter') return undefined;
     const window = self.windows[k] ?? wholeWindow(self.tableLength ?? place.sizes[k] ?? 3);
-    const next = axisRange(inner, k, window, role === 'sweep' ? 0 : 1);
+    const next = axisRange(inner, k, window, role.startsWith('scan') ? 1 : 0);
     inner = next.inner;
     ranges.push(next.range);
     return role === 'scan back' ? apply('-', lastOf(window), next.variable) : next.variable;
@@ -57,6 +58,11 @@ function layOut(place, self, roles) {
   const elsewhere = () =>
     site.map((index, k) => {
       if (roles[k] === 'pure') return index;
+      // Across a scan, to either side.
+      if (roles[k] === 'wave') {
+        const beside = plus(index, random.between(-2, 2));
+        return self.windows[k] ? apply('clamp', beside, 0, lastOf(self.windows[k])) : beside;
+      }
       const step = { scan: -1, 'scan back': 1 }[roles[k]] ?? 0;
       if (!self.windows[k] && random.chance(step ? 0.2 : 0.3)) return plus(index, random.between(-2, 2));
       return plus(index, random.chance(0.9) ? step : 0);
@@ -89,7 +95,11 @@ export function update(place, self, declared) {
   };
   const byOwnValue = () => typedAs('bool', random.pick(['<', '>']), read(self, site), termFor(self.parts[0]));
   const filter = domain.filter ?? (ranges.length > 0 && random.chance(0.06) ? byOwnValue() : undefined);
-  const finish = (operator, node) => ({ site, operator, value: node, ranges, filter });
+  const byOwnBits = () => typedAs('bool', '!=', apply('&', coerce(random, read(self, elsewhere()), 'i32'), 7), 1);
+  const isWave = roles.includes('wave');
+  const stops = ranges.length > 0 && random.chance(0.25);
+  const goesOn = stops ? random.pick([byOwnBits, () => goesOnAt(inner)])() : undefined;
+  const finish = (operator, node) => ({ site, operator, value: node, ranges, filter, goesOn, isWave });
   const recur = (part, from = part) => {
     const own = coerce(random, read(self, elsewhere(), from), self.parts[part].type);
     return recurrence(random, own, termFor(own), declared);

@@ -94,6 +94,17 @@ export function filtered(place) {
   ]);
 }
 
+/** The test of a `while`. Most seldom fail, so that lanes stop at different steps. */
+export function goesOnAt(place) {
+  const { random } = place;
+  const bitsOfData = () => apply('&', coerce(random, anyRead(place), 'i32'), random.pick([3, 7, 15]));
+  return random.oneOf([
+    [place.sources.length > 0 && 4, () => typedAs('bool', '!=', bitsOfData(), 1)],
+    [1, () => positional(place)],
+    [2, () => value(place, 'bool', 1)],
+  ]);
+}
+
 /** A choice whose arm is worth skipping. Its condition is seldom true, or true for whole stretches. */
 function costlyChoice(place, type) {
   const { random } = place;
@@ -158,7 +169,8 @@ function reduction(place, type, depth) {
   const count = ranges.every(isConstantRange) ? 3 ** ranges.length : 12;
   const { range } =
     name === 'product' && !isFloat(type) ? named('', type) : apply('*', term, name === 'sum' ? count : 1);
-  const node = { op: 'reduce', name, type, args: [term, ...filter], ranges, range };
+  const goesOn = random.chance(0.25) ? goesOnAt(inner) : undefined;
+  const node = { op: 'reduce', name, type, args: [term, ...filter], ranges, range, goesOn };
   if (name.startsWith('arg')) {
     const part = random.between(0, ranges.length);
     return part === ranges.length ? { ...node, part } : cast(type, { ...node, part, type: 'i32', range: [-2, 8] });

@@ -1,6 +1,8 @@
 const words = (text: string): readonly string[] => text.trim().split(/\s+/);
 
-export const KEYWORDS = words('input output param const let def import for in if else div require schedule true false');
+export const KEYWORDS = words(
+  'input output param const let def import for in if while else div require schedule true false',
+);
 
 export const TYPES = words('bool u8 i8 u16 i16 u32 i32 u64 i64 f32 f64');
 
