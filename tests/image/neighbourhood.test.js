@@ -93,7 +93,7 @@ test("sharpen with a sigma puts luma's detail through sharp's curve", async () =
   await expectLevels(source, (chain) => chain.sharpen({ sigma: 1.2, m1: 0.5, x1: 5 }), exact, { worst: 0.05 });
 });
 
-test.each([1, 3, 5, 9, 15, 17, 45])('median(%d) is as in OpenCV', async (size) => {
+test.each([1, 3, 5, 9, 15, 23, 45])('median(%d) is as in OpenCV', async (size) => {
   const wanted = viaOpenCv(cv, source, (from, to) => cv.medianBlur(from, to, size));
   await expectNear(image(source).median(size), wanted, 0);
 });

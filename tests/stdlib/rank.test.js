@@ -1,12 +1,16 @@
 import { compile } from 'ambrotype';
 import { convert, noise, paint, reader } from '../image/helpers.js';
+import { seededRandom } from '../wrapper/helpers.js';
+
+// Globals are slow inside Jest.
+const { floor } = Math;
 
 function medianByDefinition(src, radius, type) {
   const at = reader(src);
   const side = 2 * radius + 1;
   const middle = (x, y, c) => {
     const square = Float64Array.from({ length: side * side }, (_, k) =>
-      at(x + (k % side) - radius, y + Math.floor(k / side) - radius, c),
+      at(x + (k % side) - radius, y + floor(k / side) - radius, c),
     );
     return square.sort()[square.length >> 1];
   };
@@ -26,20 +30,42 @@ const CALLS = {
   f32: 'median_of_floats(src, w, h, radius)',
 };
 
-test.each([...[1, 2, 3, 4, 5, 6, 7, 8].map((radius) => ['u8', radius]), ['u16', 3], ['f32', 4]])(
+test.each([...[1, 2, 3, 4, 5, 6, 7, 8, 10].map((radius) => ['u8', radius]), ['u16', 3], ['f32', 4]])(
   'the median of %s at a const radius of %d is the middle of the sorted square',
   async (type, radius) => {
     const pipeline = await compile(program(type, `const radius = ${radius}`, CALLS[type]));
     for (const [width, height] of [
       [1, 1],
       [3, 6],
-      [37, 43],
+      [19, 37],
     ]) {
       const src = convert(noise(width, height, 3), type);
       expect((await pipeline.run({ src })).out.data).toEqual(medianByDefinition(src, radius, type).data);
     }
   },
 );
+
+test.each([
+  ['u8', 8],
+  ['u16', 16],
+])('wide_median of %s is the middle of the sorted square', async (type, bits) => {
+  const pipeline = await compile(program(type, 'param radius: i32', `wide_median(src, w, h, radius, ${bits})`));
+  const random = seededRandom(bits);
+  const most = 2 ** bits - 1;
+  // The ramp clips at both ends, so that medians take the least and the greatest value.
+  const ramp = (x) => Math.min(Math.max((x - 15) * (most >> 4) + random(most >> 2), 0), most);
+  for (const [width, height, radius] of [
+    [1, 1, 127],
+    [2, 9, 1],
+    [45, 14, 2],
+    [45, 7, 12],
+    [3, 2, 127],
+  ]) {
+    const src = paint(width, height, 2, ramp, type);
+    expect((await pipeline.run({ src, radius })).out.data).toEqual(medianByDefinition(src, radius, type).data);
+  }
+  await expect(pipeline.run({ src: paint(1, 1, 2, ramp, type), radius: 128 })).rejects.toThrow('from 1 to 127');
+});
 
 test('a const radius and a param agree on values outside the bits', async () => {
   const src = noise(19, 11, 3);

@@ -59,8 +59,10 @@ const MEDIAN_SIZE: Rule = {
   accepts: (value) => whole('size', 1, 99).accepts(value) && (value as number) % 2 === 1,
 };
 /** Up to this radius, the standard library has a sorting network for each const. */
-const WIDEST_NETWORK = 7;
-const MEDIAN_RADIUS = whole('radius', WIDEST_NETWORK + 1, 49, 12);
+const WIDEST_NETWORK = 10;
+/** At 10, SwiftShader takes several times as long to compile the shaders. */
+const WIDEST_NETWORK_ON_GPU = 7;
+const MEDIAN_RADIUS = whole('radius', WIDEST_NETWORK_ON_GPU + 1, 49, 15);
 const SIGMA_SPACE = real('sigma_space', 0.1, 20);
 /** Above this, the filter by clusters is the quicker. */
 const WIDEST_EXACT = 2;
@@ -127,11 +129,14 @@ export function median(size: number): Step {
     if (size === 1) return picture;
     if (size === 3) return picture.pick(({ stage }) => draft.call('rank.median3', stage, frame.w, frame.h));
     const radius = (size - 1) / 2;
-    const window = [frame.w, frame.h, radius <= WIDEST_NETWORK ? radius : draft.param(MEDIAN_RADIUS, radius)];
+    const hasNetwork = radius <= (draft.isForGpu ? WIDEST_NETWORK_ON_GPU : WIDEST_NETWORK);
+    const window = [frame.w, frame.h, hasNetwork ? radius : draft.param(MEDIAN_RADIUS, radius)];
+    // A GPU would keep the histograms of the whole picture at once.
+    const def = hasNetwork || draft.isForGpu ? 'rank.median' : 'rank.wide_median';
     return picture.pick(({ stage, white }) =>
       white === 1
         ? draft.call('rank.median_of_floats', stage, ...window)
-        : draft.call('rank.median', stage, ...window, Math.ceil(Math.log2(white))),
+        : draft.call(def, stage, ...window, Math.ceil(Math.log2(white))),
     );
   };
 }
