@@ -5,6 +5,7 @@
 
 #include "elaborate/elaborate.h"
 #include "report.h"
+#include "rewrite/outputs.h"
 #include "rewrite/scatters.h"
 #include "rewrite/stops.h"
 #include "syntax/lexer.h"
@@ -83,6 +84,7 @@ static Answer generate(Compiler *c, const AmbroRequest *request) {
   Elaborator *e = read_program(c, request, request->layouts);
   fold_stopping_updates(c, e->program);
   confine_scatters(c, e->program);
+  update_outputs_in_place(c, e->program);
   end_pass(c, explanation.passes, "elaborate", describe_graph, e);
   WrittenSchedule written = written_schedule(e, request);
   CpuPlan planned = make_plan(e, request, written.block);

@@ -172,6 +172,28 @@ static void append_reasons(Compiler *c, Text *json, const CpuPlan *planned) {
   append(c, json, "},");
 }
 
+static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
+  static const char *const findings[ACTION_COUNT] = {
+      [ACTION_RFACTOR] = "is reduced in parts that can run side by side",
+      [ACTION_SEPARATE] = "shares the terms of a window between neighbours",
+      [ACTION_RUNNING] = "takes each window from the one before it",
+      [ACTION_LADDER] = "takes each window from a few shorter ones",
+      [ACTION_SCAN] = "scans a vector of points at a time",
+      [ACTION_SHARE_PASS] = "makes its updates in one pass over each strip",
+  };
+  append(c, json, "\"rewrites\":[");
+  for (int i = 0, count = 0; i < plan->chains.count; i++) {
+    const Chain *chain = plan->chains.items[i];
+    for (int k = 0; k < chain->actions.count; k++) {
+      ActionKind kind = chain->actions.items[k].kind;
+      if (!findings[kind]) continue;
+      append(c, json, "%s{\"name\":\"%s\",\"stage\":\"%s\",\"description\":\"%s\"}",
+             count++ ? "," : "", directives[kind].name, stage_name(chain->stage), findings[kind]);
+    }
+  }
+  append(c, json, "],");
+}
+
 static void append_passes(Compiler *c, Text *json, const PassLog *log) {
   append(c, json, "\"passes\":[");
   for (int i = 0; i < log->records.count; i++) {
@@ -197,6 +219,7 @@ Text report_kernel(Compiler *c, const CpuPlan *planned, const Module *kernel,
     append_json_string(c, &json, explanation->loops);
     append(c, &json, ",");
     append_reasons(c, &json, planned);
+    append_rewrites(c, &json, planned->plan);
     if (explanation->passes) append_passes(c, &json, explanation->passes);
   }
   append_diagnostics(c, &json, "warnings", c->warnings.items, c->warnings.count);

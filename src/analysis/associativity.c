@@ -1,6 +1,7 @@
 #include "analysis/associativity.h"
 
 #include "analysis/dependences.h"
+#include "ir/affine.h"
 
 // A chain is searched as a tree, so only a short one is.
 enum { MAX_CHAIN_DEPTH = 16 };
@@ -45,8 +46,20 @@ static bool match_combination(Compiler *c, Expr *value, Expr *old, Combination *
   return found->term;
 }
 
+// The step of an argmin or an argmax, for the accumulator that holds the best term.
+static bool match_contest(Expr *step, const Expr *held, Combination *found) {
+  const Expr *wins = step->args[0];
+  for (int i = 0; i < 2 && wins->op == OP_OR; i++) {
+    if (wins->args[i]->op == OP_LT) wins = wins->args[i];
+  }
+  *found = (Combination){wins->args[0] == held ? OP_MAX : OP_MIN, step->args[1]};
+  return wins->op == OP_LT && step->args[2] == held && wins->args[found->op == OP_MIN] == held &&
+         wins->args[found->op == OP_MAX] == found->term;
+}
+
 static bool match_filtered(Compiler *c, Expr *step, Expr *held, Combination *found) {
   if (step->op != OP_SELECT) return match_combination(c, step, held, found);
+  if (step->args[0]->count == 2 && match_contest(step, held, found)) return true;
   int taken = step->args[2] == held ? 1 : 2;
   int skipped = taken == 1 ? 2 : 1;
   if (step->args[skipped] != held || !match_filtered(c, step->args[taken], held, found))
@@ -69,8 +82,8 @@ bool match_step(Compiler *c, const Expr *fold, int accumulator, Combination *fou
 
 bool match_vector_step(Compiler *c, const Expr *fold, int accumulator, Combination *found) {
   const Expr *step = fold_step(fold, accumulator);
-  if (!is_integer(step->type) || step->has_fold || step->has_when) return false;
-  return match_step(c, fold, accumulator, found) &&
+  if (step->type == TYPE_BOOL || step->has_fold || step->has_when) return false;
+  return match_step(c, fold, accumulator, found) && is_exact_combination(*found) &&
          is_one_of(found->op, ON(ADD) | ON(MIN) | ON(MAX));
 }
 
@@ -90,4 +103,45 @@ bool is_commutative_update(Compiler *c, Stage *stage, const Definition *update) 
     if (is_float(stage->table.types[k]) || !match_update(c, stage, update, k, &found)) return false;
   }
   return true;
+}
+
+// Under a minimum or a maximum, the point before may gain a constant, as in a distance transform.
+static bool match_slope(Expr *value, Scan *scan) {
+  const double safe = 0x1p22; // times the widest scan, it is still far from wrapping
+  for (int i = 0; i < 2 && is_one_of(value->op, ON(MIN) | ON(MAX)); i++) {
+    if (value->args[i]->op != OP_ADD || value->args[i]->args[0] != scan->before) continue;
+    const Expr *slope = value->args[i]->args[1];
+    if (!is_const(slope) || !is_signed(value->type)) continue;
+    scan->step = (Combination){value->op, value->args[1 - i]};
+    scan->slope = slope->bits;
+    return range_within(range_union(value->args[0]->range, value->args[1]->range), -safe, safe) &&
+           range_within(slope->range, -safe, safe);
+  }
+  return false;
+}
+
+Scan *match_scan(Compiler *c, Stage *stage, Expr *const *site, Expr *const *values, Expr *range) {
+  Expr *before[MAX_STAGE_DIMENSIONS];
+  bool moves = false;
+  for (int d = 0; d < stage->dimensions; d++) {
+    int64_t factor = 0;
+    if (site[d]->has_read || !split_linear(c, site[d], range, &factor, NULL)) return NULL;
+    moves |= factor == 1 || factor == -1;
+    before[d] = substitute(c, site[d], range, ir_plus(c, range, -1));
+  }
+  Scan *scans = NEW_ARRAY(c, Scan, stage->table.component_count);
+  Expr *terms[MAX_TUPLE_SIZE];
+  for (int k = 0; k < stage->table.component_count; k++) {
+    Scan *scan = &scans[k];
+    scan->before = ir_read(c, computed_table(stage), k, before, stage->dimensions);
+    if (!moves || !is_integer(values[k]->type)) return NULL;
+    if (!match_combination(c, values[k], scan->before, &scan->step) &&
+        !match_slope(values[k], scan))
+      return NULL;
+    // Vectors have no extremes of 64 bits.
+    bool is_extreme = is_one_of(scan->step.op, ON(MIN) | ON(MAX));
+    if (scan->step.op == OP_MUL || (is_extreme && type_bits(values[k]->type) == 64)) return NULL;
+    terms[k] = scan->step.term;
+  }
+  return reads_only_its_site(c, stage, site, terms) ? scans : NULL;
 }

@@ -24,4 +24,16 @@ bool match_update(Compiler *c, Stage *stage, const Definition *update, int compo
                   Combination *found);
 bool is_commutative_update(Compiler *c, Stage *stage, const Definition *update);
 
+// An update that makes each point along a line from the one before it: `op(before + slope, term)`.
+typedef struct {
+  Combination step;
+  Expr *before;
+  int64_t slope; // 0 unless it is a minimum or a maximum
+} Scan;
+
+enum { MAX_SCAN_WIDTH = 256 };
+
+// Of an update's code. Gives one for each component, or NULL.
+Scan *match_scan(Compiler *c, Stage *stage, Expr *const *site, Expr *const *values, Expr *range);
+
 #endif

@@ -115,6 +115,13 @@ Box *definition_boxes(Regions *regions, const Stage *stage, const Box *need) {
   Box *boxes = NEW_ARRAY(c, Box, count + 1);
   Box *stored = &boxes[count];
   boxes[count - 1] = *stored = *need;
+  if (stage->recurrence) {
+    Expr *period = stage->recurrence->period;
+    Expr **hi = &stored->hi[stage->recurrence->dimension];
+    if (period) *hi = ir_add(c, *hi, ir_binary(c, OP_MOD, ir_sub(c, ir_i64(c, -1), *hi), period));
+    boxes[0] = boxes[1] = *stored;
+    return boxes;
+  }
   // Backwards: what an update reads of its own stage, the definitions before it must supply.
   for (int k = count - 1; k > 0; k--) {
     const Definition *update = stage->definitions.items[k];
@@ -138,7 +145,7 @@ Box *definition_boxes(Regions *regions, const Stage *stage, const Box *need) {
 
 void need_producers(Regions *regions, const Stage *stage, const Box *boxes) {
   Compiler *c = regions->c;
-  for (int k = 0; k < stage->definitions.count; k++) {
+  for (int k = 0; k < reading_definitions(stage); k++) {
     const Definition *definition = stage->definitions.items[k];
     Intervals intervals = intervals_over(c, stage, definition, &boxes[k]);
     Box box = boxes[k];

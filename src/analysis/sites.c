@@ -39,7 +39,7 @@ void pass_sites_on(SiteFinder *finder, Stage *stage, bool is_inlined) {
   for (int i = 0; is_inlined && i < sites->count; i++)
     add_sites(finder, stage, stage->definitions.items[0], sites->items[i].read->args,
               sites->items[i]);
-  for (int k = 0; !is_inlined && k < stage->definitions.count; k++) {
+  for (int k = 0; !is_inlined && k < reading_definitions(stage); k++) {
     const Definition *definition = stage->definitions.items[k];
     add_sites(finder, stage, definition, stage->variables, (Site){stage, definition, NULL, 0});
   }

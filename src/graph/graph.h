@@ -55,6 +55,14 @@ typedef struct {
   bool includes_max;
 } Param;
 
+// A stage that has one is computed a slice at a time. Its first definition makes the first slice
+// that is needed, and its one update makes each of the others from the slice before, over a range
+// that lowering sets. That update reads nothing that the first definition would not.
+typedef struct {
+  int dimension;
+  Expr *period; // if not NULL, it runs backwards, from just before the next multiple of this i64
+} Recurrence;
+
 struct Stage {
   Table table;    // as the graph reads it
   Table computed; // as code reads it: see computed_table()
@@ -66,6 +74,7 @@ struct Stage {
   ARRAY(Definition *) definitions; // none for an input
   Port *port;                      // the buffer it is read from or written straight into
   Expr **extents;                  // of an input or a table, outside which it cannot be read
+  Recurrence *recurrence;          // or NULL
   Span span;
   Expr *has_source;      // of a boundary condition that cannot be read unless this holds
   bool is_boundary;      // it may be read at any i32 coordinates
@@ -127,6 +136,9 @@ Stage *new_stage(Compiler *c, Program *program, int dimensions, const char *cons
 // Gives the stage its first definition, which fixes its types.
 void define_stage(Compiler *c, Stage *stage, Expr **values, int count);
 Definition *add_definition(Compiler *c, Stage *stage, Expr **site, Expr **values);
+// A name such as "owner.role" that no stage has.
+const char *unused_stage_name(Compiler *c, const Program *program, const Stage *owner,
+                              const char *role);
 // A stage that holds what `source` holds.
 Stage *new_copy_of(Compiler *c, Program *program, Stage *source);
 // Call after changing any definition: finds reads, readers and the order of stages again.
@@ -164,6 +176,15 @@ static inline bool is_table(const Stage *stage) {
 
 static inline bool has_updates(const Stage *stage) {
   return stage->definitions.count > 1;
+}
+
+static inline bool recurs_along(const Stage *stage, int d) {
+  return stage->recurrence && stage->recurrence->dimension == d;
+}
+
+// Those whose reads say what it needs of other stages.
+static inline int reading_definitions(const Stage *stage) {
+  return stage->recurrence ? 1 : stage->definitions.count;
 }
 
 static inline bool is_pure_dimension(const Stage *stage, const Definition *definition, int d) {

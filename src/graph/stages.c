@@ -57,6 +57,16 @@ void define_stage(Compiler *c, Stage *stage, Expr **values, int count) {
   add_definition(c, stage, stage->variables, values);
 }
 
+const char *unused_stage_name(Compiler *c, const Program *program, const Stage *owner,
+                              const char *role) {
+  const char *name = format(c, "%s.%s", stage_name(owner), role);
+  for (int i = 0; i < program->all_stages.count; i++) {
+    if (same_text(stage_name(program->all_stages.items[i]), name))
+      return unused_stage_name(c, program, owner, format(c, "%s_", role));
+  }
+  return name;
+}
+
 Stage *new_copy_of(Compiler *c, Program *program, Stage *source) {
   const char *names[MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < source->dimensions; d++) names[d] = source->variables[d]->variable->name;

@@ -128,7 +128,7 @@ static Expr *new_node(Compiler *c, const Shape *shape, Range range) {
               .count = shape->count,
               .id = ++c->exprs.count,
               .has_read = shape->op == OP_READ,
-              .has_fold = shape->op == OP_FOLD,
+              .has_fold = shape->op == OP_FOLD || shape->op == OP_PREFIX,
               .has_select = shape->op == OP_SELECT,
               .has_when = shape->op == OP_SELECT && shape->bits,
               .is_as_written = reads_as_written(shape),

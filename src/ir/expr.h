@@ -46,6 +46,8 @@ typedef enum {
   OP_INSIDE,  // whether the coordinate args[0] lies in 0..args[1], which is likely
   OP_FOLD,    // a loop: see Fold
   OP_PICK,    // the last value of accumulator `bits` of the fold args[0]
+  OP_PREFIX,  // args[0] in this lane and those before it along the lane variable args[1], combined
+              // by the Op `bits`
   OP_COUNT,
 } Op;
 

@@ -44,6 +44,7 @@ static const struct {
     [OP_INSIDE] = {"inside", 0},
     [OP_FOLD] = {"loop", 0},
     [OP_PICK] = {"result", 0},
+    [OP_PREFIX] = {"prefix", 0},
 };
 
 typedef struct {

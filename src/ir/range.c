@@ -92,6 +92,10 @@ static Range integer_range(const Shape *shape, Range a, Range b) {
   case OP_CLZ:
   case OP_CTZ: return range_between(0, type_bits(type));
   case OP_EDGE: return range_between(0, MAX(b.hi - 1, 0));
+  case OP_PREFIX:
+    if (shape->bits != OP_ADD)
+      return is_one_of((Op)shape->bits, ON(MIN) | ON(MAX)) ? a : type_range(type);
+    return integers(type, MIN(a.lo, a.lo * (b.hi + 1)), MAX(a.hi, a.hi * (b.hi + 1)));
   default: return type_range(type);
   }
 }

@@ -12,6 +12,7 @@ typedef struct {
   int store_depth;       // the loop depth of its store level
   int last_use;          // of a stage at root: the index of the last root stage that needs it
 
+  Expr *resumes;    // of a recurrence: whether the first slice of its box is already held
   const Box *valid; // the part that holds values, for the code now being made
 } StageState;
 
@@ -71,8 +72,10 @@ void bind_ports(Lowering *l);
 
 // levels.c: produces the stages that are computed at one level, from what `regions` needs.
 void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index, Stmts *out);
-void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition, Stmts *out);
 Expr *extent_of(Compiler *c, const Box *box, int d);
+
+// definitions.c: `boxes` are what definition_boxes gives.
+void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition, Stmts *out);
 
 // storage.c, sliding.c
 typedef struct {
@@ -115,6 +118,9 @@ void trace_event(Lowering *l, TraceEvent event, const Stage *stage, Stmts *out);
 void trace_box(Lowering *l, const Stage *stage, const Box *box, Stmts *out);
 
 // nest.c
+// A loop from 0, one deeper than `loop_depth`, which the caller lowers again after its body.
+Stmt *begin_loop(Lowering *l, const Stage *stage, const char *name, Expr *count, Stmts *out);
+bool asks_for_threads(const Plan *whole, const Stage *stage);
 void lower_definition(Lowering *l, Stage *stage, const Definition *definition, const Box *box,
                       Stmts *out);
 

@@ -23,7 +23,7 @@ static bool has_right_types(const Expr *e) {
   if (e->op == OP_SELECT)
     return e->args[0]->type == TYPE_BOOL && e->args[1]->type == e->type &&
            e->args[2]->type == e->type;
-  return e->count != 2 || e->args[0]->type == e->args[1]->type;
+  return e->count != 2 || e->op == OP_PREFIX || e->args[0]->type == e->args[1]->type;
 }
 
 static bool has_lanes(const Expr *e) {

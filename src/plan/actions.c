@@ -1,6 +1,6 @@
 // What each action does to a plan.
-#include "plan/plan.h"
-#include "rewrite/helpers.h"
+#include "plan/algorithms.h"
+#include "rewrite/wrap.h"
 #include "support/work.h"
 
 static int position_named(const Target *t, const Argument *argument) {
@@ -75,15 +75,6 @@ static void store(Target *t, const Action *action) {
   placement_in_hand(t)->has_store_level = true;
 }
 
-static int dimension_named(const Target *t, const Argument *argument) {
-  for (int d = 0; d < t->stage->dimensions; d++) {
-    if (same_text(t->stage->variables[d]->variable->name, argument->name)) return d;
-  }
-  fail(t->c, "schedule", argument->span,
-       "'%s' has no dimension '%s'\nname the variables of its first definition",
-       stage_name(t->stage), argument->name);
-}
-
 static void reorder_storage(Target *t, const Action *action) {
   int *order = placement_in_hand(t)->storage_order;
   unsigned named = 0;
@@ -123,11 +114,6 @@ static void specialize(Target *t, const Action *action) {
     *link = plan;
   }
   t->plan = *link;
-}
-
-static void rfactor(Target *t, const Action *action) {
-  const Argument *a = action->arguments;
-  factor_definition(t, a[0], a[1].name)->table.name = a[2].name;
 }
 
 static void wrap(Target *t, const Action *action) {
@@ -177,7 +163,12 @@ const Directive directives[ACTION_COUNT] = {
                                 reorder_storage},
     [ACTION_UPDATE] = {"update", "k", "i", 0, 1, update},
     [ACTION_SPECIALIZE] = {"specialize", "condition", "c", 1, 1, specialize},
-    [ACTION_RFACTOR] = {"rfactor", "range, variable, name", "nnp", 3, 3, rfactor},
+    [ACTION_RFACTOR] = {"rfactor", "range, variable, name", "nnp", 3, 3, factor_definition},
+    [ACTION_SEPARATE] = {"separate", "range, name", "np", 2, 2, apply_to_window},
+    [ACTION_RUNNING] = {"running", "range, name", "np", 2, 2, apply_to_window},
+    [ACTION_LADDER] = {"ladder", "range, name", "np", 2, 2, apply_to_window},
+    [ACTION_SCAN] = {"scan", "range, n", "ni", 2, 2, vectorize_scan},
+    [ACTION_SHARE_PASS] = {"share_pass", "updates, v, n", "ini", 3, 3, share_pass},
     [ACTION_WRAP] = {"wrap", "reader, name", "sp", 2, 2, wrap},
     [ACTION_WITHOUT] = {"without", "technique, ...", "n", 1, TECHNIQUE_COUNT, without},
 };
@@ -190,6 +181,9 @@ static bool needs_own_loops(const Target *t, ActionKind kind) {
   case ACTION_COMPUTE_INLINE:
   case ACTION_WRAP:
   case ACTION_WITHOUT: return false;
+  case ACTION_SEPARATE:
+  case ACTION_RUNNING:
+  case ACTION_LADDER:
   case ACTION_RFACTOR: return t->definition->index > 0;
   default: return true;
   }

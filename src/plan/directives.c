@@ -89,9 +89,10 @@ static Target run_chain(Elaborator *e, Scope *scope, const Node *node) {
     arguments[i] = read_argument(e, scope, node->items.items[i], *letter);
     if (letter[1]) letter++;
   }
+  int first_added = e->program->all_stages.count;
   apply_action(&t, (Action){kind, arguments, count, span});
-  if (*letter == 'p') {
-    Stage *added = e->program->all_stages.items[e->program->all_stages.count - 1];
+  for (int i = first_added; i < e->program->all_stages.count; i++) {
+    Stage *added = e->program->all_stages.items[i];
     give_name(e, added, stage_name(added), arguments[count - 1].span);
   }
   return t;

@@ -1,5 +1,5 @@
 // Checks that each stage is computed and stored where all its readers can reach it.
-#include "plan/plan.h"
+#include "plan/algorithms.h"
 
 enum { MAX_PLACES_LISTED = 10 };
 
@@ -190,6 +190,7 @@ void check_placements(const Plan *p) {
            stage_name(stage));
     if (placement->is_inlined) continue;
     check_compute_level(p, stage);
+    check_shared_pass(p, stage);
     if (placement->has_store_level) check_store_level(p, stage);
     Stage *host = placement->compute.stage;
     Stage *keeper = placement->has_store_level ? placement->store.stage : NULL;

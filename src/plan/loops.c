@@ -66,6 +66,15 @@ int find_position(const Target *t, const char *name, Span span) {
   return position;
 }
 
+int dimension_named(const Target *t, const Argument *argument) {
+  for (int d = 0; d < t->stage->dimensions; d++) {
+    if (same_text(t->stage->variables[d]->variable->name, argument->name)) return d;
+  }
+  fail(t->c, "schedule", argument->span,
+       "'%s' has no dimension '%s'\nname the variables of its first definition",
+       stage_name(t->stage), argument->name);
+}
+
 static void check_names_differ(const Target *t) {
   for (int position = 0; position < t->plan->depth; position++) {
     const char *name = loop_at(t->plan, position)->name;

@@ -59,11 +59,19 @@ typedef enum {
 typedef unsigned TechniqueSet;
 extern const char *const technique_names[TECHNIQUE_COUNT];
 
+// A stage's first few definitions take turns on each strip, while it is in the cache.
+typedef struct {
+  int definitions; // 0 if there is no such pass
+  int dimension, size;
+  Span span;
+} SharedPass;
+
 typedef struct {
   bool is_inlined, has_store_level;
   Level compute, store;
   int storage_order[MAX_STAGE_DIMENSIONS]; // innermost first
   LoopPlan **loops;                        // for each definition, from first need
+  SharedPass pass;
   TechniqueSet omitted;
   Span loop_directive; // the last one given, if any
   bool has_loop_actions;
@@ -88,6 +96,11 @@ typedef enum {
   ACTION_UPDATE,
   ACTION_SPECIALIZE,
   ACTION_RFACTOR,
+  ACTION_SEPARATE,
+  ACTION_RUNNING,
+  ACTION_LADDER,
+  ACTION_SCAN,
+  ACTION_SHARE_PASS,
   ACTION_WRAP,
   ACTION_WITHOUT,
   ACTION_COUNT,
@@ -165,6 +178,7 @@ struct Elaborator;
 Plan *plan_from_text(struct Elaborator *e, const Node *block);
 
 // loops.c
+int dimension_named(const Target *t, const Argument *argument);
 LoopPlan *default_loops(Compiler *c, const Stage *stage, const Definition *definition);
 int position_of(const LoopPlan *plan, const char *name); // in `order`, or NO_LOOP
 int find_position(const Target *t, const char *name, Span span);
@@ -176,8 +190,8 @@ void fuse_loops(const Target *t, int inner_position, int outer_position, const c
 void reorder_loops(const Target *t, const int *positions, int count);
 void set_loop_kind(const Target *t, Loop *loop, LoopKind kind);
 
-// rfactor.c: gives the new stage.
-Stage *factor_definition(const Target *t, Argument named, const char *variable);
+// rfactor.c
+void factor_definition(Target *t, const Action *action);
 
 // legality.c
 void check_placements(const Plan *p);

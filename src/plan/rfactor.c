@@ -1,7 +1,7 @@
 // rfactor: an associative update becomes partial results in a new stage, and their merge.
 #include "analysis/associativity.h"
 #include "plan/plan.h"
-#include "rewrite/helpers.h"
+#include "rewrite/factor.h"
 
 // How many values the loop can take.
 static Expr *length_of(const Target *t, const Loop *loop) {
@@ -131,35 +131,42 @@ static void become_merge(const Target *t, Stage *partial, const Combination *com
   }
 }
 
-static Stage *factor_inline(const Target *t, Argument range, const char *variable) {
-  Regroupables found = find_regroupable(t->c, t->stage);
+static void factor_inline(const Target *t, const Argument *arguments) {
+  Argument range = arguments[0];
+  Reductions found = find_regroupable(t->c, t->stage);
   for (int i = 0; i < found.count; i++) {
-    Exprs ranges = found.items[i].ranges;
-    for (int k = 0; k < ranges.count; k++) {
-      if (same_text(ranges.items[k]->variable->name, range.name))
-        return factor_reduction(t->c, t->whole->program, t->stage, &found.items[i], ranges.items[k],
-                                variable);
+    const Reduction *r = &found.items[i];
+    for (int k = 0; k < r->ranges.count; k++) {
+      Expr *own = r->ranges.items[k];
+      if (!same_text(variable_name(own), range.name) || !can_factor_over(r, own)) continue;
+      factor_reduction(t->c, t->whole->program, r, own, arguments[1].name, arguments[2].name);
+      return;
     }
   }
   fail(t->c, "schedule", t->span,
-       "'%s' has no inline reduction that can be split over '%s'\nit must be an unconditional sum, "
-       "product, minimum or maximum of integers, over that range and another; for an update, put "
+       "'%s' has no inline reduction that can be split over '%s'\nit must be an unconditional sum "
+       "or "
+       "product of integers, or an extreme, over that range and another; for an update, put "
        "'update(k).' first",
        stage_name(t->stage), range.name);
 }
 
-Stage *factor_definition(const Target *t, Argument named, const char *variable) {
+void factor_definition(Target *t, const Action *action) {
   Compiler *c = t->c;
-  if (t->definition->index == 0) return factor_inline(t, named, variable);
-  int position = find_position(t, named.name, named.span);
+  const Argument *a = action->arguments;
+  if (t->definition->index == 0) {
+    factor_inline(t, a);
+    return;
+  }
+  int position = find_position(t, a[0].name, a[0].span);
   if (loops_of(t->whole, t->stage, t->definition->index)->next)
     fail(c, "schedule", t->span, "rfactor cannot follow specialize\nspecialize the new stage");
   Expr *range = merge_range(t, loop_at(t->plan, position));
   const Combination *combinations = combinations_of(t);
-  Stage *partial = new_partial_stage(t, combinations, variable);
+  Stage *partial = new_partial_stage(t, combinations, a[1].name);
+  partial->table.name = a[2].name;
   move_update(t, partial, combinations, position);
   become_merge(t, partial, combinations, range);
   link_stages(c, t->whole->program);
   *t->plan = *default_loops(c, t->stage, t->definition);
-  return partial;
 }

@@ -1,158 +1,126 @@
-// A long inline reduction becomes a stage of partial results, and a short reduction of those.
-#include "analysis/associativity.h"
-#include "rewrite/helpers.h"
+#include "rewrite/factor.h"
 
-// The fold that each step of this one runs, from where the last left off; or NULL.
-static const Expr *fold_inside(const Expr *outer) {
-  const Expr *step = fold_step(outer, 0);
-  if (step->op != OP_PICK || step->args[0]->fold->count != outer->fold->count) return NULL;
-  const Expr *inner = step->args[0];
-  for (int k = 0; k < outer->fold->count; k++) {
-    step = fold_step(outer, k);
-    bool continues = step->op == OP_PICK && step->args[0] == inner && step->bits == k;
-    if (!continues || fold_first(inner, k) != outer->fold->accumulators[k]) return NULL;
-  }
-  return inner;
+// Of a search, whose order matters because the first of equals wins: argmin, argmax, and an
+// extreme of floats, where 0 equals -0. Gives the accumulator that holds the extreme, or -1.
+static int find_extreme(Compiler *c, const Reduction *r, Combination *extreme) {
+  int k = r->count == 1 ? 0 : r->ranges.count;
+  bool is_search = r->loops.items[0]->fold->chooses && k < r->count;
+  return is_search && match_step(c, r->loops.items[0], k, extreme) ? k : -1;
 }
 
-// A new stage would not know what a condition says of its indices.
-static bool is_unconditional(const Path *path) {
-  while (path->is_body) path = path->parent;
-  return !path->parent;
-}
-
-static bool fits_a_stage(const Regroupable *reduction) {
-  int dimensions = 1;
-  const VarSet *used = reduction->outermost->free;
-  for (int i = 0; i < used->count + reduction->ranges.count; i++) {
-    const Expr *variable =
-        i < used->count ? used->items[i] : reduction->ranges.items[i - used->count];
-    if (variable->variable->is_uniform) continue;
-    if (variable->variable->is_accumulator ||
-        !range_within(variable->range, -MAX_COORDINATE, MAX_COORDINATE))
-      return false;
-    dimensions += i < used->count;
-  }
-  return dimensions <= MAX_STAGE_DIMENSIONS;
-}
-
-static bool is_exact(Compiler *c, const Regroupable *reduction) {
-  for (int k = 0; k < reduction->outermost->fold->count; k++) {
-    Combination found;
-    if (!is_const(fold_first(reduction->outermost, k))) return false;
-    if (!match_step(c, reduction->innermost, k, &found) || !is_exact_combination(found))
-      return false;
-  }
-  return true;
-}
-
-Regroupables find_regroupable(Compiler *c, const Stage *stage) {
-  const Definition *definition = stage->definitions.items[0];
-  Regroupables found = {0};
-  for (int i = 0; i < definition->folds.count; i++) {
-    Use use = definition->folds.items[i];
-    Regroupable reduction = {.outermost = use.expr};
-    Exprs outer_first = {0};
-    for (const Expr *loop = use.expr; loop; loop = fold_inside(loop)) {
-      reduction.innermost = loop;
-      PUSH(c, outer_first, loop->fold->counter);
-    }
-    for (int k = outer_first.count - 1; k >= 0; k--)
-      PUSH(c, reduction.ranges, outer_first.items[k]);
-    if (reduction.ranges.count > 1 && use.expr->has_read && is_unconditional(use.path) &&
-        fits_a_stage(&reduction) && is_exact(c, &reduction))
-      PUSH(c, found, reduction);
+Reductions find_regroupable(Compiler *c, Stage *stage) {
+  Reductions all = find_reductions(c, stage, stage->definitions.items[0]);
+  Reductions found = {0};
+  for (int i = 0; i < all.count; i++) {
+    const Reduction *r = &all.items[i];
+    if (r->ranges.count > 1 && (is_exact(r) || find_extreme(c, r, &(Combination){0}) >= 0))
+      PUSH(c, found, *r);
   }
   return found;
 }
 
+// A search's partial results have a dimension for each range from this one outwards.
+bool can_factor_over(const Reduction *r, const Expr *range) {
+  int dimensions = outermost_loop(r)->free->count;
+  for (int i = 0; i < outermost_loop(r)->free->count; i++)
+    dimensions -= outermost_loop(r)->free->items[i]->variable->is_uniform;
+  for (int i = r->ranges.count - 1; i >= 0; i--) {
+    const Expr *own = r->ranges.items[i];
+    if (is_exact(r) && own != range) continue;
+    if (!range_within(own->range, -MAX_COORDINATE, MAX_COORDINATE)) return false;
+    if (++dimensions > MAX_STAGE_DIMENSIONS) return false;
+    if (own == range) return is_exact(r) || i > 0;
+  }
+  return false;
+}
+
 // A read's later indices are taken to lie further apart.
-Expr *slowest_range(Compiler *c, Expr *e, Exprs ranges) {
-  Exprs nodes = nodes_of(c, &e, 1);
+Expr *slowest_range(Compiler *c, const Reduction *r) {
+  Exprs nodes = nodes_of(c, r->loops.items, 1);
   Expr *slowest = NULL;
   double most = -1;
-  for (int r = 0; r < ranges.count; r++) {
+  for (int k = 0; k < r->ranges.count; k++) {
+    Expr *range = r->ranges.items[k];
+    if (!can_factor_over(r, range)) continue;
+    bool is_short = range->range.hi - range->range.lo < MAX_CHANNELS;
     double score = 0;
-    for (int i = 0; i < nodes.count; i++) {
+    for (int i = 0; i < nodes.count && !is_short; i++) {
       const Expr *read = nodes.items[i];
       for (int d = 0; read->op == OP_READ && d < read->count; d++) {
-        bool is_short = ranges.items[r]->range.hi - ranges.items[r]->range.lo < MAX_CHANNELS;
-        if (!is_short && !read->args[d]->has_read && ir_depends_on(read->args[d], ranges.items[r]))
-          score += 1 + d;
+        if (!read->args[d]->has_read && ir_depends_on(read->args[d], range)) score += 1 + d;
       }
     }
-    if (score >= most) slowest = ranges.items[r];
+    if (score >= most) slowest = range;
     most = MAX(most, score);
   }
   return slowest;
 }
 
-// The reduction's results over these ranges, with `steps` in terms of its innermost accumulators.
-static Expr **reduce(Compiler *c, const Regroupable *reduction, Expr **steps, Exprs ranges) {
-  const Fold *fold = reduction->innermost->fold;
-  for (int i = 0; i < ranges.count; i++)
-    steps = fold_over(c, ranges.items[i], fold->accumulators, steps, fold->count, fold->chooses);
-  // A first value changes nothing, so each part may start from it.
-  Rewriter start = {.c = c};
-  for (int k = 0; k < fold->count; k++)
-    rewriter_bind(&start, fold->accumulators[k], fold_first(reduction->outermost, k));
-  return rewrite_all(&start, steps, fold->count);
-}
-
-static const char *unused_name(Compiler *c, const char *const *names, int count, const char *name) {
-  for (int i = 0; i < count; i++) {
-    if (same_text(names[i], name)) return unused_name(c, names, count, format(c, "%s_", name));
+// Reduces over all but the kept ranges. `site` receives the indices to read the new stage at.
+static Stage *new_partial_stage(Compiler *c, Program *program, const Reduction *r, Exprs kept,
+                                const char *name, Exprs *site) {
+  Exprs others = r->ranges;
+  Exprs variables = variables_of(c, r);
+  for (int i = 0; i < kept.count; i++) {
+    others = without_range(c, others, kept.items[i]);
+    PUSH(c, *site, kept.items[i]);
   }
-  return name;
+  for (int i = 0; i < variables.count; i++) PUSH(c, *site, variables.items[i]);
+  return new_helper(c, program, r, name, *site, reduce(c, r, terms_of(c, r), others));
 }
 
-static Stage *new_partial_stage(Compiler *c, Program *program, Exprs site, const char *variable,
-                                Expr **values, int count) {
-  const char *names[MAX_STAGE_DIMENSIONS] = {variable};
-  for (int d = 1; d < site.count; d++)
-    names[d] = unused_name(c, names, d, site.items[d]->variable->name);
-  Stage *partial = new_stage(c, program, site.count, names, false);
-  Rewriter rename = {.c = c};
-  for (int d = 0; d < site.count; d++) {
-    partial->variables[d]->range = site.items[d]->range;
-    rewriter_bind(&rename, site.items[d], partial->variables[d]);
-  }
-  partial->is_helper = true;
-  define_stage(c, partial, rewrite_all(&rename, values, count), count);
-  return partial;
-}
-
-Stage *factor_reduction(Compiler *c, Program *program, Stage *stage, const Regroupable *reduction,
-                        Expr *range, const char *variable) {
-  Expr *outermost = reduction->outermost;
-  const Fold *fold = reduction->innermost->fold;
-  Exprs others = {0};
+// The extreme of each row is found in any order. The search itself then skips every row but the
+// first that holds the best of them.
+static Stage *factor_search(Compiler *c, Program *program, const Reduction *r, const Expr *range,
+                            const char *name) {
+  Combination step;
+  int best = find_extreme(c, r, &step);
+  if (is_float(step.term->type)) step.term = ir_add(c, step.term, ir_float(c, step.term->type, 0));
+  Reduction extreme = *r;
+  extreme.count = 1;
+  extreme.steps = &step;
+  extreme.firsts = &r->firsts[best];
+  int level = 0;
+  while (r->ranges.items[level] != range) level++;
+  Exprs kept = {&r->ranges.items[level], r->ranges.count - level, 0};
   Exprs site = {0};
-  for (int i = 0; i < reduction->ranges.count; i++) {
-    if (reduction->ranges.items[i] != range) PUSH(c, others, reduction->ranges.items[i]);
-  }
-  PUSH(c, site, range);
-  for (int i = 0; i < outermost->free->count; i++) {
-    if (!outermost->free->items[i]->variable->is_uniform) PUSH(c, site, outermost->free->items[i]);
-  }
-  Expr **steps = NEW_ARRAY(c, Expr *, fold->count);
-  for (int k = 0; k < fold->count; k++) steps[k] = fold_step(reduction->innermost, k);
-  Stage *partial = new_partial_stage(c, program, site, variable,
-                                     reduce(c, reduction, steps, others), fold->count);
-  partial->span = stage->span;
+  Stage *partial = new_partial_stage(c, program, &extreme, kept, name, &site);
+  Expr **row = read_helper(c, partial, site, NULL, NULL);
+  Exprs variables = variables_of(c, r);
+  Stage *overall = new_helper(c, program, &extreme, format(c, "%s.best", name), variables,
+                              reduce(c, &extreme, row, kept));
+  Expr *top = read_helper(c, overall, variables, NULL, NULL)[0];
 
-  for (int k = 0; k < fold->count; k++) {
-    Combination found;
-    match_step(c, reduction->innermost, k, &found);
-    Expr *part = ir_read(c, &partial->table, k, site.items, site.count);
-    steps[k] = ir_binary(c, found.op, fold->accumulators[k], part);
-  }
-  Expr **totals = reduce(c, reduction, steps, (Exprs){&range, 1, 1});
-  Rewriter replacer = {c, keep_unless_reading, NULL, {0}};
-  for (int k = 0; k < fold->count; k++)
-    rewriter_bind(&replacer, ir_pick(c, outermost, k), totals[k]);
-  Definition *definition = stage->definitions.items[0];
-  definition->values = rewrite_all(&replacer, definition->values, stage->table.component_count);
-  link_stages(c, program);
+  Expr *loop = r->loops.items[level];
+  Expr *const *held = loop->fold->accumulators;
+  Expr *is_open = ir_binary(c, OP_NE, held[best], top);
+  if (best + 1 < r->count) is_open = ir_or(c, is_open, ir_not(c, held[best + 1]));
+  Expr *searches = ir_and(c, is_open, ir_binary(c, OP_EQ, row[0], top));
+  Expr **steps = NEW_ARRAY(c, Expr *, r->count);
+  for (int k = 0; k < r->count; k++)
+    steps[k] = ir_when(c, WHEN_COSTLY, searches, fold_step(loop, k), held[k]);
+  Rewriter skip = {c, keep_unless_reading, NULL, {0}};
+  rewriter_bind(&skip, loop,
+                ir_fold(c, loop->fold, loop->args[0], loop->args[1], &loop->args[2], steps));
+  for (int k = 0; k < r->count; k++) steps[k] = rewrite(&skip, ir_pick(c, outermost_loop(r), k));
+  replace_reduction(c, program, r, steps);
   return partial;
+}
+
+void factor_reduction(Compiler *c, Program *program, const Reduction *r, Expr *range,
+                      const char *variable, const char *name) {
+  Stage *partial = NULL;
+  if (is_exact(r)) {
+    Exprs kept = {&range, 1, 1};
+    Exprs site = {0};
+    partial = new_partial_stage(c, program, r, kept, name, &site);
+    replace_reduction(c, program, r, reduce(c, r, read_helper(c, partial, site, NULL, NULL), kept));
+  } else {
+    partial = factor_search(c, program, r, range, name);
+  }
+  for (int d = 1; d < partial->dimensions; d++) {
+    Variable *other = partial->variables[d]->variable;
+    if (same_text(other->name, variable)) other->name = format(c, "%s_%d", variable, d);
+  }
+  partial->variables[0]->variable->name = variable;
 }

@@ -1,6 +1,6 @@
-// wrap: one reader takes a stage through a copy of it.
+#include "rewrite/wrap.h"
+
 #include "ir/rewrite.h"
-#include "rewrite/helpers.h"
 
 typedef struct {
   const Stage *source;

@@ -1,4 +1,4 @@
-// Sums, minima and maxima across the innermost lanes of a vector.
+// Sums, minima and maxima across the lanes of a vector.
 #include "wasm/select.h"
 
 // Neighbouring lanes become one, twice as wide.
@@ -43,6 +43,48 @@ static Vec widening_sum(Selector *s, Expr *term, LaneSet shape, int lanes_left, 
                 range_between(terms * term->range.lo, terms * term->range.hi));
 }
 
+// For lanes of `bits` that hold values like this one.
+static int combining_opcode(Op op, const Expr *value, int bits) {
+  static const int bitwise[OP_COUNT] = {
+      [OP_AND] = V128_AND, [OP_OR] = V128_OR, [OP_XOR] = V128_XOR};
+  if (bitwise[op]) return bitwise[op];
+  if (op == OP_ADD) return for_lanes(LANES_ADD, bits);
+  if (value->type == TYPE_F32) return op == OP_MIN ? F32X4_PMIN : F32X4_PMAX;
+  return for_lanes(with_sign(op == OP_MIN ? LANES_MIN_S : LANES_MAX_S, value->range.lo >= 0), bits);
+}
+
+// In each round, the second half of every block of lanes takes the last lane of its first half.
+Vec prefix_across(Selector *s, const Expr *e, LaneSet shape, int wanted) {
+  Op op = (Op)e->bits;
+  LaneSet own = shape_of(e->args[1]);
+  int bits = working_bits(s, shape, e->type, e->range, wanted);
+  if (!is_one_of(op, ON(MIN) | ON(MAX))) bits = MIN(bits, wanted);
+  bool takes_zeros = is_one_of(op, ON(ADD) | ON(XOR));
+  int stride = lane_count(s, shape & (own - 1));
+  Vec v = vector(s, e->args[0], shape, bits);
+  for (int half = 1; half < lane_count(s, own); half *= 2) {
+    Vec next = new_vec(s, shape, bits);
+    for (int part = 0; part < v.count; part++) {
+      BytePick picks[VECTOR_BYTES];
+      bool changes = false;
+      for (int i = 0; i < VECTOR_BYTES; i++) {
+        int lane = (part * VECTOR_BYTES + i) / (bits / 8);
+        int at = lane_within(s, shape, lane, own);
+        int back = at & half ? (at % half + 1) * stride : 0;
+        picks[i] = (BytePick){NULL, lane < v.lanes ? ZERO_BYTE : ANY_BYTE};
+        if (lane >= v.lanes || (!back && takes_zeros)) continue;
+        picks[i] = byte_of(v, lane - back, i % (bits / 8));
+        changes |= back > 0;
+      }
+      next.parts[part] = changes ? vector_op2(s->code, combining_opcode(op, e, bits), v.parts[part],
+                                              shuffle_bytes(s->code, picks))
+                                 : v.parts[part];
+    }
+    v = next;
+  }
+  return v;
+}
+
 bool reduce_across(Selector *s, const Expr *loop, Binding *result) {
   const Expr *total = loop->fold->accumulators[0];
   const Expr *step = fold_step(loop, 0);
@@ -56,13 +98,11 @@ bool reduce_across(Selector *s, const Expr *loop, Binding *result) {
   if ((rest & (own - 1)) || (step->op != OP_ADD && bits == 64)) return false;
 
   int lanes_left = lane_count(s, rest);
-  int opcode = LANES_ADD;
-  if (step->op != OP_ADD)
-    opcode = with_sign(step->op == OP_MIN ? LANES_MIN_S : LANES_MAX_S, total->range.lo >= 0);
   Vec v = step->op == OP_ADD ? widening_sum(s, term, rest | own, lanes_left, bits)
                              : vector(s, term, rest | own, bits);
   while (v.lanes > lanes_left)
-    v = map2(s, for_lanes(opcode, v.bits), alternate_lanes(s, v, 0), alternate_lanes(s, v, 1));
+    v = map2(s, combining_opcode(step->op, total, v.bits), alternate_lanes(s, v, 0),
+             alternate_lanes(s, v, 1));
   v.shape = rest;
   *result = (Binding){.vector = v, .block = s->code->current};
   if (rest) return true;

@@ -181,6 +181,7 @@ Vec integer_vector(Selector *s, Expr *e, LaneSet shape, int bits) {
   case OP_POPCOUNT: return population_count(s, e, shape, bits);
   case OP_CLZ:
   case OP_CTZ: return lane_by_lane(s, e, shape);
+  case OP_PREFIX: return prefix_across(s, e, shape, bits);
   case OP_CONVERT: return conversion(s, e, shape, bits);
   default: return low_bits_operation(s, e, shape, bits);
   }

@@ -159,6 +159,7 @@ void pace_loads(Selector *s, Map *seen, Value *stored);
 
 // across.c: false if the fold has to be a loop.
 bool reduce_across(Selector *s, const Expr *loop, Binding *result);
+Vec prefix_across(Selector *s, const Expr *e, LaneSet shape, int wanted);
 
 // cells.c: a scalar or a vector in locals that change.
 typedef struct {

@@ -161,8 +161,9 @@ static Expr **widen_fold(Compiler *c, Widener *w, Expr *loop) {
     return NULL;
   double most = loop->args[1]->range.hi - loop->args[0]->range.lo;
   if (most > STEPS_AT_ONCE) return in_vectors(c, w, loop, steps);
+  // Lanes of floats are combined only once an accumulator has taken out their NaNs.
   bool is_whole = is_const(loop->args[0]) && is_const(loop->args[1]) && most > 1 &&
-                  is_power_of_two((int64_t)most);
+                  is_power_of_two((int64_t)most) && !is_float(steps[0].term->type);
   return is_whole ? all_at_once(c, w, loop, steps, (int)most) : NULL;
 }
 

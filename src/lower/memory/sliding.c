@@ -19,7 +19,7 @@ typedef struct {
 } Window;
 
 static bool has_only_pointwise_updates(const Stage *stage) {
-  for (int k = 1; k < stage->definitions.count; k++) {
+  for (int k = 1; k < reading_definitions(stage); k++) {
     for (int d = 0; d < stage->dimensions; d++) {
       if (!is_pure_dimension(stage, stage->definitions.items[k], d)) return false;
     }
@@ -126,7 +126,8 @@ static void slide(Window *w, const Stage *stage, Box *need, Expr **has_work, Sto
   Expr *hi = need->hi[d];
   Expr *extent = extent_of(c, need, d);
   Expr *capacity = recall(w, CAPACITY);
-  Expr *first = recall(w, FIRST);
+  Expr *first_held = recall(w, FIRST);
+  Expr *first = first_held;
   Expr *last = recall(w, LAST);
 
   Expr *fits = ir_le(c, is_ring ? extent : ir_plus(c, ir_sub(c, hi, first), 1), capacity);
@@ -151,6 +152,12 @@ static void slide(Window *w, const Stage *stage, Box *need, Expr **has_work, Sto
   // Redoing a few points beats leaving the fast code for want of a whole block.
   start = ir_max(
       c, lo, ir_min(c, start, ir_plus(c, hi, 1 - block_size(loops_of(w->l->plan, stage, 0), d))));
+  if (recurs_along(stage, d) && !stage->recurrence->period) {
+    Expr *resumes = ir_and(c, continues, ir_lt(c, first_held, start));
+    resumes = add_let(c, w->out, "resumes", resumes, resumes->range);
+    state_of(w->l, stage)->resumes = resumes;
+    start = ir_sub(c, start, ir_convert(c, TYPE_I64, resumes));
+  }
   const char *name = format(c, "%s.%s.new", stage_name(stage), stage->variables[d]->variable->name);
   need->lo[d] = add_let(c, w->out, name, start, stage->variables[d]->range);
   storage->box.lo[d] = is_ring ? ir_i64(c, 0) : add_let(c, w->out, "first", first, first->range);

@@ -97,8 +97,13 @@ static void make_stores(Block *b) {
   Expr **site = site_in_memory(n->l, n->stage,
                                rewrite_all(&b->to_buffers, n->code.site, n->stage->dimensions));
   Store *stores = NEW_ARRAY(c, Store, count);
-  for (int k = 0; k < count; k++)
-    stores[k] = (Store){&state->buffers[k], site, rewrite(&b->to_buffers, n->code.values[k])};
+  const Expr *step = n->scans && n->values[n->scanned] ? ir_narrow(c, n->values[n->scanned]) : NULL;
+  bool scans = step && step->op == OP_VAR && step->variable->is_lane;
+  for (int k = 0; k < count; k++) {
+    Expr *value =
+        scans ? scan_in_lanes(n, &b->to_buffers, k) : rewrite(&b->to_buffers, n->code.values[k]);
+    stores[k] = (Store){&state->buffers[k], site, value};
+  }
   add_copies(b, stores, b->copies.count - 1);
   trace_block(b);
 }

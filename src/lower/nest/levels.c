@@ -57,28 +57,13 @@ static Production plan_production(Lowering *l, Regions *regions, Stage *stage, B
   production.storage.box = production.storage.held = production.boxes[count];
 
   Box part = production.boxes[count];
+  state_of(l, stage)->resumes = ir_bool(l->c, false);
   int sliding = slide_window(l, stage, &part, &production.has_work, &production.storage, out);
   for (int k = 0; k < count && sliding != NO_LOOP; k++) {
     production.boxes[k].lo[sliding] = part.lo[sliding];
     production.boxes[k].hi[sliding] = part.hi[sliding];
   }
   return production;
-}
-
-void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition, Stmts *out) {
-  Compiler *c = l->c;
-  const char *outer_subject = c->subject;
-  c->subject = format(c, "'%s'", stage_name(stage));
-  Stmt *group = add_stmt(c, out, STMT_GROUP);
-  group->ends_step = l->loop_depth == 0;
-  group->subject = c->subject;
-  Stmts *body = add_if(c, &group->body, condition);
-  for (int k = 0; k < stage->definitions.count; k++) {
-    const Definition *definition = stage->definitions.items[k];
-    if (k > 0) state_of(l, stage)->valid = &boxes[k - 1];
-    lower_definition(l, stage, definition, &boxes[k], add_if(c, body, has_points(c, definition)));
-  }
-  c->subject = outer_subject;
 }
 
 // `stages` are listed readers first, and all come before `end_index`.

@@ -74,6 +74,8 @@ static void arrange_loops(Nest *n) {
   for (int position = 0; position < plan->depth; position++) {
     int index = plan->order[position];
     if (!is_widened(n, index)) continue;
+    bool is_scan = plan->loops[index].kind == LOOP_VECTOR && plan->loops[index].is_ordered;
+    if (is_scan && !find_scan(n, index)) continue;
     *(plan->loops[index].kind == LOOP_VECTOR ? &n->vectors : &n->unrolled) |= 1U << index;
   }
   for (int is_vector = 0; is_vector < 2; is_vector++) {
@@ -118,23 +120,26 @@ static Stages produce_guests(Nest *n, int level, Stmts *out) {
   return here;
 }
 
-Stmt *open_loop(Nest *n, int index, Expr *count, Stmts *out) {
-  Lowering *l = n->l;
+Stmt *begin_loop(Lowering *l, const Stage *stage, const char *name, Expr *count, Stmts *out) {
   Compiler *c = l->c;
   if (++l->loop_depth > MAX_LOOP_DEPTH)
-    fail(c, "limit", n->stage->span, "'%s' lies inside over %d loops\ncompute it further out",
-         stage_name(n->stage), MAX_LOOP_DEPTH);
+    fail(c, "limit", stage->span, "'%s' lies inside over %d loops\ncompute it further out",
+         stage_name(stage), MAX_LOOP_DEPTH);
   Stmt *loop = add_stmt(c, out, STMT_LOOP);
   loop->max_count = MAX(1, tight_upper_bound(count));
   Range range = range_between(0, MIN(loop->max_count - 1, 0x1p50));
-  loop->variable = ir_variable(c, l->options.loops ? loop_label(n, index) : "i", TYPE_I64, range);
+  loop->variable = ir_variable(c, name, TYPE_I64, range);
   loop->variable->variable->loop_depth = l->loop_depth;
   loop->value = ir_i64(c, 0);
   loop->count = count;
   loop->step = 1;
+  if (l->options.loops) loop->label = format(c, "%s in 0..%s", name, ir_text(c, count));
+  return loop;
+}
 
-  if (l->options.loops)
-    loop->label = format(c, "%s in 0..%s", loop_label(n, index), ir_text(c, count));
+Stmt *open_loop(Nest *n, int index, Expr *count, Stmts *out) {
+  Lowering *l = n->l;
+  Stmt *loop = begin_loop(l, n->stage, l->options.loops ? loop_label(n, index) : "i", count, out);
   bind_loop(n, index, loop->variable);
   return loop;
 }
@@ -180,7 +185,7 @@ static void lower_unrolled(Nest *n, int level, Stmts *out) {
   l->copies = outer_copies;
 }
 
-static bool asks_for_threads(const Plan *whole, const Stage *stage) {
+bool asks_for_threads(const Plan *whole, const Stage *stage) {
   for (int k = 0; k < stage->definitions.count; k++) {
     for (LoopPlan *plan = loops_of(whole, stage, k); plan; plan = plan->next) {
       for (int position = 0; position < plan->depth; position++) {

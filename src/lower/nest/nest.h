@@ -2,6 +2,7 @@
 #ifndef LOWER_NEST_H
 #define LOWER_NEST_H
 
+#include "analysis/associativity.h"
 #include "lower/lowering.h"
 
 // How a split copes with a factor that does not divide the extent.
@@ -27,6 +28,8 @@ typedef struct {
   int depth, block_start;
   LoopSet block, vectors, unrolled;
   LoopSet in_registers; // range loops that have become part of `code`
+  const Scan *scans;    // for each component, if the loop `scanned` is a vector along a scan
+  int scanned;
   LoopSet leaves[MAX_LOOPS];
   Tail tails[MAX_LOOPS];
 
@@ -58,6 +61,12 @@ void check_copies(const Nest *n, int index, double copies);
 
 // registers.c
 void keep_in_registers(Nest *n);
+
+// scans.c
+// For an ordered loop that was made a vector. False, after a warning, if the update is no scan.
+bool find_scan(Nest *n, int loop);
+// Of one component, with `to_buffers` putting in the scanned loop's lanes.
+Expr *scan_in_lanes(const Nest *n, Rewriter *to_buffers, int component);
 
 // block.c
 typedef struct {

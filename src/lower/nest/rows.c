@@ -32,7 +32,8 @@ static bool match_row(Nest *n, Row *row) {
   int outer = n->order[n->block_start - 1];
   int parent = loops[outer].parent;
   *row = (Row){outer, NO_LOOP, .width = 1};
-  if (loops[outer].kind != LOOP_SERIAL || loops[outer].is_ordered) return false;
+  bool is_scanned = n->scans && parent == loops[n->scanned].parent;
+  if (loops[outer].kind != LOOP_SERIAL || (loops[outer].is_ordered && !is_scanned)) return false;
   if (!loop_variable(n, outer) && parent != NO_LOOP && loops[parent].outer == outer) {
     *row = (Row){parent, loops[parent].inner, .width = loops[parent].factor};
     if (!has_loop(n->block, row->inner) || n->tails[parent] == TAIL_TEST) return false;

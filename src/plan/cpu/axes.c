@@ -36,7 +36,7 @@ static int written_axis(const Stage *stage, const Choice *choice) {
 
 static double cost_along(Planner *p, const Stage *stage, int d) {
   double cost = 0;
-  for (int k = 0; k < stage->definitions.count; k++) {
+  for (int k = 0; k < reading_definitions(stage); k++) {
     const Definition *definition = stage->definitions.items[k];
     if (!is_pure_dimension(stage, definition, d)) return INFINITY;
     cost += access_cost(p, stage, definition, stage->variables[d]);
@@ -45,7 +45,7 @@ static double cost_along(Planner *p, const Stage *stage, int d) {
 }
 
 static bool reads_far_along(Planner *p, const Stage *stage, int d) {
-  for (int k = 0; k < stage->definitions.count; k++) {
+  for (int k = 0; k < reading_definitions(stage); k++) {
     const Definition *definition = stage->definitions.items[k];
     for (int i = 0; i < definition->reads.count; i++) {
       if (is_far(p, definition->reads.items[i].expr, stage->variables[d])) return true;

@@ -2,6 +2,7 @@
 // load depends on how they keep their channels.
 #include <math.h>
 
+#include "plan/algorithms.h"
 #include "plan/cpu/sketch.h"
 
 enum {
@@ -67,7 +68,7 @@ static double points_of(Planner *p, const Stage *stage, const Definition *defini
   const Choice *choice = choice_of(p, stage);
   double points = vector && vector->variable->begin ? typical_length(p, vector) : 1;
   for (int d = 0; d < stage->dimensions; d++) {
-    if (d != choice->channel && is_pure_dimension(stage, definition, d))
+    if (d != choice->channel && is_pure_dimension(stage, definition, d) && !recurs_along(stage, d))
       points *= typical_extent(choice, d);
   }
   return points;
@@ -133,13 +134,19 @@ static void try_copies(Contest *contest, const Sketch *sketch, ChannelMode mode,
   try_widths(contest, sketch, mode, (BlockShape){vector, 1, NO_AXIS, 1, 0}, most);
   for (int d = 0; d < stage->dimensions; d++) {
     if (stage->variables[d] == vector || d == contest->choice->channel ||
-        !is_pure_dimension(stage, contest->definition, d))
+        !is_pure_dimension(stage, contest->definition, d) || recurs_along(stage, d))
       continue;
     for (int copies = 2; copies <= MAX_UNROLLED_PLANES; copies++) {
       if (may_unroll(contest, d, copies))
         try_widths(contest, sketch, mode, (BlockShape){vector, 1, d, copies, 0}, most);
     }
   }
+}
+
+static bool is_scan_along(const Contest *contest, const LoopPlan *loops, const Loop *loop) {
+  const Inlined *code = code_of(contest->p->result->codes, contest->definition);
+  return is_only_ordered_range(loops, loop) &&
+         match_scan(contest->p->c, contest->stage, code->site, code->values, loop->range);
 }
 
 // An update that does not have x for its own may have a range that moves along it, or else rows.
@@ -153,11 +160,12 @@ static void try_vectors(Contest *contest, ChannelMode mode) {
   double most = 1;
   if (choice->x != NO_AXIS && is_pure_dimension(stage, definition, choice->x)) {
     vector = stage->variables[choice->x];
-    most = most_points(choice, choice->x);
+    most = recurs_along(stage, choice->x) ? 1 : most_points(choice, choice->x);
   }
   for (int i = 0; i < loops->count && !vector && choice->x != NO_AXIS; i++) {
     Expr *range = loops->loops[i].range;
-    if (!range || loops->loops[i].is_ordered || !uses(definition->site[choice->x], range)) continue;
+    if (!range || !uses(definition->site[choice->x], range)) continue;
+    if (loops->loops[i].is_ordered && !is_scan_along(contest, loops, &loops->loops[i])) continue;
     vector = range;
     most = typical_length(p, range);
   }
@@ -181,6 +189,7 @@ static bool allows(const Stage *stage, const Choice *choice, ChannelMode mode) {
 }
 
 static const Definition *heaviest_definition(Planner *p, const Stage *stage) {
+  if (stage->recurrence) return stage->definitions.items[1];
   const Definition *heaviest = stage->definitions.items[0];
   double most = -1;
   for (int k = 0; k < stage->definitions.count; k++) {

@@ -1,9 +1,8 @@
 // Stages that the planner adds: converted copies of inputs, panels of matrices, and partial
 // results.
-#include "rewrite/helpers.h"
-
-#include "analysis/associativity.h"
 #include "plan/cpu/planner.h"
+#include "rewrite/factor.h"
+#include "rewrite/wrap.h"
 
 enum {
   MIN_TAPS_TO_CONVERT = 5,
@@ -15,17 +14,8 @@ enum {
   COPIES = 4,
 };
 
-static bool has_stage_named(const Program *program, const char *name) {
-  for (int i = 0; i < program->all_stages.count; i++) {
-    if (same_text(stage_name(program->all_stages.items[i]), name)) return true;
-  }
-  return false;
-}
-
-static Argument unused_stage_name(Planner *p, const Stage *owner, const char *role) {
-  const char *name = format(p->c, "%s.%s", stage_name(owner), role);
-  while (has_stage_named(p->program, name)) name = format(p->c, "%s_", name);
-  return NAMED(name);
+Argument helper_name(Planner *p, const Stage *owner, const char *role) {
+  return NAMED(unused_stage_name(p->c, p->program, owner, role));
 }
 
 static Stage *newest_stage(const Planner *p) {
@@ -36,14 +26,19 @@ static Role *newest_role(Planner *p) {
   return &choice_of(p, newest_stage(p))->role;
 }
 
+void want_stages_from(Planner *p, int serial) {
+  for (int i = serial; i < p->program->all_stages.count; i++)
+    choice_of(p, p->program->all_stages.items[i])->role.is_wanted = true;
+}
+
 // The most that one helper takes is two stages.
-static bool takes_helper(Planner *p, const Stage *stage) {
+bool takes_helper(Planner *p, const Stage *stage) {
   return p->program->all_stages.count + 2 <= MAX_STAGES && !decide(p, stage, DECISION_HELPERS, 2);
 }
 
 static Role *add_wrapper(Planner *p, Stage *source, Stage *reader, const char *role) {
   Target t = begin_chain(p, source, 0);
-  ACT(&t, ACTION_WRAP, STAGE(reader), unused_stage_name(p, reader, role));
+  ACT(&t, ACTION_WRAP, STAGE(reader), helper_name(p, reader, role));
   return newest_role(p);
 }
 
@@ -58,7 +53,7 @@ static Reading how_it_reads(Planner *p, const Stage *reader, const Stage *source
   Expr *x = axis_variable(reader, choice->x);
   Expr *y = axis_variable(reader, choice->y);
   Reading reading = {.is_matrix_column = x && y && is_long(choice, choice->x)};
-  for (int k = 0; k < reader->definitions.count; k++) {
+  for (int k = 0; k < reading_definitions(reader); k++) {
     const Definition *definition = reader->definitions.items[k];
     for (int i = 0; i < definition->reads.count; i++) {
       const Expr *read = definition->reads.items[i].expr;
@@ -84,7 +79,7 @@ static void add_wrappers(Planner *p, Stage *source) {
     Stage *reader = readers.items[i];
     Choice *choice = choice_of(p, reader);
     Reading reading = how_it_reads(p, reader, source);
-    if (reading.gathers || reader->is_boundary) continue;
+    if (reading.gathers || reader->is_boundary || reader->recurrence) continue;
     double reuse = reading.taps * choice->size.points / choice_of(p, source)->size.points;
     bool converts = reuse >= MIN_TAPS_TO_CONVERT && is_integer(source->table.types[0]) &&
                     reads_only_as_f32(p->c, reader, source);
@@ -133,7 +128,7 @@ static void count_in_copies(Planner *p, const Stage *stage, Stage *strips, const
   const char *copy = unused_loop_name(p, strips, "copy", "");
   Target t = begin_chain(p, strips, 1);
   ACT(&t, ACTION_SPLIT, NAMED(range), NAMED(range), NAMED(copy), NUMBER(COPIES));
-  ACT(&t, ACTION_RFACTOR, NAMED(copy), NAMED(copy), unused_stage_name(p, stage, "copies"));
+  ACT(&t, ACTION_RFACTOR, NAMED(copy), NAMED(copy), helper_name(p, stage, "copies"));
   newest_role(p)->is_partial = true;
 }
 
@@ -159,14 +154,14 @@ static void split_update(Planner *p, Stage *stage, const Definition *update) {
   if (near != far && position_of(t.plan, name) < position_of(t.plan, near->variable->name))
     ACT(&t, ACTION_REORDER, NAMED(near->variable->name), NAMED(name));
   ACT(&t, ACTION_SPLIT, NAMED(name), NAMED(name), NAMED(rest), NUMBER(rows));
-  ACT(&t, ACTION_RFACTOR, NAMED(name), NAMED(strip), unused_stage_name(p, stage, "strips"));
+  ACT(&t, ACTION_RFACTOR, NAMED(name), NAMED(strip), helper_name(p, stage, "strips"));
   newest_role(p)->is_partial = true;
   if (near != far && scatters && points <= MAX_POINTS_FOR_COPIES)
     count_in_copies(p, stage, newest_stage(p), near->variable->name);
 }
 
 // rfactor finds a reduction by the name of a range.
-static bool is_named_once(Regroupables all, const Expr *range) {
+static bool is_named_once(Reductions all, const Expr *range) {
   int namesakes = 0;
   for (int i = 0; i < all.count; i++) {
     for (int k = 0; k < all.items[i].ranges.count; k++)
@@ -180,17 +175,19 @@ static bool is_named_once(Regroupables all, const Expr *range) {
 static void split_inline(Planner *p, Stage *stage) {
   double points = choice_of(p, stage)->size.points;
   if (points > MAX_POINTS_FOR_COPIES) return;
-  Regroupables found = find_regroupable(p->c, stage);
+  Reductions found = find_regroupable(p->c, stage);
   for (int i = 0; i < found.count; i++) {
-    const Regroupable *reduction = &found.items[i];
-    Expr *rows = slowest_range(p->c, reduction->outermost, reduction->ranges);
+    const Reduction *reduction = &found.items[i];
+    Expr *rows = slowest_range(p->c, reduction);
+    if (!rows) continue;
     double steps = steps_over(p, reduction->ranges);
     if (steps < MIN_STEPS_TO_SPLIT || steps / typical_length(p, rows) < MIN_STRIP_ROWS) continue;
     if (!is_named_once(found, rows) || !takes_helper(p, stage)) continue;
     Target t = begin_chain(p, stage, 0);
     Argument name = NAMED(rows->variable->name);
-    ACT(&t, ACTION_RFACTOR, name, name, unused_stage_name(p, stage, "rows"));
-    newest_role(p)->is_wanted = true;
+    int first_added = p->program->all_stages.count;
+    ACT(&t, ACTION_RFACTOR, name, name, helper_name(p, stage, "rows"));
+    want_stages_from(p, first_added);
     split_inline(p, stage);
     return;
   }
@@ -207,7 +204,7 @@ bool add_helper_stages(Planner *p) {
   for (int i = 0; i < stages.count; i++) {
     Stage *stage = stages.items[i];
     if (!is_input(stage)) split_inline(p, stage);
-    for (int k = 1; k < stage->definitions.count; k++)
+    for (int k = 1; k < reading_definitions(stage); k++)
       split_update(p, stage, stage->definitions.items[k]);
   }
   return p->program->all_stages.count > count;

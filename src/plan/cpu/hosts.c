@@ -11,7 +11,7 @@ static bool can_host(Planner *p, const Stage *stage) {
   const Role *role = &choice->role;
   int axis = choice->y == NO_AXIS ? choice->x : choice->y;
   if (axis == NO_AXIS || role->is_partial || role->has_panel || role->panel_of) return false;
-  for (int k = 1; k < stage->definitions.count; k++) {
+  for (int k = 1; k < reading_definitions(stage); k++) {
     const Definition *update = stage->definitions.items[k];
     if (!is_pure_dimension(stage, update, axis) || !is_pure_dimension(stage, update, choice->x))
       return false;
@@ -86,7 +86,7 @@ static double halo_along(const Home *home, int axis) {
 }
 
 static bool has_pure_updates(const Stage *stage) {
-  for (int k = 1; k < stage->definitions.count; k++) {
+  for (int k = 1; k < reading_definitions(stage); k++) {
     for (int d = 0; d < stage->dimensions; d++) {
       if (!is_pure_dimension(stage, stage->definitions.items[k], d)) return false;
     }
@@ -110,16 +110,21 @@ static bool rows_can_slide(Planner *p, const Stage *stage) {
          halo_along(&choice->home, choice->y) <= MAX_HALO_ROWS;
 }
 
+// A recurrence has two sets of loops, so what it reads is computed beside it and not inside.
+static Stage *loops_around(Planner *p, Stage *reader) {
+  return reader->recurrence ? home_of(p, reader)->host : reader;
+}
+
 Stage *find_host(Planner *p, const Stage *stage) {
   Choice *choice = choice_of(p, stage);
   const Sites *sites = sites_of(&p->sites, stage);
   if (!sites->count || stage->stays_at_root || !can_host(p, stage)) return NULL;
-  Stage *host = sites->items[0].reader;
+  Stage *host = loops_around(p, sites->items[0].reader);
   for (int i = 0; host && i < sites->count; i++) {
     const Site *site = &sites->items[i];
     const Choice *reader = choice_of(p, site->reader);
     if (!can_host(p, site->reader) || !follows(site, choice->y, reader->y)) return NULL;
-    host = common_host(p, host, site->reader);
+    host = common_host(p, host, loops_around(p, site->reader));
     for (int k = 0; k < 2; k++)
       include_site(p, &choice->home.probes[k], site, &reader->home.probes[k], i == 0);
   }
@@ -166,6 +171,10 @@ static void add_to_root(Planner *p, const Stage *stage) {
         type_bytes(storage_type(stage, k)) * planes * scale_along(home, choice->x) * home->window;
 }
 
+static bool runs_down(Planner *p, const Stage *stage) {
+  return recurs_along(stage, choice_of(p, stage)->y);
+}
+
 void place_in_host(Planner *p, Stage *stage, Stage *host) {
   int y = choice_of(p, stage)->y;
   int hosts_y = choice_of(p, host)->y;
@@ -177,6 +186,9 @@ void place_in_host(Planner *p, Stage *stage, Stage *host) {
   double ratio = scale_along(home, y) / scale_along(hosts, hosts_y);
   double shared_rows = floor((extent_in(&hosts->probes[0], hosts_y) - 1) * ratio);
   // When rows are shared between those of the host, even one is worth keeping.
-  home->window = fmax(ratio < 1 ? 2 : 1, extent_in(&home->probes[0], y) - shared_rows);
+  bool is_kept = ratio < 1 || runs_down(p, stage);
+  const Sites *sites = sites_of(&p->sites, stage);
+  for (int i = 0; i < sites->count; i++) is_kept |= runs_down(p, sites->items[i].reader);
+  home->window = fmax(is_kept ? 2 : 1, extent_in(&home->probes[0], y) - shared_rows);
   add_to_root(p, stage);
 }

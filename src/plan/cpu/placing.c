@@ -106,7 +106,8 @@ static double slowdown_at(Planner *p, const Site *site) {
 static double visits_of(Planner *p, const Site *site) {
   const Stage *reader = site->reader;
   const Choice *choice = choice_of(p, reader);
-  double visits = typical_repeats(p, site->read);
+  // Each step of a recurrence reads at most two terms.
+  double visits = reader->recurrence ? 2 : typical_repeats(p, site->read);
   for (int i = 0; i < site->definition->ranges.count; i++) {
     const Expr *range = site->definition->ranges.items[i];
     if (!ir_depends_on(site->read, range)) visits *= typical_length(p, range);

@@ -104,6 +104,7 @@ CpuPlan plan_for_cpu(Compiler *c, Program *program, const AmbroTweak *tweaks, in
   CpuPlan result = {.plan = new_plan(c, program)};
   Planner p = {c, program, result.plan, &result, tweaks, tweak_count, .typical = {.c = c}};
   look_at_stages(&p);
+  if (shorten_windows(&p)) look_at_stages(&p);
   if (add_helper_stages(&p)) look_at_stages(&p);
   place_stages(&p);
   if (add_suggested_wrappers(&p)) {

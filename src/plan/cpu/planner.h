@@ -138,6 +138,14 @@ void assign_axes(Planner *p);
 // helpers.c: adds stages with wrap and rfactor. True if it added any.
 bool add_helper_stages(Planner *p);
 bool add_suggested_wrappers(Planner *p);
+Argument helper_name(Planner *p, const Stage *owner, const char *role);
+// False if there is no room for one, or if `tune` is trying the stage without.
+bool takes_helper(Planner *p, const Stage *stage);
+// Has the stages from this one on be stored.
+void want_stages_from(Planner *p, int serial);
+
+// windows.c: true if it added any stages.
+bool shorten_windows(Planner *p);
 
 // hosts.c
 // The stage in whose rows this one could be computed, or NULL.

@@ -1,8 +1,12 @@
 // Gives each definition its loops: tasks, tiles and rows around the block that was chosen for it.
-#include "analysis/associativity.h"
+#include "plan/algorithms.h"
 #include "plan/cpu/shaper.h"
 
-enum { COPY_WIDTH = 16 };
+enum { COPY_WIDTH = 16, PASS_ROWS = 8 };
+
+// A pass that ends in a scan down the columns has one thread. Up to this many cycles for a point,
+// memory is the limit, and more threads would gain less than a second pass costs.
+static const double most_cycles_alone = 3;
 
 static Shaper begin_shaping(Planner *p, Stage *stage, int k) {
   Choice *choice = choice_of(p, stage);
@@ -90,8 +94,11 @@ static void mark_copies(Shaper *s) {
 
 static void mark_block(Shaper *s) {
   mark_copies(s);
-  if (s->block.width > 1)
-    ACT(&s->target, ACTION_VECTORIZE, NAMED(s->vector), NUMBER(s->block.width));
+  if (s->block.width == 1) return;
+  LoopPlan *plan = s->target.plan;
+  bool is_scan = loop_at(plan, position_of(plan, s->vector))->is_ordered;
+  ACT(&s->target, is_scan ? ACTION_SCAN : ACTION_VECTORIZE, NAMED(s->vector),
+      NUMBER(s->block.width));
 }
 
 // The loops are next to each other, the first inside. Gives the one that runs in parallel.
@@ -125,6 +132,13 @@ static void make_copies(Shaper *s) {
   s->copy = is_whole && d != s->choice->y ? s->loops[d] : group_by(s, d, s->block.copies);
 }
 
+static bool is_in_lone_pass(const Shaper *s) {
+  SharedPass pass = placement_of(s->p->plan, s->stage)->pass;
+  return s->definition->index < pass.definitions &&
+         !is_pure_dimension(s->stage, s->stage->definitions.items[pass.definitions - 1],
+                            pass.dimension);
+}
+
 // Of a definition whose vectors run along x.
 static void shape_rows(Shaper *s) {
   Choice *choice = s->choice;
@@ -138,7 +152,7 @@ static void shape_rows(Shaper *s) {
   Traffic traffic = traffic_of(s);
   const char *columns = NULL;
   const char *strips = NULL;
-  if (is_worth_threads(choice)) {
+  if (is_worth_threads(choice) && !is_in_lone_pass(s)) {
     int width = y == NO_AXIS ? chunk_width(s) : tile_width(s, traffic);
     if (width && has_x) {
       columns = cut(s, &s->loops[choice->x], width);
@@ -184,7 +198,7 @@ static void shape_scan(Shaper *s) {
   place_next(s, rows);
   apply_order(s, ACTION_REORDER);
   mark_block(s);
-  if (!rows || !is_worth_threads(choice)) return;
+  if (!rows || !is_worth_threads(choice) || is_in_lone_pass(s)) return;
   int rows_in_block = s->block.width * (s->block.unrolled == choice->y ? s->block.copies : 1);
   ACT(&s->target, ACTION_PARALLEL, NAMED(rows), NUMBER(MAX(1, STRIP_ROWS / rows_in_block)));
 }
@@ -260,9 +274,31 @@ static void shape_definition(Planner *p, Stage *stage, int k) {
   }
 }
 
+// A large stage's first updates take each strip while it is in the cache.
+static void share_first_pass(Planner *p, Stage *stage) {
+  const Choice *choice = choice_of(p, stage);
+  if (!is_in_memory(choice) || choice->y == NO_AXIS || choice->home.has_guests) return;
+  if (choice->role.is_partial || choice->role.has_panel) return;
+  double values = choice->size.points / typical_extent(choice, choice->channel);
+  int updates = 0;
+  for (PassPlace place = PASS_ANYWHERE;
+       place == PASS_ANYWHERE && updates + 1 < reading_definitions(stage);) {
+    const Definition *update = stage->definitions.items[updates + 1];
+    place = place_in_pass(p->c, stage, update, choice->y);
+    if (place == PASS_LAST && update->ranges.count > 1) place = PASS_NEVER;
+    if (place == PASS_LAST && choice->cycles > most_cycles_alone * values) place = PASS_NEVER;
+    updates += place != PASS_NEVER;
+  }
+  if (updates == 0) return;
+  Target t = begin_chain(p, stage, 0);
+  ACT(&t, ACTION_SHARE_PASS, NUMBER(updates), NAMED(stage->variables[choice->y]->variable->name),
+      NUMBER(PASS_ROWS));
+}
+
 void shape_loops(Planner *p) {
   for (int i = p->program->stages.count - 1; i >= 0; i--) {
     Stage *stage = p->program->stages.items[i];
+    if (is_computed(p, stage)) share_first_pass(p, stage);
     for (int k = 0; k < stage->definitions.count && is_computed(p, stage); k++)
       shape_definition(p, stage, k);
   }

@@ -149,6 +149,14 @@ static Box *box_without_need(Compiler *c, const Stage *stage) {
   return box;
 }
 
+// Lowering gives a recurrence's range its ends.
+static void assume_steps(Planner *p, const Stage *stage) {
+  Variable *range = stage->definitions.items[1]->ranges.items[0]->variable;
+  double steps = typical_extent(choice_of(p, stage), stage->recurrence->dimension);
+  range->begin = ir_i64(p->c, 0);
+  range->end = ir_number(p->c, TYPE_I64, steps);
+}
+
 void survey_stages(Planner *p) {
   Regions regions = {.c = p->c, .is_guarded = true, .ignores_emptiness = true};
   assume_typical_arguments(p);
@@ -161,6 +169,7 @@ void survey_stages(Planner *p) {
     if (!need) continue;
     Box *boxes = definition_boxes(&regions, stage, need);
     if (has_updates(stage)) measure(p, stage, &boxes[stage->definitions.count]);
+    if (stage->recurrence) assume_steps(p, stage);
     need_producers(&regions, stage, boxes);
   }
 }

@@ -1,11 +1,13 @@
 // Changes to the stages that give a GPU more to do at once.
 #include "analysis/associativity.h"
+#include "analysis/cost.h"
 #include "analysis/dependences.h"
-#include "rewrite/helpers.h"
+#include "rewrite/factor.h"
+#include "rewrite/windows.h"
 #include "wgsl/gpu.h"
 
 // Fewer steps than this are not worth a dispatch, or the contention of atomics.
-enum { LONG_LOOP = 64 };
+enum { LONG_LOOP = 64, MIN_RECTANGLE = 49 };
 
 // Updates need a word for each point, so a narrow output is packed by a stage of its own.
 static void detach_output(Compiler *c, Program *program, Port *port) {
@@ -26,17 +28,35 @@ static bool is_long(const Expr *range) {
 // A reduction over a whole image would be one invocation. If its order does not matter, each of its
 // rows becomes a point of a new stage. False if there is none such.
 static bool split_reduction(Compiler *c, Program *program, Stage *stage) {
-  Regroupables found = find_regroupable(c, stage);
+  Reductions found = find_regroupable(c, stage);
   for (int i = 0; i < found.count; i++) {
-    const Regroupable *reduction = &found.items[i];
-    Expr *rows = slowest_range(c, reduction->outermost, reduction->ranges);
+    const Reduction *reduction = &found.items[i];
+    Expr *rows = slowest_range(c, reduction);
     bool has_long_rows = false;
     for (int k = 0; k < reduction->ranges.count; k++)
       has_long_rows |= reduction->ranges.items[k] != rows && is_long(reduction->ranges.items[k]);
-    if (!has_long_rows) continue;
-    Stage *partial = factor_reduction(c, program, stage, reduction, rows, rows->variable->name);
-    partial->table.name = format(c, "%s.rows", stage_name(stage));
-    partial->stays_at_root = true;
+    if (!rows || !has_long_rows) continue;
+    factor_reduction(c, program, reduction, rows, variable_name(rows),
+                     unused_stage_name(c, program, stage, "rows"));
+    return true;
+  }
+  return false;
+}
+
+// Every point is an invocation, so none can run on from the one before. But a rectangle takes two
+// passes, and a long extreme three. False if there is no such window.
+static bool shorten_window(Compiler *c, Program *program, Stage *stage) {
+  Windows found = find_windows(c, stage, stage->definitions.items[0]);
+  for (int i = 0; i < found.count; i++) {
+    const Window *w = &found.items[i];
+    double steps = 1;
+    for (int k = 0; k < w->reduction.ranges.count; k++)
+      steps *= likely_steps(w->reduction.ranges.items[k]);
+    bool is_rectangle = w->reduction.ranges.count > 1 && likely_steps(w->range) > 2;
+    if (is_rectangle ? steps < MIN_RECTANGLE : w->length->range.hi < LONG_LOOP) continue;
+    if (!is_rectangle && !suits_window(w, WINDOW_LADDER)) continue;
+    rewrite_window(c, program, w, is_rectangle ? WINDOW_SEPARATE : WINDOW_LADDER,
+                   unused_stage_name(c, program, stage, "terms"));
     return true;
   }
   return false;
@@ -49,9 +69,13 @@ void add_gpu_stages(Compiler *c, Program *program) {
   link_stages(c, program);
   for (int i = 0; i < program->all_stages.count; i++) {
     Stage *stage = program->all_stages.items[i];
-    if (is_input(stage) || stage->index < 0 || stage->dimensions > 1) continue;
-    while (program->all_stages.count < MAX_STAGES / 2 && split_reduction(c, program, stage))
-      continue;
+    if (is_input(stage) || stage->index < 0) continue;
+    bool (*improve)(Compiler *, Program *, Stage *) =
+        stage->dimensions > 1 ? shorten_window : split_reduction;
+    int first_added = program->all_stages.count;
+    while (program->all_stages.count < MAX_STAGES / 2 && improve(c, program, stage)) continue;
+    for (int k = first_added; k < program->all_stages.count && stage->dimensions <= 1; k++)
+      program->all_stages.items[k]->stays_at_root = true;
   }
 }
 

@@ -1,0 +1,48 @@
+#include "rewrite/outputs.h"
+
+#include "analysis/regions.h"
+#include "ir/affine.h"
+
+static bool lies_inside(Intervals *intervals, const Box *box, Expr *const *site, int dimensions) {
+  Compiler *c = intervals->c;
+  for (int d = 0; d < dimensions; d++) {
+    Interval index = checked_interval_of(intervals, site[d]);
+    if (tight_upper_bound(ir_sub(c, box->lo[d], index.lo)) > 0 ||
+        tight_upper_bound(ir_sub(c, index.hi, box->hi[d])) > 0)
+      return false;
+  }
+  return true;
+}
+
+static bool stays_inside(Compiler *c, const Stage *stage, const Box *box) {
+  for (int k = 1; k < stage->definitions.count; k++) {
+    const Definition *update = stage->definitions.items[k];
+    Intervals intervals = intervals_over(c, stage, update, box);
+    if (!lies_inside(&intervals, box, update->site, stage->dimensions)) return false;
+    for (int i = 0; i < update->reads.count; i++) {
+      const Expr *read = update->reads.items[i].expr;
+      if (stage_read_by(read) == stage && !lies_inside(&intervals, box, read->args, read->count))
+        return false;
+    }
+  }
+  return true;
+}
+
+void update_outputs_in_place(Compiler *c, Program *program) {
+  for (int i = 0; i < program->outputs.count && !program->has_regions; i++) {
+    Port *port = program->outputs.items[i];
+    const Definition *copying = port->stage->definitions.items[0];
+    if (!port->stage->is_copy || copying->values[0]->op != OP_READ) continue;
+    Stage *stage = stage_read_by(copying->values[0]);
+    if (!has_updates(stage) || !stage->stays_at_root || stage->readers.count > 1 ||
+        stage->declared != port->type)
+      continue;
+    Regions regions = {.c = c};
+    need_outputs(&regions, program);
+    if (!stays_inside(c, stage, need_of(&regions, port->stage))) continue;
+    port->stage->port = NULL;
+    port->stage = stage;
+    stage->port = port;
+    link_stages(c, program);
+  }
+}
