@@ -1,3 +1,4 @@
+import { MOST_WORKERS } from './compiler/abi.js';
 import { type Request, loadBareCompiler, loadCompiler } from './compiler/binding.js';
 import { mayImportStandardModule, standardModules } from './compiler/standard-modules.js';
 import { AmbrotypeError, badArgument } from './errors.js';
@@ -6,7 +7,9 @@ import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
 import type { Scalar } from './compiler/params.js';
 import { Pipeline } from './pipeline.js';
 import { Program } from './compiler/program.js';
-import { MOST_WORKERS, loadPool } from './targets/wasm/pool.js';
+import { type Pool, loadPool } from './targets/wasm/pool.js';
+import { Runner } from './run/runner.js';
+import { WasmTarget } from './targets/wasm/target.js';
 import type { GpuPipeline } from './targets/webgpu/pipeline.js';
 
 export interface CompileOptions {
@@ -16,7 +19,7 @@ export interface CompileOptions {
   readonly schedule?: string;
   /** Modules for `import`, as text by name. */
   readonly modules?: Readonly<Record<string, string>>;
-  /** The most threads to use. By default, all cores. */
+  /** The most threads to use. By default, all the cores that the process may use. */
   readonly threads?: number;
   /** With `'always'`, `run` gives even short work to the workers, and to all of them. */
   readonly offload?: 'auto' | 'always';
@@ -74,6 +77,10 @@ async function checkWithStandardModules(request: Request): Promise<void> {
   compiler?.check(request);
 }
 
+function threadsOf({ heap, host }: Pool, threads: number | undefined): number {
+  return heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1;
+}
+
 /** Checks a program. Its machine code is made at the first run for each memory layout. */
 export function compile(source: string, options: CompileOptions & { readonly target: 'webgpu' }): Promise<GpuPipeline>;
 export function compile(source: string, options?: CompileOptions): Promise<Pipeline>;
@@ -90,7 +97,7 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   }
   const isBare = standardModules.length === 0 && !mayImportStandardModule(source, modules);
   const [compiler, pool] = await Promise.all([isBare ? loadBareCompiler() : loadCompiler(), loadPool()]);
-  const { heap, host } = pool;
+  const { heap } = pool;
   const start = now();
   const key = JSON.stringify([schedule, constants, modules]) + source;
   const cached = cache.get(key);
@@ -106,8 +113,14 @@ export async function compile(source: string, options: CompileOptions = {}): Pro
   const compileMs = cached ? 0 : now() - start;
   if (target === 'webgpu') {
     const { GpuPipeline } = await import('./targets/webgpu/pipeline.js');
-    return GpuPipeline.create(program, pool, device, compileMs);
+    return GpuPipeline.create(program, device, compileMs);
   }
-  const manner = { threads: heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1, offload };
-  return new Pipeline(program, pool, manner, compileMs);
+  const manner = { threads: threadsOf(pool, threads), offload };
+  return new Pipeline(new Runner(program, new WasmTarget(program, pool, manner), compileMs));
+}
+
+/** Starts the workers that long runs with these options will want, and waits for none of them. */
+export async function startWorkers({ threads }: Pick<CompileOptions, 'threads'> = {}): Promise<void> {
+  const pool = await loadPool();
+  pool.start(threadsOf(pool, threads));
 }

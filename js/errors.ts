@@ -1,3 +1,5 @@
+import { FRAME_HEADER_BYTES, FRAME_LACKING_BYTES, FRAME_LACKING_NAME } from './compiler/abi.js';
+
 export type ErrorCode =
   | 'syntax'
   | 'name'
@@ -58,15 +60,15 @@ export function outOfMemory(bytes: number, purpose: string): AmbrotypeError {
   return new AmbrotypeError('memory', `out of memory: no room for the ${bytes} bytes of ${purpose}`);
 }
 
-// Where a kernel that has run out of memory says what for: see docs/abi.md.
-const LACKING_BYTES_OFFSET = 24;
-const LACKING_NAME_OFFSET = 32;
-const LACKING_NAME_BYTES = 32;
+export function stateOutOfMemory(): AmbrotypeError {
+  return new AmbrotypeError('memory', "out of memory: no room for the pipeline's state");
+}
 
+/** A kernel that has run out of memory says in its frame what for. */
 export function stageOutOfMemory(memory: ArrayBufferLike, frame: number): AmbrotypeError {
-  const bytes = new DataView(memory).getFloat64(frame + LACKING_BYTES_OFFSET, true);
-  const letters = new Uint8Array(memory, frame + LACKING_NAME_OFFSET, LACKING_NAME_BYTES).filter(Boolean);
-  return outOfMemory(bytes, `the stage '${String.fromCharCode(...letters)}'`);
+  const bytes = new DataView(memory).getFloat64(frame + FRAME_LACKING_BYTES, true);
+  const letters = new Uint8Array(memory, frame + FRAME_LACKING_NAME, FRAME_HEADER_BYTES - FRAME_LACKING_NAME);
+  return outOfMemory(bytes, `the stage '${String.fromCharCode(...letters.filter(Boolean))}'`);
 }
 
 const LONGEST_QUOTE = 40;

@@ -1,8 +1,9 @@
 // All that differs between Node and browsers.
 
-import type * as NodeFiles from 'node:fs/promises';
+import type * as NodeFiles from 'node:fs';
 import type * as NodeOs from 'node:os';
 import type * as NodeThreads from 'node:worker_threads';
+import { cpuQuota } from './cpu-quota.js';
 import { causedBy } from './errors.js';
 
 // Node's types lack this namespace, which the package's declarations name. These add nothing to the real one.
@@ -20,6 +21,7 @@ export interface Thread {
   post(message: unknown): void;
   /** Whether it is known to be dead. Unlike `onDeath`, this needs no turn of the event loop. */
   hasStopped(): boolean;
+  stop(): void;
 }
 
 export interface ThreadEvents {
@@ -43,13 +45,20 @@ export async function importFromNode<Module>(name: string): Promise<Module> {
 }
 
 async function nodeHost(): Promise<Host> {
-  const files = await importFromNode<typeof NodeFiles>('fs/promises');
+  const files = await importFromNode<typeof NodeFiles>('fs');
   const os = await importFromNode<typeof NodeOs>('os');
   const threads = await importFromNode<typeof NodeThreads>('worker_threads');
+  const readText = (path: string): string | undefined => {
+    try {
+      return files.existsSync(path) ? files.readFileSync(path, 'utf8') : undefined;
+    } catch {
+      return undefined; // Such as a process that may read only its own files.
+    }
+  };
   return {
-    cores: os.availableParallelism(),
+    cores: Math.min(os.availableParallelism(), cpuQuota(readText)),
     sharesMemory: typeof SharedArrayBuffer === 'function',
-    read: (url) => files.readFile(url),
+    read: (url) => files.promises.readFile(url),
     startWorker({ onMessage, onDeath }) {
       // Flags such as --input-type would stop the worker from loading.
       // Node aborts if it cannot set aside a worker's addresses for JavaScript code, of which this one has little.
@@ -62,6 +71,7 @@ async function nodeHost(): Promise<Host> {
         post(message) {
           worker.postMessage(message);
         },
+        stop: () => void worker.terminate(),
         hasStopped() {
           // The only figures that Node reads straight from the other thread. A dead one has none.
           const { idle, active } = worker.performance.eventLoopUtilization();
@@ -94,6 +104,9 @@ function webHost(): Host {
       return {
         post(message) {
           worker.postMessage(message);
+        },
+        stop() {
+          worker.terminate();
         },
         // Only this library can reach a browser's worker, and it stops none that is at work.
         hasStopped: () => false,
@@ -143,6 +156,12 @@ export function breathe(): Promise<void> {
     };
     port2.postMessage(undefined);
   });
+}
+
+/** Unlike other timers, it does not keep Node alive. */
+export function afterwards(ms: number, action: () => void): void {
+  const timer = setTimeout(action, ms) as { unref?: () => void };
+  timer.unref?.();
 }
 
 // Reading the global costs more in Node than reading the clock does.

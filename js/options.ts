@@ -8,6 +8,11 @@ export function isObject(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** A program may call an argument `constructor` or `valueOf`. */
+export function ownField(object: object, name: string): unknown {
+  return Object.hasOwn(object, name) ? (object as Fields)[name] : undefined;
+}
+
 export function isIntegerIn(value: unknown, least: number, most: number): value is number {
   return Number.isInteger(value) && (value as number) >= least && (value as number) <= most;
 }

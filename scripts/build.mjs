@@ -1,11 +1,12 @@
 // Builds dist/, redoing only what is stale.
-// usage: node build.mjs [--quick] [compiler] [runtime] [driver] [wrapper] [native]
-// With no target it builds the first four. --quick skips Binaryen, and keeps function names.
+// usage: node build.mjs [--quick] [compiler] [driver] [wrapper] [native]
+// With no target it builds the first three. --quick skips Binaryen, and keeps function names.
 
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { generateAbi } from './lib/abi.mjs';
 import { bundleWrapper } from './lib/bundle.mjs';
 import { filesUnder, isStale } from './lib/files.mjs';
 import { bundleLibraries } from './lib/libraries.mjs';
@@ -93,11 +94,14 @@ async function buildStandardModules() {
 }
 
 async function buildWrapper() {
+  generateAbi();
   const folder = path.join(root, 'build/wrapper');
   const emitted = path.join(folder, 'js');
   const stamp = path.join(folder, 'stamp');
   const sources = filesUnder(path.join(root, 'js'));
-  const settings = ['tsconfig.json', 'package-lock.json', 'scripts/lib/bundle.mjs'].map((name) => path.join(root, name));
+  const settings = ['tsconfig.json', 'package-lock.json', 'scripts/lib/bundle.mjs'].map((name) =>
+    path.join(root, name),
+  );
   await withLock(folder, async () => {
     if (isStale(stamp, [...sources, ...settings])) {
       writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
@@ -120,8 +124,11 @@ async function buildNative() {
 
 const TARGETS = {
   driver: () => buildModule('driver'),
-  wrapper: buildWrapper,
-  runtime: () => buildModule('runtime'),
+  // Neither is of use with an older build of the other.
+  async wrapper() {
+    await buildModule('runtime');
+    await buildWrapper();
+  },
   async compiler() {
     await buildStandardModules();
     await buildModule('compiler');
@@ -131,7 +138,7 @@ const TARGETS = {
 };
 
 await attempt(async () => {
-  for (const name of positionals.length > 0 ? positionals : ['wrapper', 'runtime', 'driver', 'compiler']) {
+  for (const name of positionals.length > 0 ? positionals : ['wrapper', 'driver', 'compiler']) {
     if (!Object.hasOwn(TARGETS, name)) throw new Failure(`no target '${name}': use ${Object.keys(TARGETS).join(', ')}`);
     await TARGETS[name]();
   }

@@ -3,6 +3,7 @@
 
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { generateAbi } from './lib/abi.mjs';
 import { filesUnder } from './lib/files.mjs';
 import { Failure, attempt, npmProgram, root, run, runSteps } from './lib/shell.mjs';
 
@@ -39,6 +40,7 @@ async function clangTidy() {
   if (failures > 0) throw new Failure(`${failures} files have warnings`);
 }
 
+generateAbi();
 await runSteps(
   {
     'clang-format': () =>

@@ -4,22 +4,9 @@
 #ifndef AMBROTYPE_H
 #define AMBROTYPE_H
 
+#include "abi.h"
+
 #include <stdint.h>
-
-enum {
-  AMBRO_MAX_DIMENSIONS = 6,
-  AMBRO_VARIES = INT32_MIN, // an extent or stride that is known only at run time
-};
-
-enum {
-  AMBRO_SHARED_MEMORY = 1, // the module imports a shared memory
-  AMBRO_EXPLAIN = 2,       // the report includes the schedule and the loop nest as text
-  AMBRO_TRACE = 4,         // the kernel tells the host of each point that it computes or loads
-  AMBRO_NO_POINTS = 8,     // with AMBRO_TRACE: it tells only of storage and tasks
-  AMBRO_REGION = 16,       // the module is for a box of each output, which is given at run time
-  AMBRO_PAUSES = 32,       // the kernel can return in the middle of a loop, and go on from there
-  AMBRO_PASSES = 64,       // with AMBRO_EXPLAIN: also each pass's time, and what it left
-};
 
 // Overrides a top-level const. `value` is "true", "false" or a decimal number.
 typedef struct {

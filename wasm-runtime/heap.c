@@ -156,7 +156,7 @@ void *EXPORT(heap_allocate)(uint32_t bytes) {
 }
 
 // Plain stores, because V8 can trap in `memory.fill` on pages that another thread has just added.
-void *heap_allocate_zeroed(uint32_t bytes) {
+void *EXPORT(heap_allocate_zeroed)(uint32_t bytes) {
   uint64_t *words = heap_allocate(bytes);
   if (!words) return NULL;
   for (uint32_t i = 0; i < round_up(bytes) / sizeof *words; i++) words[i] = 0;

@@ -10,7 +10,6 @@ uint32_t IMPORT(kernel_advance)(Job *job, uint32_t kernel, Frame *frame, char *l
 bool IMPORT(kernel_tasks)(Job *job, uint32_t kernel, Frame *frame, char *local, uint32_t first,
                           uint32_t end);
 
-static const uint32_t PAUSED = UINT32_MAX;
 static const double NEVER = __builtin_inf();
 static const double SHORT_RANGE_MS = 0.5;
 static const double LONGEST_WAIT_MS = 10;
@@ -20,7 +19,11 @@ enum {
   MOST_RANGES_PER_THREAD = 256, // which bounds how small the last ranges get
 };
 
-Job pool_job;
+Job pool_jobs[MOST_JOBS];
+_Atomic uint64_t open_slots;
+
+// Whether the calling thread is in its event loop, and wants a message when a job ends.
+static atomic_bool caller_listens;
 
 static uint32_t least(uint32_t a, uint32_t b) {
   return a < b ? a : b;
@@ -62,16 +65,15 @@ static double clock_out(Job *job, Hand *hand, double start) {
 }
 
 static void make_offer(Job *job, uint32_t count, bool offers_turn) {
-  uint32_t first_seat = job->is_offloaded ? CALLER + 1 : CALLER;
   uint32_t last_seat = atomic_load(&job->helpers);
   job->offers_turn = offers_turn;
   atomic_store(&job->offer, ((atomic_load(&job->offer) >> 32) + 1) << 32 | count);
-  for (uint32_t seat = first_seat; seat <= last_seat; seat++) seat_ring(&seats[seat]);
+  for (uint32_t seat = CALLER; seat <= last_seat; seat++) seat_ring(&seats[seat]);
 }
 
 static void finish(Job *job, Hand *hand) {
-  hand->owes_message = job->is_offloaded;
   atomic_store(&job->is_finished, true);
+  hand->owes_message = hand->seat != CALLER && atomic_exchange(&caller_listens, false);
   seat_ring(&seats[CALLER]);
 }
 
@@ -86,6 +88,12 @@ static void run_in_order(Job *job, Hand *hand) {
   if (!has_paused) atomic_store(&job->tasks_finished, first + size);
 }
 
+// A worker keeps its turn past the deadline while no other job could want it.
+static bool must_leave(const Hand *hand, double time) {
+  if (time < hand->deadline) return false;
+  return hand->seat == CALLER || __builtin_popcountll(atomic_load(&open_slots)) > 1;
+}
+
 // Carries the kernel on alone, up to a batch worth sharing, the deadline or the end.
 static void take_turn(Job *job, Hand *hand) {
   double time = now();
@@ -96,14 +104,14 @@ static void take_turn(Job *job, Hand *hand) {
     } else {
       atomic_store(&job->tasks_finished, 0);
       uint32_t count = kernel_advance(job, job->kernel, job->frame, local_of(job, hand));
-      atomic_store(&job->task_count, count == PAUSED ? 0 : count);
+      atomic_store(&job->task_count, count == (uint32_t)PAUSED ? 0 : count);
       if (count == 0) break;
       start_ranges_small(hand);
       if (count > 1 && job->frame->is_parallel && atomic_load(&job->threads) > 1) to_share = count;
     }
     if (to_share == 0 && !is_paced(hand)) continue;
     time = clock_out(job, hand, time);
-    if (to_share > 0 || time >= hand->deadline) {
+    if (to_share > 0 || must_leave(hand, time)) {
       make_offer(job, to_share > 0 ? to_share : 1, to_share == 0);
       return;
     }
@@ -158,7 +166,7 @@ static bool is_deserted(Job *job) {
   uint64_t withdrawn = offer >> 32 << 32;
   if (!atomic_compare_exchange_strong(&job->offer, &offer, withdrawn)) return false;
   for (uint32_t seat = CALLER + 1; seat <= atomic_load(&job->helpers); seat++) {
-    if (atomic_load(&seats[seat].is_working)) return false;
+    if (atomic_load(&seats[seat].job) == job) return false;
   }
   return atomic_load(&job->offer) == withdrawn;
 }
@@ -173,7 +181,17 @@ static uint64_t aligned(uint32_t bytes) {
   return ((uint64_t)bytes + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT * HEAP_ALIGNMENT;
 }
 
-// A job with helpers needs the pool to be idle. Gives NULL if there is no memory.
+// Slots are taken in rotation, so that workers come to jobs in about the order of their starts.
+static Job *open_slot(void) {
+  static uint32_t slot;
+  do slot = (slot + 1) % MOST_JOBS;
+  while (atomic_load(&open_slots) >> slot & 1);
+  atomic_fetch_or(&open_slots, (uint64_t)1 << slot);
+  return &pool_jobs[slot];
+}
+
+// A job with helpers needs a free slot. The caller counts as one of its threads unless it is
+// offloaded. Gives NULL if there is no memory.
 Job *EXPORT(job_start)(uint32_t kernel, void *arguments, uint32_t frame_bytes, uint32_t local_bytes,
                        uint32_t helpers, bool is_offloaded) {
   uint64_t frame_size = aligned(frame_bytes < sizeof(Frame) ? sizeof(Frame) : frame_bytes);
@@ -182,14 +200,13 @@ Job *EXPORT(job_start)(uint32_t kernel, void *arguments, uint32_t frame_bytes, u
   char *state = heap_allocate_zeroed((uint32_t)(state_size + sizeof(Job)));
   if (!state) return NULL;
 
-  Job *job = helpers > 0 ? &pool_job : (Job *)(state + state_size);
+  Job *job = helpers > 0 ? open_slot() : (Job *)(state + state_size);
   job->kernel = kernel;
   job->paused_range = 0;
   job->frame = (Frame *)state;
   job->frame->arguments = arguments;
   job->locals = state + frame_size;
   job->local_bytes = (uint32_t)aligned(local_bytes);
-  job->is_offloaded = is_offloaded;
   atomic_store(&job->helpers, helpers);
   atomic_store(&job->threads, is_offloaded ? helpers : helpers + 1);
   atomic_store(&job->task_count, 0);
@@ -213,6 +230,11 @@ void EXPORT(job_work)(Job *job, double ms, bool may_sleep) {
                may_sleep);
     if (atomic_load(&seats[CALLER].bell) == heard) look_for_deaths();
   } while (hand.deadline == NEVER || now() < hand.deadline);
+}
+
+// The next job that a worker ends brings a message. The caller must then look at its own once more.
+void EXPORT(job_listen)(void) {
+  atomic_store(&caller_listens, true);
 }
 
 // The job still has to finish: other threads may be inside the kernel.
@@ -250,6 +272,8 @@ Frame *EXPORT(job_frame)(Job *job) {
 // Frees a finished job, and gives its status.
 uint32_t EXPORT(job_end)(Job *job) {
   uint32_t status = atomic_load(&job->frame->status);
+  if (atomic_load(&job->helpers) > 0)
+    atomic_fetch_and(&open_slots, ~((uint64_t)1 << (job - pool_jobs)));
   heap_free_list(&job->scratch);
   heap_free(job->frame);
   return status;

@@ -3,23 +3,14 @@
 #ifndef AMBRO_RUNTIME_JOB_H
 #define AMBRO_RUNTIME_JOB_H
 
+#include "frame.h"
 #include "heap.h"
 #include "seat.h"
 
-enum { STATUS_RUNNING, STATUS_CANCELLED, STATUS_OUT_OF_MEMORY, STATUS_FAULT };
-
-// The start of a kernel's frame.
-typedef struct {
-  atomic_uint status;
-  void *arguments;
-  uint32_t is_parallel;
-  atomic_uint steps_finished;
-} Frame;
-
-typedef struct {
+typedef struct Job {
   // The low half counts what is left to claim. The high half numbers the offer, so that a claim
   // which succeeds proves that all its thread has read since loading this is still true.
-  _Atomic uint64_t offer;
+  _Alignas(HEAP_ALIGNMENT) _Atomic uint64_t offer;
   atomic_uint helpers; // the workers that may take part are seats 1 to this
   atomic_uint threads;
   atomic_uint task_count;
@@ -30,7 +21,6 @@ typedef struct {
 
   // Only a thread that holds a claim may touch the rest.
   bool offers_turn;
-  bool is_offloaded; // the caller takes no part, and wants a message at the end
   uint32_t kernel;
   uint32_t paused_range; // how many tasks the kernel has paused in, or 0
   Frame *frame;
@@ -39,16 +29,18 @@ typedef struct {
   BlockList scratch;
 } Job;
 
-// The one job that workers serve. It is never freed, so a late worker can always look at it.
-extern Job pool_job;
+// The jobs that workers serve. A slot is never freed, so a late worker can always look at it.
+extern Job pool_jobs[MOST_JOBS];
+// A bit for each slot that is in use.
+extern _Atomic uint64_t open_slots;
 
 // A thread at work. In each batch it feels its way to ranges that take about a millisecond.
 typedef struct {
   uint32_t seat;
-  double deadline;
+  double deadline; // when it has other things to see to
   uint32_t range_limit;
   uint32_t offer_number;
-  bool owes_message; // it has ended an offloaded job
+  bool owes_message; // it has ended a job while the caller listens
 } Hand;
 
 Hand hand_for(uint32_t seat, double deadline);

@@ -2,19 +2,21 @@
 #ifndef AMBRO_RUNTIME_SEAT_H
 #define AMBRO_RUNTIME_SEAT_H
 
+#include "../src/abi.h"
 #include "linkage.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CALLER = 0, MOST_WORKERS = 64 };
+enum { CALLER = 0 };
 
 typedef struct {
   _Alignas(64) atomic_uint bell; // goes up whenever there may be something new to do
   atomic_bool is_asleep;
   atomic_uint messages_posted;
-  atomic_bool is_working; // from before it claims a part of a job until that is done
+  struct Job *_Atomic job; // from before it claims a part of this until that is done
+  uint32_t slot;           // of the job that it last worked on
 } Seat;
 
 // The calling thread's seat, and then the workers'.

@@ -3,7 +3,8 @@
 import { AmbrotypeError } from '../errors.js';
 import { breathe } from '../host.js';
 import { Block, type Heap } from '../targets/wasm/heap.js';
-import { ELEMENTS, type ElementType, type Store, type TypedArray, createArray } from './element-types.js';
+import { BALLAST_BYTES, createBallast } from './collector.js';
+import { ELEMENTS, type ElementType, type Store, type TypedArray } from './element-types.js';
 
 const liveBlocks = new Set<Block>();
 /** Keeps an allocation alive for as long as any array over it is. */
@@ -60,6 +61,7 @@ export class Allocation implements Store {
   dispose(): void {
     dispose(this.block);
     this.ballast = undefined;
+    this.#data = undefined;
   }
 }
 
@@ -68,23 +70,10 @@ export function ownerOf(data: TypedArray): Allocation | undefined {
   return owners.get(data);
 }
 
-const BALLAST_BYTES = 64 << 20;
 /** However small the heap, there is ballast for each such share of it. */
 const SHARES = 8;
 const MOST_NUDGES = 8;
 let bytesSinceBallast = 0;
-
-/**
- * The collector cannot see what a dropped buffer costs, so it would never hurry to finalize one. This array is never
- * touched, and so takes no real memory, but the collector counts it. A host with no room for it has just collected.
- */
-function createBallast(): TypedArray | undefined {
-  try {
-    return createArray('u8', BALLAST_BYTES, 'the ballast');
-  } catch {
-    return undefined;
-  }
-}
 
 /** Whether another allocation would leave runs less than half of the heap. */
 function wouldCrowd(heap: Heap, bytes: number): boolean {

@@ -1,5 +1,6 @@
 // Copies between two strided arrays, a piece at a time, and touches nothing in their gaps.
 
+import { isNode } from '../host.js';
 import { ELEMENTS, type Store, type TypedArray } from './element-types.js';
 import { type Numbers, elementCount, innermostFirst } from './geometry.js';
 
@@ -19,6 +20,18 @@ interface Axis {
 export const PIECE_ELEMENTS = 1 << 20;
 /** A call of `set` costs about as much as a loop over this many elements. */
 const SHORT_ROW = 32;
+
+/** In Node, a row of this many bytes is quicker by `copyNatively`. */
+const LONG_ROW_BYTES = 8192;
+/** Deno's Buffer is written in JavaScript. */
+const hasNativeBuffer = isNode && !('Deno' in globalThis);
+
+/** V8's `set` moves shared memory a word at a time, which takes 1.4 to 2 times as long as Node's `fill` does. */
+function copyNatively(source: TypedArray, from: number, target: TypedArray, to: number, count: number): void {
+  const size = source.BYTES_PER_ELEMENT;
+  const row = new Uint8Array(source.buffer, source.byteOffset + from * size, count * size);
+  Buffer.from(target.buffer, target.byteOffset + to * size, count * size).fill(row);
+}
 
 /** Integers of the same width keep every NaN's bits, and keep the element loop to four kinds of array. */
 function asUnsigned(data: TypedArray): Uint32Array {
@@ -85,6 +98,8 @@ export class Copy {
     const isContiguous = row.from === 1 && row.to === 1;
     const source = isContiguous ? (this.#source.data as Uint32Array) : asUnsigned(this.#source.data);
     const target = isContiguous ? (this.#target.data as Uint32Array) : asUnsigned(this.#target.data);
+    // Unlike `set`, it may not overlap itself.
+    const mayBeNative = hasNativeBuffer && isContiguous && source.buffer !== target.buffer;
     const piece = Math.min(this.left, PIECE_ELEMENTS);
     const end = this.#copied + piece;
     while (this.#copied < end) {
@@ -98,7 +113,9 @@ export class Copy {
         from += at * axis.from;
         to += at * axis.to;
       }
-      if (isContiguous) target.set(count === source.length ? source : source.subarray(from, from + count), to);
+      if (mayBeNative && count * source.BYTES_PER_ELEMENT >= LONG_ROW_BYTES)
+        copyNatively(source, from, target, to, count);
+      else if (isContiguous) target.set(count === source.length ? source : source.subarray(from, from + count), to);
       else copyElements(source, from, target, to, count, row);
       this.#copied += count;
     }

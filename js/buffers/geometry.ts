@@ -1,6 +1,7 @@
 // Arithmetic on shapes and strides. Strides and offsets count elements.
 
-export const MAX_DIMENSIONS = 6;
+export { MAX_DIMENSIONS } from '../compiler/abi.js';
+
 export const MAX_EXTENT = 2 ** 31 - 1;
 /** The dimension that holds an image's channels, if there are at most `MAX_CHANNELS`. */
 export const CHANNEL = 2;

@@ -1,9 +1,11 @@
 // What generated code may assume of a buffer: an AmbroLayout of src/ambrotype.h. Sizes never enter into it.
 
+import { VARIES } from '../compiler/abi.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { CHANNEL, MAX_DIMENSIONS, MAX_EXTENT, type Numbers, hasChannels, innermostFirst } from './geometry.js';
 
-export const VARIES = -(2 ** 31);
+export { VARIES };
+
 const LAYOUT_WORDS = 2 * MAX_DIMENSIONS;
 const LARGEST_SMALL_STRIDE = 4;
 const LONGEST_SHORT_EXTENT = 64;

@@ -2,6 +2,7 @@
 
 import { AmbrotypeError } from '../errors.js';
 import { innermostFirst, show } from './geometry.js';
+import { MatStore } from './opencv.js';
 import type { View } from './view.js';
 
 /** `step` times any whole number from `least` to `most`. */
@@ -70,6 +71,26 @@ export function overlapsItself({ shape, stride, span }: View): boolean {
 /** Whether the stretches from each view's lowest byte to its highest meet. */
 export function spansMeet(a: View, b: View): boolean {
   return a.memory === b.memory && Math.max(a.firstByte, b.firstByte) < Math.min(a.endByte, b.endByte);
+}
+
+/** Two SharedArrayBuffers can stand for the same memory, and nothing tells whether they do. */
+function isForeignShared({ block, memory }: View): boolean {
+  return !block && (memory as ArrayBufferLike)[Symbol.toStringTag] === 'SharedArrayBuffer';
+}
+
+/** Like `spansMeet`, but true where there is no telling. */
+export function mayAlias(a: View, b: View): boolean {
+  return a.memory === b.memory ? spansMeet(a, b) : isForeignShared(a) && isForeignShared(b);
+}
+
+/** Values that name the views' memory. Views that could share bytes have one in common, even if it has grown between. */
+export function aliasesOf(views: readonly View[]): unknown[] {
+  const aliases = [];
+  for (const view of views) {
+    aliases.push(isForeignShared(view) ? 'shared memory' : (view.block ?? view.memory));
+    if (view.store instanceof MatStore) aliases.push(MatStore);
+  }
+  return aliases;
 }
 
 export function overlap(a: View, b: View): boolean {

@@ -26,6 +26,8 @@ interface Part {
   /** Counted from the staged copy's lowest element. */
   readonly stagedOffset: number;
   readonly stagedStride: Numbers;
+  /** Whether the first extent is that of a row which is copied in one go. */
+  readonly isByRows?: boolean;
 }
 
 /** V8 copies to and from shared memory five times faster when the two addresses agree modulo this. */
@@ -33,13 +35,14 @@ const WORD_BYTES = 8;
 /** Reading through a gap this small is quicker than a separate copy for each row. */
 const SMALL_GAP_BYTES = 256;
 const LONG_ROW_BYTES = 64;
+/** Starting the copy of a row takes about 50 ns, as long as this many bytes of it do. */
+const ROW_COST_BYTES = 1500;
 
 export class Placement implements Arranged {
   /** The address of element (0, 0, ...). A staged buffer has none until `reserve`. */
   host = 0;
-  /** The allocation, for `Heap.free`. */
-  staging = 0;
   part: Arranged['part'];
+  #staging = 0;
   #stagedStart = 0;
 
   constructor(
@@ -56,9 +59,25 @@ export class Placement implements Arranged {
     const { shape, stride, skewBytes } = this;
     const { bytes } = ELEMENTS[this.declaration.type];
     const span = spanOf(shape, stride);
-    this.staging = heap.allocate(span * bytes + skewBytes, this.declaration.name);
-    this.#stagedStart = (this.staging + skewBytes) / bytes;
+    this.#staging = heap.allocate(span * bytes + skewBytes, this.declaration.name);
+    this.#stagedStart = (this.#staging + skewBytes) / bytes;
     this.host = (this.#stagedStart + (span > 0 ? reachBelow(shape, stride) : 0)) * bytes;
+  }
+
+  release(heap: Heap): void {
+    if (this.#staging !== 0) heap.free(this.#staging);
+    this.#staging = 0;
+  }
+
+  /** What its copies take, in bytes of one long copy. */
+  get copyCost(): number {
+    const { bytes } = ELEMENTS[this.declaration.type];
+    let cost = 0;
+    for (const { shape, isByRows } of this.parts) {
+      const count = elementCount(shape);
+      cost += count * bytes + (isByRows ? count / shape[0] : 1) * ROW_COST_BYTES;
+    }
+    return cost;
   }
 
   /** Adds the copies that fill the staged buffer, or those that empty it. */
@@ -116,7 +135,7 @@ export function stageView(heap: Heap, declaration: BufferDeclaration, view: View
     size = pitch * extent;
   }
   const outside = sideOf(heap, declaration, view, view.low, outsideStride);
-  const part = { shape: copyShape, outside, stagedOffset: 0, stagedStride };
+  const part = { shape: copyShape, outside, stagedOffset: 0, stagedStride, isByRows: true };
   return new Placement(declaration, shape, stride, [part], view.firstByte % WORD_BYTES);
 }
 

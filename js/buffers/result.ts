@@ -1,4 +1,5 @@
 import type { BufferDeclaration } from '../compiler/binding.js';
+import type { Outputs, Port } from '../run/arguments.js';
 import { type Store, type TypedArray, createArray } from './element-types.js';
 import { type Numbers, denseStrides, elementCount } from './geometry.js';
 import { PixelBuffer } from './pixel-buffer.js';
@@ -35,4 +36,12 @@ export class FreshResult implements Store {
   toPixelBuffer(): PixelBuffer {
     return new PixelBuffer(this.declaration.type, this.shape, denseStrides(this.shape), 0, { data: this.data });
   }
+}
+
+/** `fresh` has a result for each output that was not supplied as one view, in order. */
+export function outputsOf(outputs: readonly Port[], fresh: readonly FreshResult[]): Outputs {
+  let next = 0;
+  return Object.fromEntries(
+    outputs.map(({ declaration, result }) => [declaration.name, result ?? fresh[next++].toPixelBuffer()]),
+  );
 }

@@ -3,7 +3,7 @@
 import type { BufferArgument } from '../buffers/forms.js';
 import { CHANNEL } from '../buffers/geometry.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
-import type { Arguments } from '../targets/wasm/call.js';
+import type { Arguments } from '../run/arguments.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError } from '../errors.js';
 import { type Depth, FRAME_OPTION, interleaved } from '../codecs/read/opened.js';

@@ -1,7 +1,7 @@
 // The commands that time a program.
 
 import { now } from '../host.js';
-import type { Timings } from '../pipeline.js';
+import type { Timings } from '../run/runner.js';
 import { type Invocation, UsageError } from './command-line.js';
 import { onlyArguments } from './inputs.js';
 import { loadProgram, reportWarnings } from './program.js';

@@ -7,7 +7,7 @@ import { AmbrotypeError, unknownName } from '../errors.js';
 import { readFile } from '../codecs/files.js';
 import { type Scalar, checkParam } from '../compiler/params.js';
 import type { Pipeline } from '../pipeline.js';
-import { MOST_WORKERS } from '../targets/wasm/pool.js';
+import { MOST_WORKERS } from '../compiler/abi.js';
 import { type Options, UsageError, asUsage, filesByName, pairs, wholeNumber } from './command-line.js';
 import { complain } from './report.js';
 

@@ -3,6 +3,7 @@
 import type { ElementType } from '../buffers/element-types.js';
 import { AmbrotypeError, type Diagnostic, causedBy, outOfMemory } from '../errors.js';
 import { lazily, loadModule, now } from '../host.js';
+import { EXPLAIN, NO_POINTS, PASSES, PAUSES, REGION, SHARED_MEMORY, TRACE } from './abi.js';
 import { loadStandardModules, standardModules } from './standard-modules.js';
 
 export interface BufferDeclaration {
@@ -112,12 +113,7 @@ interface Exports extends Record<Entry, (request: number) => number> {
   ambro_free_result(result: number): void;
 }
 
-const SHARED_MEMORY = 1;
-const EXPLAIN = 2;
-const REGION = 16;
-const PAUSES = 32;
-const PASSES = 64;
-const TRACE_FLAGS = { none: 0, points: 4, storage: 12 };
+const TRACE_FLAGS = { none: 0, points: TRACE, storage: TRACE | NO_POINTS };
 /** A memory never shrinks, so an instance that has grown past this is dropped. */
 const MOST_IDLE_BYTES = 64 << 20;
 

@@ -3,6 +3,7 @@
 import { type Supplied, bufferReader } from '../buffers/forms.js';
 import { areEqual } from '../buffers/geometry.js';
 import { type Arranged, canStandIn, classifyAll, createLayouts } from '../buffers/layout.js';
+import { FINDING_BYTES } from './abi.js';
 import { type BufferDeclaration, type CheckReport, type Compiler, type Request, compileModule } from './binding.js';
 import { type Diagnostic, causedBy, refusedBy } from '../errors.js';
 import { now } from '../host.js';
@@ -21,12 +22,11 @@ interface GuardExports {
 }
 
 interface Guard {
-  readonly exports: GuardExports;
+  readonly module: WebAssembly.Module;
   readonly checks: CheckReport['checks'];
 }
 
 const MOST_KERNELS = 32;
-const FINDING_BYTES = 8;
 
 function deepFreeze<Value>(value: Value): Value {
   if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
@@ -37,14 +37,19 @@ export class Program {
   /** Callers get a frozen copy: V8 is slower over frozen arrays. */
   readonly signature: Signature;
   readonly report: CheckReport;
+  readonly inputs: readonly BufferDeclaration[];
+  readonly outputs: readonly BufferDeclaration[];
   readonly params: readonly ParamDeclaration[];
   readonly names: ReadonlySet<string>;
   /** One for each input and then each output. */
   readonly readers: readonly ((value: unknown) => Supplied)[];
   warnings: readonly Diagnostic[] = Object.freeze([]);
+  /** Whether a large run may be cut into strips. */
+  suitsStrips: boolean;
+  /** How many runs have gone whole for want of code for strips, or the other way round. */
+  standIns = 0;
   /** For whole outputs and, from its first need, for regions. */
   readonly #guards: Guard[] = [];
-  readonly #findings: number;
   /** The newest is first. */
   readonly #kernels: Kernel[] = [];
   /** Of the buffers that were last looked up. */
@@ -59,6 +64,9 @@ export class Program {
     const { inputs, outputs } = report;
     const buffers = [...inputs, ...outputs];
     this.report = report;
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.suitsStrips = !report.hasSchedule && request.schedule !== 'reference';
     this.params = report.params.map(declareParam);
     const copy = (buffer: BufferDeclaration): BufferDeclaration => ({
       ...buffer,
@@ -72,14 +80,13 @@ export class Program {
     });
     this.names = new Set([...buffers, ...this.params].map(({ name }) => name));
     this.readers = buffers.map((declaration) => bufferReader(heap, declaration));
-    this.#findings = heap.runtime.exports.arguments_findings();
     this.#layouts = createLayouts(buffers.length);
     this.#warn(report.warnings);
   }
 
   #addGuard(request: Request): CheckReport {
     const { report, bytes } = this.compiler.check(request);
-    this.#guards.push({ exports: this.heap.runtime.link(compileModule(bytes)) as GuardExports, checks: report.checks });
+    this.#guards.push({ module: compileModule(bytes), checks: report.checks });
     return report;
   }
 
@@ -96,21 +103,27 @@ export class Program {
     this.warnings = deepFreeze([...byMessage.values()]);
   }
 
-  #finding(index: number): number {
-    return this.heap.fields.getFloat64(this.#findings + index * FINDING_BYTES, true);
-  }
-
   /** Runs the guard, which fills in the outputs' extents or refuses the run. Gives its estimate of the work. */
-  admit(args: number, isForRegions = false): number {
-    const { exports, checks } = this.#guards[Number(isForRegions)];
+  admit(args: number, findings: number, isForRegions: boolean): number {
+    const { module, checks } = this.#guards[Number(isForRegions)];
+    const exports = this.heap.runtime.instanceOf(module) as GuardExports;
+    const finding = (index: number): number => this.heap.fields.getFloat64(findings + index * FINDING_BYTES, true);
     let verdict: number;
     try {
-      verdict = exports.prepare(args, this.#findings);
+      verdict = exports.prepare(args, findings);
     } catch (trap) {
       throw causedBy('internal', 'the generated checks trapped', trap);
     }
-    if (verdict === 0) return Math.min(Math.max(this.#finding(0) || 1, 1), Number.MAX_VALUE);
-    throw refusedBy(checks[verdict - 1], (index) => this.#finding(index));
+    if (verdict === 0) return Math.min(Math.max(finding(0) || 1, 1), Number.MAX_VALUE);
+    throw refusedBy(checks[verdict - 1], finding);
+  }
+
+  get newestKernel(): Kernel | undefined {
+    return this.#kernels.at(0);
+  }
+
+  get hasRegionKernel(): boolean {
+    return this.#kernels.some(({ request }) => request.region);
   }
 
   /** The code that there is for these buffers, if any. Kernels in `preferred` come before the program's own. */
@@ -130,7 +143,7 @@ export class Program {
     // A region hides the bounds of loops, so only the whole run's kernel shows all that is wrong with a schedule.
     if (request.region && this.report.hasSchedule) this.compiler.generate({ ...request, region: false });
     const result = this.compiler.generate(request);
-    const kernel = new Kernel(this.compiler, this.heap.runtime, request, result);
+    const kernel = new Kernel(this.compiler, request, result);
     this.#warn(result.report.warnings);
     if (this.#kernels.unshift(kernel) > MOST_KERNELS) this.#kernels.pop();
     return kernel;

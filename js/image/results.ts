@@ -2,7 +2,7 @@
 
 import type { BufferArgument } from '../buffers/forms.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
-import type { Arguments, Outputs } from '../targets/wasm/call.js';
+import type { Arguments, Outputs } from '../run/arguments.js';
 import { compile } from '../compile.js';
 import type { Pipeline, RunOptions } from '../pipeline.js';
 import type { GpuExplanation } from '../targets/webgpu/pipeline.js';

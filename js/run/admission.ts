@@ -1,63 +1,38 @@
-// Reads and checks the arguments of a run, and asks the guard. It is the same for every target.
+// Lays out the checked arguments of a run in the pipelines' memory, and asks the guard. It is the same for every target.
 
-import { ownerOf } from '../buffers/allocation.js';
-import { ELEMENTS } from '../buffers/element-types.js';
-import type { BufferArgument, Supplied } from '../buffers/forms.js';
-import { MAX_DIMENSIONS, type Numbers, areEqual, show } from '../buffers/geometry.js';
+import type { Supplied } from '../buffers/forms.js';
+import { MAX_DIMENSIONS, type Numbers, show } from '../buffers/geometry.js';
 import { isShort } from '../buffers/layout.js';
-import { checkOutputsApart } from '../buffers/overlap.js';
-import { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { type View, checkShape } from '../buffers/view.js';
-import type { BufferDeclaration } from '../compiler/binding.js';
-import { AmbrotypeError, badArgument, unknownName } from '../errors.js';
-import { isObject } from '../options.js';
-import { type Scalar, checkParam, writeParam } from '../compiler/params.js';
+import { ARGUMENT_BYTES, BOX_LAST, FINDING_BYTES, FINDING_COUNT } from '../compiler/abi.js';
+import { ROOM_FOR_DESCRIPTOR, describe, locate, shapeAt } from '../compiler/descriptor.js';
+import { type Scalar, writeParam } from '../compiler/params.js';
 import type { Program } from '../compiler/program.js';
-import { Region, cropSupplied, outputRegions, ownField, regionWithin } from './region.js';
+import { AmbrotypeError, badArgument } from '../errors.js';
+import { isObject } from '../options.js';
+import { type Checked, type Port, type PortReader, checkArguments, checkOutputShapes, wholePort } from './arguments.js';
+import { Region, cropSupplied, outputRegions, regionWithin } from './region.js';
 
-/** A part of a larger input: `pixels` lie at `origin` in a whole of this `shape`. */
-export interface InputWindow {
-  readonly pixels: BufferArgument;
-  readonly origin: Numbers;
-  readonly shape: Numbers;
+export interface Terms {
+  readonly region?: object | undefined;
+  /** A plan needs no pixels. */
+  readonly isPlan?: boolean;
+  readonly readers?: Program['readers'] | undefined;
 }
 
-/** Inputs, params and any outputs to write in place, by name. */
-export type Arguments<Input = never> = Readonly<
-  Record<string, BufferArgument | InputWindow | Input | Scalar | undefined>
->;
-
-/** An input or an output of one run. */
-export interface Port {
-  readonly declaration: BufferDeclaration;
-  /** The extents that the program sees. */
-  whole: Numbers;
-  /** The caller's pixels. In a partial run, an input's are cut down to about what is needed. */
-  supplied?: Supplied;
-  /** In a partial run: where the pixels lie in the whole, and what is read or computed. */
-  origin?: Numbers;
-  region?: Region;
-  /** Of an output that was supplied as one view. */
-  result?: PixelBuffer;
-}
-
-// The layout of wasm-runtime/arguments.c.
-const SLOT_BYTES = 8;
-const DESCRIPTOR_BYTES = 40;
-const DIMENSION_BYTES = 16;
-const EXTENT_OFFSET = 4;
-const STRIDE_OFFSET = 8;
-const LAST_OFFSET = 4;
-
-function asResult(
-  { type }: BufferDeclaration,
-  given: unknown,
-  { shape, stride, offset, store, block, baseByte, elementBytes }: View,
-): PixelBuffer {
-  if (given instanceof PixelBuffer) return given as PixelBuffer;
-  const owner = block && ownerOf(store.data);
-  if (owner?.type !== type) return new PixelBuffer(type, shape, stride, offset, store);
-  return new PixelBuffer(type, shape, stride, offset + (baseByte - owner.block.address) / elementBytes, owner);
+/** An input may also be a window, or in a plan just a shape. */
+function portReader({ inputs }: Program, readers: Program['readers'], isPlan: boolean): PortReader {
+  return (declaration, index, given) => {
+    const isPart = index < inputs.length && isObject(given) && !('data' in given) && ('pixels' in given || isPlan);
+    if (!isPart) return wholePort(declaration, readers[index](given));
+    const { name, extents } = declaration;
+    const whole = checkShape(`'${name}'`, given.shape);
+    if (whole.length !== extents.length) throw badArgument(`the shape of '${name}'`, show(extents), whole);
+    if (isPlan) return { declaration, whole };
+    const supplied = readers[index](given.pixels);
+    const ends = [checkShape(`'${name}'`, given.origin, 'origin'), supplied.shape] as const;
+    return { declaration, whole, supplied, origin: regionWithin(whole, ends, `the window of '${name}'`).origin };
+  };
 }
 
 /** Checks that an input's pixels cover its region. A short dimension is kept as it is, and so is the layout. */
@@ -80,171 +55,149 @@ function cutDown(port: Port, supplied: Supplied, need: Region): void {
   port.supplied = cropSupplied(supplied, start, shape);
 }
 
-export class Admission {
-  /** Of the slots. */
+export class Admission implements Checked {
+  /** Of the slots. Behind them lie the boxes, the descriptors and the guard's findings. */
   readonly address: number;
   /** The guard's estimate. */
   operations = 1;
   compileMs = 0;
-  /** Whether there is a region or a window. */
-  readonly isPartial: boolean;
   readonly inputs: readonly Port[];
   readonly outputs: readonly Port[];
+  /** The inputs and then the outputs. */
+  readonly ports: readonly Port[];
   readonly params: readonly Scalar[];
-  /** All of the caller's, and those of the outputs. */
-  readonly views: View[] = [];
+  readonly views: readonly View[];
   readonly written: readonly View[];
-  /** Where each descriptor's dimensions are. */
-  readonly #dimensions: number[] = [];
+  readonly #boxes: number;
+  readonly #descriptors: number;
 
-  /** Writes nothing of the caller's. Unless it throws, `release` must follow. A plan needs no pixels. */
-  constructor(
+  private constructor(
     readonly program: Program,
-    args: unknown,
-    region?: object,
-    readonly isPlan = false,
-    readonly readers = program.readers,
+    { inputs, outputs, params, views, written }: Checked,
+    /** Whether there is a region or a window. */
+    readonly isPartial: boolean,
   ) {
-    const { heap, params, report } = program;
-    if (!isObject(args)) throw badArgument('the arguments', 'an object of buffers and params by name', args);
-    for (const name in args) {
-      if (!program.names.has(name)) throw unknownName('argument', name, program.names);
-    }
-    // All that touches the caller's arrays comes first, because an allocation may detach those in the heap.
-    this.inputs = report.inputs.map((input, index) => this.#readInput(input, index, ownField(args, input.name)));
-    const viewsRead = this.views.length;
-    this.outputs = report.outputs.map((output, index) =>
-      this.#readOutput(output, report.inputs.length + index, ownField(args, output.name)),
-    );
-    this.written = this.views.slice(viewsRead);
-    checkOutputsApart(this.written);
-    this.params = params.map((param) => checkParam(param, ownField(args, param.name)));
-    this.isPartial = isPlan || region !== undefined || this.inputs.some(({ origin }) => origin);
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.ports = inputs.concat(outputs);
+    this.params = params;
+    this.views = views;
+    this.written = written;
+    const count = this.ports.length;
+    const slotBytes = (count + params.length) * ARGUMENT_BYTES;
+    const boxBytes = isPartial ? count * MAX_DIMENSIONS * ARGUMENT_BYTES : 0;
+    const bytes = slotBytes + boxBytes + count * ROOM_FOR_DESCRIPTOR + FINDING_COUNT * FINDING_BYTES;
+    this.address = program.heap.allocateZeros(bytes, 'the arguments');
+    this.#boxes = this.address + slotBytes;
+    this.#descriptors = this.#boxes + boxBytes;
+    for (const view of views) view.block?.retain();
+    this.#writeSlots();
+  }
 
-    const scalars = params.length + (this.isPartial ? readers.length * MAX_DIMENSIONS : 0);
-    const bytes =
-      readers.length * (SLOT_BYTES + DESCRIPTOR_BYTES + MAX_DIMENSIONS * DIMENSION_BYTES) + scalars * SLOT_BYTES;
-    this.address = heap.adopt(heap.runtime.exports.arguments_create(readers.length, scalars), bytes, 'the arguments');
-    for (const view of this.views) view.block?.retain();
+  /** Writes nothing of the caller's. Unless it throws, `release` must follow. */
+  static of(program: Program, args: unknown, { region, isPlan = false, readers }: Terms): Admission {
+    // All that touches the caller's arrays comes first, because an allocation may detach those in the heap.
+    const checked = checkArguments(program, args, portReader(program, readers ?? program.readers, isPlan));
+    const isPartial = isPlan || region !== undefined || checked.inputs.some(({ origin }) => origin);
+    const admission = new Admission(program, checked, isPartial);
     try {
-      for (let index = 0; index < params.length; index++) {
-        writeParam(
-          heap.fields,
-          this.address + (readers.length + index) * SLOT_BYTES,
-          params[index],
-          this.params[index],
-        );
-      }
-      this.#admit();
-      if (this.isPartial) this.#admitPart(region);
-      for (const { declaration, supplied, whole, region } of this.outputs) {
-        const shape = region?.shape ?? whole;
-        if (supplied && !areEqual(supplied.shape, shape)) {
-          throw badArgument(`the shape of '${declaration.name}'`, show(shape), supplied.shape);
-        }
-      }
+      admission.#admitWhole();
+      if (isPartial) admission.#admitRegion(region);
+      checkOutputShapes(admission);
     } catch (error) {
-      this.release();
+      admission.release();
       throw error;
     }
+    return admission;
   }
 
-  #read(index: number, given: unknown): Supplied {
-    const supplied = this.readers[index](given);
-    for (const view of supplied.views) this.views.push(view);
-    return supplied;
-  }
-
-  #readInput(declaration: BufferDeclaration, index: number, given: unknown): Port {
-    const { name, type, extents } = declaration;
-    if (given === undefined)
-      throw new AmbrotypeError('argument', `the input '${name}' (${type}${show(extents)}) is missing`);
-    if (!isObject(given) || 'data' in given || !('pixels' in given || this.isPlan)) {
-      const supplied = this.#read(index, given);
-      return { declaration, whole: supplied.shape, supplied };
+  /** A part of this run, for outputs whose regions lie within its own. It has a `release` of its own. */
+  part(outputs: readonly Port[]): Admission {
+    const { program, params, views, written } = this;
+    const inputs = this.inputs.map(({ declaration, whole, supplied, origin }) => ({
+      declaration,
+      whole,
+      supplied,
+      origin,
+    }));
+    const part = new Admission(program, { inputs, outputs, params, views, written }, true);
+    try {
+      part.#findNeeds();
+    } catch (error) {
+      part.release();
+      throw error;
     }
-    const whole = checkShape(`'${name}'`, given.shape);
-    if (whole.length !== extents.length) throw badArgument(`the shape of '${name}'`, show(extents), whole);
-    if (this.isPlan) return { declaration, whole };
-    const supplied = this.#read(index, given.pixels);
-    const ends = [checkShape(`'${name}'`, given.origin, 'origin'), supplied.shape] as const;
-    return { declaration, whole, supplied, origin: regionWithin(whole, ends, `the window of '${name}'`).origin };
+    return part;
   }
 
-  #readOutput(declaration: BufferDeclaration, index: number, given: unknown): Port {
-    const supplied = given === undefined ? undefined : this.#read(index, given);
-    const result = supplied?.isStack === false ? asResult(declaration, given, supplied.views[0]) : undefined;
-    return { declaration, whole: [], supplied, result };
+  #descriptor(buffer: number): number {
+    return this.#descriptors + buffer * ROOM_FOR_DESCRIPTOR;
   }
 
-  #describe({ declaration: { type, extents } }: Port): void {
-    const { code, bytes } = ELEMENTS[type];
-    const { exports } = this.program.heap.runtime;
-    this.#dimensions.push(
-      exports.arguments_describe(this.address, this.#dimensions.length, code, bytes * 8, extents.length) >>> 0,
-    );
+  #box(buffer: number, dimension: number): number {
+    return this.#boxes + (buffer * MAX_DIMENSIONS + dimension) * ARGUMENT_BYTES;
   }
 
-  #field(buffer: number, dimension: number, offset: number): number {
-    return this.#dimensions[buffer] + dimension * DIMENSION_BYTES + offset;
-  }
-
-  #admit(): void {
-    const { inputs, outputs, program } = this;
+  #writeSlots(): void {
+    const { address, ports, params, program } = this;
     const { fields } = program.heap;
-    for (let index = 0; index < inputs.length; index++) {
-      this.#describe(inputs[index]);
-      const { whole } = inputs[index];
-      for (let dimension = 0; dimension < whole.length; dimension++) {
-        fields.setInt32(this.#field(index, dimension, EXTENT_OFFSET), whole[dimension], true);
-      }
+    for (let index = 0; index < ports.length; index++) {
+      fields.setUint32(address + index * ARGUMENT_BYTES, this.#descriptor(index), true);
+      describe(fields, this.#descriptor(index), ports[index].declaration, ports[index].whole);
     }
-    for (const output of outputs) this.#describe(output);
-    this.operations = program.admit(this.address);
-    outputs.forEach((output, index) => {
-      output.whole = output.declaration.extents.map((_, dimension) =>
-        fields.getInt32(this.#field(inputs.length + index, dimension, EXTENT_OFFSET), true),
-      );
+    for (let index = 0; index < params.length; index++) {
+      writeParam(fields, address + (ports.length + index) * ARGUMENT_BYTES, program.params[index], params[index]);
+    }
+  }
+
+  #askGuard(isForRegions: boolean): void {
+    const findings = this.#descriptor(this.ports.length);
+    this.operations = this.program.admit(this.address, findings, isForRegions);
+  }
+
+  #admitWhole(): void {
+    this.#askGuard(false);
+    this.outputs.forEach((output, index) => {
+      const descriptor = this.#descriptor(this.inputs.length + index);
+      output.whole = shapeAt(this.program.heap.fields, descriptor, output.declaration);
     });
   }
 
-  #admitPart(option: object | undefined): void {
-    const { inputs, outputs, params, program } = this;
-    const { fields } = program.heap;
-    const boxes = this.address + (inputs.length + outputs.length + params.length) * SLOT_BYTES;
-    const slot = (buffer: number, dimension: number): number =>
-      boxes + (buffer * MAX_DIMENSIONS + dimension) * SLOT_BYTES;
+  #admitRegion(option: object | undefined): void {
+    const { outputs, program } = this;
     const wholes = outputs.map(({ whole }) => whole);
-    outputRegions(program.report.outputs, wholes, option).forEach((region, index) => {
+    outputRegions(program.outputs, wholes, option).forEach((region, index) => {
       Object.assign(outputs[index], { region, origin: region.origin });
     });
-    [...inputs, ...outputs].forEach(({ whole, region }, buffer) => {
-      for (const dimension of whole.keys()) {
+    this.#findNeeds();
+  }
+
+  /** From the outputs' regions to the inputs'. */
+  #findNeeds(): void {
+    const { fields } = this.program.heap;
+    this.ports.forEach(({ whole, region }, buffer) => {
+      for (let dimension = 0; dimension < whole.length; dimension++) {
         const extent = region?.shape[dimension] ?? 0;
         const first = region && extent > 0 ? region.origin[dimension] : 0;
-        fields.setInt32(slot(buffer, dimension), first, true);
-        fields.setInt32(slot(buffer, dimension) + LAST_OFFSET, first + extent - 1, true);
+        fields.setInt32(this.#box(buffer, dimension), first, true);
+        fields.setInt32(this.#box(buffer, dimension) + BOX_LAST, first + extent - 1, true);
       }
     });
-    this.compileMs = program.prepareForRegions();
-    this.operations = program.admit(this.address, true);
-    inputs.forEach((input, buffer) => {
-      const origin = input.whole.map((_, dimension) => fields.getInt32(slot(buffer, dimension), true));
+    this.compileMs = this.program.prepareForRegions();
+    this.#askGuard(true);
+    this.inputs.forEach((input, buffer) => {
+      const origin = input.whole.map((_, dimension) => fields.getInt32(this.#box(buffer, dimension), true));
       const shape = origin.map(
-        (first, dimension) => fields.getInt32(slot(buffer, dimension) + LAST_OFFSET, true) - first + 1,
+        (first, dimension) => fields.getInt32(this.#box(buffer, dimension) + BOX_LAST, true) - first + 1,
       );
       input.region = new Region(origin, shape);
       if (input.supplied) cutDown(input, input.supplied, input.region);
     });
   }
 
-  setStride(buffer: number, dimension: number, stride: number): void {
-    this.program.heap.fields.setInt32(this.#field(buffer, dimension, STRIDE_OFFSET), stride, true);
-  }
-
-  /** An array can be transferred, or its memory can shrink, while a run waits. */
-  checkStillThere(): void {
-    for (const view of this.views) view.checkStillThere();
+  /** Completes a buffer's descriptor. */
+  locate(buffer: number, host: number, stride: Numbers): void {
+    locate(this.program.heap.fields, this.#descriptor(buffer), host, stride);
   }
 
   release(): void {

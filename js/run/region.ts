@@ -5,7 +5,7 @@ import { type Numbers, elementCount, show } from '../buffers/geometry.js';
 import { type Rectangle, checkInteger } from '../buffers/pixel-buffer.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument, unknownName } from '../errors.js';
-import { type Fields, isObject } from '../options.js';
+import { isObject, ownField } from '../options.js';
 
 /** What it leaves out starts at 0 and runs to the end. */
 export type RegionRequest = Partial<Rectangle> | { readonly origin?: Numbers; readonly shape?: Numbers };
@@ -38,12 +38,11 @@ export class Region implements Rectangle {
   }
 }
 
-type Ends = readonly [origin: readonly unknown[], shape: readonly unknown[]];
-
-/** A program may call an argument `constructor` or `valueOf`. */
-export function ownField(object: object, name: string): unknown {
-  return Object.hasOwn(object, name) ? (object as Fields)[name] : undefined;
+export function withSpan({ origin, shape }: Region, dimension: number, first: number, extent: number): Region {
+  return new Region(origin.with(dimension, first), shape.with(dimension, extent));
 }
+
+type Ends = readonly [origin: readonly unknown[], shape: readonly unknown[]];
 
 function readRequest(request: unknown): Ends {
   if (!isObject(request)) throw badArgument('a region', 'an object', request);
@@ -105,6 +104,7 @@ export function viewOrigins({ shape, views }: Supplied): Numbers[] {
 }
 
 export function cropSupplied(supplied: Supplied, origin: Numbers, shape: Numbers): Supplied {
+  if (!supplied.isStack) return { shape, views: [supplied.views[0].crop(origin, shape)], isStack: false };
   const starts = viewOrigins(supplied);
   const views = supplied.views.filter((view, index) =>
     starts[index].every(

@@ -1,7 +1,7 @@
 // The part of a streamed input that is in memory. Its source is asked only for the rows that it lacks.
 
 import { unlessAborted } from './abort.js';
-import type { InputWindow } from './admission.js';
+import { type InputWindow, checkStillThere } from './arguments.js';
 import { allocate } from '../buffers/allocate.js';
 import { Copy, type Side } from '../buffers/copy.js';
 import type { BufferArgument, Supplied } from '../buffers/forms.js';
@@ -12,9 +12,9 @@ import type { View } from '../buffers/view.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { badArgument } from '../errors.js';
 import type { Program } from '../compiler/program.js';
-import { Region, viewOrigins } from './region.js';
+import { Region, viewOrigins, withSpan } from './region.js';
 import type { Heap } from '../targets/wasm/heap.js';
-import { type Steps, finishInTurn } from './turns.js';
+import { finishInSlices, pacedCopies } from './steps.js';
 
 /** An input that is read a part at a time. */
 export interface Source {
@@ -23,17 +23,11 @@ export interface Source {
   readonly read: (region: Region) => BufferArgument | PromiseLike<BufferArgument>;
 }
 
-export function withSpan({ origin, shape }: Region, dimension: number, first: number, extent: number): Region {
-  return new Region(origin.with(dimension, first), shape.with(dimension, extent));
-}
-
-function* inPieces(copy: Copy, signal: AbortSignal | undefined, source?: View): Steps<void> {
-  while (copy.left > 0) {
-    signal?.throwIfAborted();
-    source?.checkStillThere();
-    copy.step();
-    yield;
-  }
+function copyInSlices(copy: Copy, views: readonly View[], signal: AbortSignal | undefined): Promise<void> {
+  const check = (): void => {
+    checkStillThere(views, signal);
+  };
+  return finishInSlices(pacedCopies([copy], check));
 }
 
 export class SourceWindow {
@@ -96,7 +90,7 @@ export class SourceWindow {
     try {
       // A copy runs upwards in memory, so it may overlap itself in this direction.
       const copy = new Copy(shape.with(this.axis, rows), this.#side(old, from), this.#side(buffer, 0));
-      if (buffer !== old || from > 0) await finishInTurn(inPieces(copy, signal), signal);
+      if (buffer !== old || from > 0) await copyInSlices(copy, [], signal);
     } finally {
       if (buffer !== old) old.dispose();
     }
@@ -119,7 +113,7 @@ export class SourceWindow {
       const offset = origins[index].reduce((sum, at, dimension) => sum + at * stride[dimension], start);
       const target = { store: buffer, offset, stride: stride.slice(0, view.shape.length) };
       const copy = new Copy(view.shape, sideOf(this.#heap, this.#declaration, view, view.offset, view.stride), target);
-      await finishInTurn(inPieces(copy, signal, view), signal);
+      await copyInSlices(copy, [view], signal);
     }
   }
 

@@ -1,17 +1,17 @@
 // Runs a pipeline a strip at a time. It uses only `run` and `regions`, so it serves every target.
 
-import type { Arguments } from './admission.js';
+import type { Arguments, Outputs } from './arguments.js';
 import { ELEMENTS } from '../buffers/element-types.js';
 import { isOnDevice } from '../buffers/forms.js';
 import { MAX_CHANNELS, MAX_DIMENSIONS, type Numbers, elementCount, show } from '../buffers/geometry.js';
-import type { Outputs } from '../targets/wasm/call.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
-import { checkOptions, isIntegerIn, isObject } from '../options.js';
-import { PART_RULES, type Pipeline, type RunOptions } from '../pipeline.js';
+import { checkOptions, isIntegerIn, isObject, ownField } from '../options.js';
+import type { Pipeline } from '../pipeline.js';
 import type { Program } from '../compiler/program.js';
-import { type Region, type RegionOptions, ownField } from './region.js';
-import { type Source, SourceWindow, withSpan } from './source-window.js';
+import { PART_RULES, type RunOptions } from './options.js';
+import { type Region, type RegionOptions, withSpan } from './region.js';
+import { type Source, SourceWindow } from './source-window.js';
 
 export interface StreamOptions extends RunOptions, RegionOptions {
   /** The height of a strip. By default, as much as fits the budget. */

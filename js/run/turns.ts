@@ -1,56 +1,82 @@
-// Drives a run, which is written once as a generator, either to its end or in slices between other tasks.
+// Which runs wait for which. A run has its turn at each thing that it uses: readers together, and a writer alone.
 
-import { breathe, now } from '../host.js';
+import { unlessAborted } from './abort.js';
+import { type Steps, finishInSlices } from './steps.js';
 
-/** A run yields nothing where it could pause, and a promise where it must wait. */
-export type Steps<Result> = Generator<Promise<void> | undefined, Result, undefined>;
+export interface Uses {
+  readonly reads: readonly unknown[];
+  readonly writes: readonly unknown[];
+}
 
-/** How long `run` keeps the calling thread before it lets other tasks have it. */
-export const SLICE_MS = 8;
+/** Those who have asked for a thing and are not done: the last writer, and the readers that came after. */
+interface Users {
+  writer?: Promise<void> | undefined;
+  readonly readers: Set<Promise<void>>;
+}
 
-/** Counted across runs, since a loop that awaits short ones would otherwise never leave its microtasks. */
-let blockedMs = 0;
+const usersByThing = new Map<unknown, Users>();
 
-export function finishNow<Result>(steps: Steps<Result>): Result {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
+function usersOf(thing: unknown): Users {
+  const users = usersByThing.get(thing) ?? { readers: new Set() };
+  usersByThing.set(thing, users);
+  return users;
+}
+
+/** Gives the turns that must end first. */
+function join({ reads, writes }: Uses, turn: Promise<void>): Set<Promise<void>> {
+  const earlier = new Set<Promise<void>>();
+  for (const thing of reads) {
+    const { writer, readers } = usersOf(thing);
+    if (writer) earlier.add(writer);
+    readers.add(turn);
+  }
+  for (const thing of writes) {
+    const users = usersOf(thing);
+    if (users.writer) earlier.add(users.writer);
+    for (const reader of users.readers) earlier.add(reader);
+    users.writer = turn;
+    users.readers.clear();
+  }
+  earlier.delete(turn);
+  return earlier;
+}
+
+function leave(things: readonly unknown[], turn: Promise<void>): void {
+  for (const thing of things) {
+    const users = usersOf(thing);
+    users.readers.delete(turn);
+    if (users.writer === turn) users.writer = undefined;
+    if (!users.writer && users.readers.size === 0) usersByThing.delete(thing);
   }
 }
 
-async function finishInSlices<Result>(steps: Steps<Result>): Promise<Result> {
-  let wait: Promise<void> | undefined;
-  for (;;) {
-    if (wait ?? blockedMs >= SLICE_MS) {
-      await (wait ?? breathe());
-      blockedMs = 0;
-    }
-    const start = now();
-    const step = steps.next();
-    blockedMs += now() - start;
-    if (step.done) return step.value;
-    wait = step.value;
-  }
-}
-
-/** The first is the run in progress. A set keeps its order, and lets an aborted run leave from the middle. */
-const queue = new Set<() => void>();
-
-/** Finishes the steps after all those queued before them. An abort takes them out of the queue at once. */
-export async function finishInTurn<Result>(steps: Steps<Result>, signal: AbortSignal | undefined): Promise<Result> {
-  signal?.throwIfAborted();
-  let begin = (): void => undefined;
-  const turn = new Promise<void>((resolve) => (begin = resolve));
-  queue.add(begin);
-  if (queue.size === 1) begin();
-  signal?.addEventListener('abort', begin);
+/** Acts once the earlier users of these things are done. An abort does not wait for them. */
+export async function inTurn<Result>(
+  uses: Uses,
+  signal: AbortSignal | undefined,
+  action: () => Promise<Result>,
+): Promise<Result> {
+  let resolveTurn = (): void => undefined;
+  const turn = new Promise<void>((resolve) => (resolveTurn = resolve));
+  const end = (): void => {
+    leave(uses.reads, turn);
+    leave(uses.writes, turn);
+    resolveTurn();
+  };
+  const earlier = join(uses, turn);
+  const waiting = earlier.size > 0 ? Promise.all(earlier) : undefined;
   try {
-    await turn;
+    await (waiting && unlessAborted(waiting, signal));
     signal?.throwIfAborted();
-    return await finishInSlices(steps);
+    return await action();
   } finally {
-    signal?.removeEventListener('abort', begin);
-    queue.delete(begin);
-    queue.values().next().value?.();
+    // Those behind an aborted run count on it for all that it was waiting for.
+    if (waiting) void waiting.then(end);
+    else end();
   }
+}
+
+/** Finishes the steps after all that joined this queue before them. Any value can name a queue. */
+export function finishInTurn<Result>(queue: unknown, steps: Steps<Result>, signal?: AbortSignal): Promise<Result> {
+  return inTurn({ reads: [], writes: [queue] }, signal, () => finishInSlices(steps));
 }

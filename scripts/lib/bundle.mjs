@@ -11,7 +11,6 @@ import { filesUnder } from './files.mjs';
 const BUNDLES = {
   threads: 'targets/wasm/instance.js',
   core: 'index.js',
-  abort: 'run/abort.js',
   stream: 'run/stream.js',
   webgpu: 'targets/webgpu/pipeline.js',
   chain: 'image/index.js',

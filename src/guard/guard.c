@@ -8,7 +8,7 @@ void refuse_unless(Guard *g, Expr *condition, const Diagnostic *refusal, Exprs f
   if (is_int_const(condition, true)) return;
   Stmts *refuse = add_if(c, &g->body, ir_not(c, condition));
   for (int i = 0; i < findings.count; i++)
-    add_poke(c, refuse, g->findings, 8 * i, ir_convert(c, TYPE_F64, findings.items[i]));
+    add_poke(c, refuse, g->findings, FINDING_BYTES * i, ir_convert(c, TYPE_F64, findings.items[i]));
   PUSH(c, *g->refusals, refusal);
   add_return(c, refuse, ir_i32(c, g->refusals->count));
 }

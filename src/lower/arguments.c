@@ -1,8 +1,6 @@
 // Reads a run's arguments, as docs/abi.md lays them out.
 #include "lower/lowering.h"
 
-enum { ARGUMENT_BYTES = 8 };
-
 int box_offset(const Program *program, int buffer, int d) {
   int slots = program->inputs.count + program->outputs.count + program->params.count;
   return (slots + buffer * AMBRO_MAX_DIMENSIONS + d) * ARGUMENT_BYTES;

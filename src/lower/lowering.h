@@ -53,9 +53,6 @@ Expr **read_arguments(Compiler *c, const Program *program, Expr *arguments, Stmt
 Box *supplied_box(Compiler *c, const Program *program, int input, Expr *arguments, Stmts *out);
 // Where the arguments hold the first coordinate of a buffer's box, and after it the last.
 int box_offset(const Program *program, int buffer, int d);
-enum { BOX_LAST = 4 };
-enum { DESCRIPTOR_HOST = 12, DESCRIPTOR_DIMENSIONS = 32 };
-enum { DIMENSION_BYTES = 16, DIMENSION_EXTENT = 4, DIMENSION_STRIDE = 8 };
 
 // code/
 void make_tables(Lowering *l);

@@ -2,6 +2,7 @@
 #ifndef LOWER_STMT_H
 #define LOWER_STMT_H
 
+#include "abi.h"
 #include "plan/inline.h"
 
 // The memory that holds one component of a stage. After lowering, every read is of one of these.
@@ -83,19 +84,7 @@ typedef struct {
   Stmts body;
 } Export;
 
-// The header of a kernel's frame; docs/abi.md describes all but the state.
-enum {
-  FRAME_STATUS = 0,
-  FRAME_ARGUMENTS = 4,
-  FRAME_IS_PARALLEL = 8,
-  FRAME_STEPS_DONE = 12,
-  FRAME_STATE = 16,
-  FRAME_LACKING_BYTES = 24,
-  FRAME_LACKING_NAME = 32,
-  FRAME_HEADER_BYTES = 64,
-  STATUS_OUT_OF_MEMORY = 2,
-  LOCAL_HEADER_BYTES = 16, // written and never read: see wasm/pacing.c
-};
+enum { LOCAL_HEADER_BYTES = 16 }; // written and never read: see wasm/pacing.c
 
 typedef struct {
   ARRAY(Export) exports;

@@ -11,7 +11,7 @@ export async function loadEstimate(entry) {
   const [compiler, heap] = await Promise.all([loadCompiler(), loadHeap()]);
   return (source, args, region) => {
     const request = { source, schedule: 'reference', constants: [], modules: [], sharedMemory: heap.isShared };
-    const admission = new Admission(new Program(compiler, heap, request), args, region, true);
+    const admission = Admission.of(new Program(compiler, heap, request), args, { region, isPlan: true });
     admission.release();
     return admission.operations;
   };

@@ -1,3 +1,4 @@
+import { describe as describeBuffer, locate } from '../../dist/compiler/descriptor.js';
 import { seededRandom } from '../wrapper/helpers.js';
 import { instantiate } from './instantiate.js';
 
@@ -66,22 +67,11 @@ test('the heap reaches almost 4 GB', () => {
 });
 
 test('a descriptor has the layout of halide_buffer_t', () => {
-  const { exports, memory } = instantiate();
-  const slots = exports.arguments_create(2, 1);
-  const dimensions = exports.arguments_describe(slots, 1, 2, 32, 3);
-  exports.arguments_place(slots, 1, 0xfff00000);
-  const [descriptor] = new Uint32Array(memory.buffer, slots + 8);
+  const words = new Uint32Array(20);
+  const memory = new DataView(words.buffer);
+  describeBuffer(memory, 8, { type: 'f32', extents: ['w', 'h'] }, [5, 7]);
+  locate(memory, 8, 0xfff00000, [1, 6]);
   const float32 = 2 | (32 << 8) | (1 << 16);
-  expect([...new Uint32Array(memory.buffer, descriptor, 10)]).toEqual([
-    0,
-    0,
-    0,
-    0xfff00000,
-    0,
-    0,
-    float32,
-    3,
-    dimensions,
-    0,
-  ]);
+  expect([...words.subarray(2, 12)]).toEqual([0, 0, 0, 0xfff00000, 0, 0, float32, 2, 48, 0]);
+  expect([...words.subarray(12)]).toEqual([0, 5, 1, 0, 0, 7, 6, 0]);
 });

@@ -2,7 +2,7 @@
 #ifndef AMBRO_EXPORT_BUFFER_H
 #define AMBRO_EXPORT_BUFFER_H
 
-#include "../descriptor.h"
+#include "descriptor.h"
 
 #include <stdbool.h>
 #include <stdint.h>

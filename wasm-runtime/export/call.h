@@ -5,23 +5,9 @@
 #ifndef AMBRO_EXPORT_CALL_H
 #define AMBRO_EXPORT_CALL_H
 
+#include "../frame.h"
 #include "buffer.h"
 #include "scratch.h"
-
-enum { FINDING_COUNT = 32, FRAME_HEADER_BYTES = 64 };
-
-// As in js/export/format.ts. A positive code is the guard's.
-enum {
-  CODE_OK = 0,
-  CODE_DESCRIPTOR = -1,
-  CODE_TYPE = -2,
-  CODE_MIN = -3,
-  CODE_EXTENT = -4,
-  CODE_HOST = -5,
-  CODE_PARAM = -6,
-  CODE_OVERLAP = -7,
-  CODE_MEMORY = -8,
-};
 
 typedef union {
   Buffer *buffer;
@@ -31,16 +17,8 @@ typedef union {
 typedef struct {
   Buffer *given;
   Buffer own; // what the guard and the kernel see
-  Dimension dim[MAX_DIMENSIONS];
+  Dimension dim[AMBRO_MAX_DIMENSIONS];
 } Port;
-
-// The start of a kernel's frame.
-typedef struct {
-  uint32_t status;
-  Slot *arguments;
-  uint32_t is_parallel;
-  uint32_t steps_finished;
-} Frame;
 
 typedef struct {
   double findings[FINDING_COUNT]; // first, for the loader; or the header of a frame that failed

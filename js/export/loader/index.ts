@@ -2,18 +2,20 @@
 // check arguments alike, and `ambrotype build` copies the bundle.
 
 import type * as NodeFiles from 'node:fs/promises';
-import type { Outputs } from '../../targets/wasm/call.js';
+import { bufferReader } from '../../buffers/forms.js';
 import { AmbrotypeError, badArgument, causedBy } from '../../errors.js';
 import { importFromNode, isNode, lazily } from '../../host.js';
-import { checkOptions, isObject } from '../../options.js';
+import { checkOptions } from '../../options.js';
 import { declareParam } from '../../compiler/params.js';
 import type { Signature } from '../../compiler/program.js';
-import { type Steps, finishInTurn, finishNow } from '../../run/turns.js';
+import { type Outputs, type PortReader, checkArguments, wholePort } from '../../run/arguments.js';
+import { RUN_RULES, type RunOptions } from '../../run/options.js';
+import { type Steps, finishNow } from '../../run/steps.js';
+import { finishInTurn } from '../../run/turns.js';
+import type { Heap } from '../../targets/wasm/heap.js';
 import type { Description } from '../description.js';
-import { checkArguments } from './arguments.js';
 import { Memory } from './memory.js';
 import { type Exports, type Instance, Run } from './run.js';
-import type { RunOptions } from './types.js';
 
 export { AmbrotypeError };
 
@@ -23,10 +25,11 @@ interface Pipeline {
   runSync(args?: unknown, options?: RunOptions): Outputs;
 }
 
-const RUN_RULES = {
-  signal: { wanted: 'an AbortSignal', accepts: (value: unknown) => isObject(value) && 'throwIfAborted' in value },
-  onProgress: { wanted: 'a function', accepts: (value: unknown) => typeof value === 'function' },
-};
+/** The readers ask a heap only whether an array lies in it, and no caller's array lies in a loader's memory. */
+const NO_HEAP = { owns: () => false } as unknown as Heap;
+
+const readPort: PortReader = (declaration, _, given) =>
+  wholePort(declaration, bufferReader(NO_HEAP, declaration)(given));
 
 /** In workerd a request may not wait for another, and one that is dropped would never leave the queue. */
 const isEdgeWorker = 'WebSocketPair' in globalThis;
@@ -90,17 +93,19 @@ function signatureOf({ inputs, params, outputs }: Description): Signature {
 
 function pipelineOf(instance: Instance): Pipeline {
   const signature = signatureOf(instance.description);
+  const { inputs, outputs, params } = signature;
+  const declared = { ...signature, names: new Set([...inputs, ...outputs, ...params].map(({ name }) => name)) };
   const stepsOf = (args: unknown, options: RunOptions): Steps<Outputs> => {
     checkOptions(options, RUN_RULES);
     options.signal?.throwIfAborted();
-    return new Run(instance, checkArguments(signature, args), { ...options }).steps();
+    return new Run(instance, checkArguments(declared, args, readPort), { ...options }).steps();
   };
   return {
     signature: structuredClone(signature),
     runSync: (args = {}, options = {}) => finishNow(stepsOf(args, options)),
     async run(args = {}, options = {}) {
       const steps = stepsOf(args, options);
-      return isEdgeWorker ? finishNow(steps) : finishInTurn(steps, options.signal);
+      return isEdgeWorker ? finishNow(steps) : finishInTurn(instance.memory, steps, options.signal);
     },
   };
 }

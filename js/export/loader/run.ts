@@ -1,19 +1,27 @@
 // One run: asks the module for the outputs' extents, copies in, runs the kernel in slices and copies out.
 
-import { type Copy, PIECE_ELEMENTS, type Side } from '../../buffers/copy.js';
+import { Copy, type Side } from '../../buffers/copy.js';
 import { ELEMENTS, type TypedArray } from '../../buffers/element-types.js';
-import { MAX_DIMENSIONS, type Numbers, areEqual, elementCount, show } from '../../buffers/geometry.js';
-import type { Outputs } from '../../targets/wasm/call.js';
-import type { BufferDeclaration } from '../../compiler/binding.js';
-import { AmbrotypeError, badArgument, causedBy, outOfMemory, refusedBy, stageOutOfMemory } from '../../errors.js';
-import { now } from '../../host.js';
+import { type Numbers, denseStrides, elementCount } from '../../buffers/geometry.js';
+import { FreshResult, outputsOf } from '../../buffers/result.js';
+import { FINDING_COUNT, STATUS_OUT_OF_MEMORY } from '../../compiler/abi.js';
+import { ROOM_FOR_DESCRIPTOR, describe, locate, shapeAt } from '../../compiler/descriptor.js';
 import type { Scalar } from '../../compiler/params.js';
-import type { Steps } from '../../run/turns.js';
+import {
+  type AmbrotypeError,
+  causedBy,
+  outOfMemory,
+  refusedBy,
+  stageOutOfMemory,
+  stateOutOfMemory,
+} from '../../errors.js';
+import { now } from '../../host.js';
+import { type Checked, type Outputs, type Port, checkOutputShapes, checkStillThere } from '../../run/arguments.js';
+import type { RunOptions } from '../../run/options.js';
+import { type Steps, pacedCopies } from '../../run/steps.js';
 import type { Description } from '../description.js';
-import type { Checked } from './arguments.js';
 import type { Memory } from './memory.js';
-import { type Port, chooseStrides, copiesOf, resultOf } from './staging.js';
-import type { RunOptions } from './types.js';
+import { chooseStrides, copiesOf } from './staging.js';
 
 /** See wasm-runtime/export/call.c. A call's address is also that of the guard's findings. */
 export interface Exports {
@@ -28,17 +36,6 @@ export interface Instance {
   readonly memory: Memory;
   readonly exports: Exports;
 }
-
-// A halide_buffer_t in 32-bit words, with its dimensions behind it.
-const HOST_WORD = 3;
-const TYPE_WORD = 6;
-const HEAD_WORDS = 10;
-const DIMENSION_WORDS = 4;
-const DESCRIPTOR_WORDS = HEAD_WORDS + MAX_DIMENSIONS * DIMENSION_WORDS;
-const ONE_LANE = 1 << 16;
-const FINDING_COUNT = 32;
-/** The status of a kernel's frame, whose header then takes the place of the findings. */
-const OUT_OF_MEMORY = 2;
 
 /** A slice that is shorter than this takes twice the tasks next time. */
 const SHORT_SLICE_MS = 1;
@@ -58,21 +55,26 @@ export class Run {
 
   *steps(): Steps<Outputs> {
     const { description, memory } = this.#instance;
-    const firstOutput = description.inputs.length;
+    const { inputs, outputs } = this.#checked;
+    const ports = [...inputs, ...outputs];
     try {
-      const ports = yield* this.#query();
+      yield* this.#query(ports);
       const staged = chooseStrides(description, ports).map((stride, index) => this.#stage(index, ports[index], stride));
-      yield* this.#copy(ports.slice(0, firstOutput).flatMap((port, index) => copiesOf(port, staged[index], 'in')));
+      yield* this.#copy(inputs.flatMap((input, index) => copiesOf(input, staged[index], 'in')));
       yield* this.#call();
-      const copies: Copy[][] = [];
-      const results = ports.slice(firstOutput).map((port, index) => {
-        const side = staged[firstOutput + index];
-        copies.push(copiesOf(port, side, 'out'));
-        return [port.declaration.name, resultOf(port, side, copies[index])] as const;
+      const fresh: FreshResult[] = [];
+      const copies = outputs.flatMap((output, index) => {
+        const { declaration, whole, result } = output;
+        const side = staged[inputs.length + index];
+        const toViews = copiesOf(output, side, 'out');
+        if (result) return toViews;
+        const store = new FreshResult(declaration, whole);
+        fresh.push(store);
+        return [...toViews, new Copy(whole, side, { store, offset: 0, stride: denseStrides(whole) })];
       });
-      yield* this.#copy(copies.flat());
+      yield* this.#copy(copies);
       this.#options.onProgress?.(1);
-      return Object.fromEntries(results);
+      return outputsOf(outputs, fresh);
     } finally {
       for (const address of this.#blocks) memory.free(address);
     }
@@ -85,45 +87,31 @@ export class Run {
     return address;
   }
 
-  #wordsOf(index: number): Int32Array {
-    return new Int32Array(this.#instance.memory.wasm.buffer, this.#descriptors[index], DESCRIPTOR_WORDS);
-  }
-
-  #describe(index: number, { type, extents }: BufferDeclaration, shape: Numbers, stride: Numbers, host: number): void {
-    const { code, bytes } = ELEMENTS[type];
-    const words = this.#wordsOf(index).fill(0);
-    words[HOST_WORD] = host;
-    words.set([code | ((8 * bytes) << 8) | ONE_LANE, extents.length, words.byteOffset + 4 * HEAD_WORDS], TYPE_WORD);
-    for (const [dimension, extent] of shape.entries()) {
-      words.set([0, extent, stride[dimension]], HEAD_WORDS + dimension * DIMENSION_WORDS);
-    }
+  get #fields(): DataView {
+    return new DataView(this.#instance.memory.wasm.buffer);
   }
 
   /** With no hosts, a call makes the guard's checks and fills in the outputs' extents. */
-  *#query(): Steps<Port[]> {
-    const { inputs, outputs } = this.#instance.description;
-    const { buffers } = this.#checked;
-    const declarations = [...inputs, ...outputs];
-    this.#descriptors = declarations.map(() => this.#allocate(4 * DESCRIPTOR_WORDS, 'the arguments'));
-    for (const [index, declaration] of declarations.entries()) {
-      this.#describe(index, declaration, buffers[index]?.shape ?? [], [], 0);
-    }
-    yield* this.#call();
-    return declarations.map((declaration, index) => {
-      const words = this.#wordsOf(index);
-      const shape = declaration.extents.map((_, dimension) => words[HEAD_WORDS + dimension * DIMENSION_WORDS + 1]);
-      const supplied = buffers[index];
-      if (!supplied || areEqual(supplied.shape, shape)) return { declaration, shape, supplied };
-      throw badArgument(`the shape of '${declaration.name}'`, show(shape), supplied.shape);
+  *#query(ports: readonly Port[]): Steps<void> {
+    this.#descriptors = ports.map(({ declaration, whole }) => {
+      const descriptor = this.#allocate(ROOM_FOR_DESCRIPTOR, 'the arguments');
+      new Uint8Array(this.#fields.buffer, descriptor, ROOM_FOR_DESCRIPTOR).fill(0);
+      describe(this.#fields, descriptor, declaration, whole);
+      return descriptor;
     });
+    yield* this.#call();
+    for (const [index, port] of ports.entries()) {
+      port.whole = shapeAt(this.#fields, this.#descriptors[index], port.declaration);
+    }
+    checkOutputShapes(this.#checked);
   }
 
-  #stage(index: number, { declaration, shape }: Port, stride: Numbers): Side {
+  #stage(index: number, { declaration, whole }: Port, stride: Numbers): Side {
     const { wasm } = this.#instance.memory;
     const { array, bytes } = ELEMENTS[declaration.type];
-    const length = elementCount(shape);
+    const length = elementCount(whole);
     const host = this.#allocate(length * bytes, declaration.name);
-    this.#describe(index, declaration, shape, stride, host);
+    locate(this.#fields, this.#descriptors[index], host, stride);
     const store = {
       // The memory may have grown since the last use.
       get data(): TypedArray {
@@ -133,18 +121,10 @@ export class Run {
     return { store, offset: 0, stride };
   }
 
-  *#copy(copies: readonly Copy[]): Steps<void> {
-    const views = this.#checked.buffers.flatMap((buffer) => buffer?.views ?? []);
-    let sincePause = PIECE_ELEMENTS;
-    for (const copy of copies) {
-      for (; copy.left > 0; sincePause += copy.step()) {
-        if (sincePause < PIECE_ELEMENTS) continue;
-        sincePause = 0;
-        yield;
-        this.#options.signal?.throwIfAborted();
-        for (const view of views) view.checkStillThere();
-      }
-    }
+  #copy(copies: readonly Copy[]): Steps<void> {
+    return pacedCopies(copies, () => {
+      checkStillThere(this.#checked.views, this.#options.signal);
+    });
   }
 
   *#call(): Steps<void> {
@@ -153,7 +133,7 @@ export class Run {
     const args: Scalar[] = [...this.#descriptors];
     args.splice(description.inputs.length, 0, ...this.#checked.params);
     const call = trapped(() => exports.start(...args)) >>> 0;
-    if (call === 0) throw new AmbrotypeError('memory', "out of memory: no room for the pipeline's state");
+    if (call === 0) throw stateOutOfMemory();
     let findings: Float64Array;
     let code: number;
     try {
@@ -189,7 +169,8 @@ function trapped(action: () => number): number {
 /** The loader has made the driver's other checks itself, so a negative code can only mean a lack of memory. */
 function refusal({ checks }: Description, code: number, findings: Float64Array): AmbrotypeError {
   if (code > 0) return refusedBy(checks[code - 1], (index) => findings[index]);
+  // The header of a frame that has failed takes the place of the findings.
   const [status] = new Uint32Array(findings.buffer);
-  if (status === OUT_OF_MEMORY) return stageOutOfMemory(findings.buffer, 0);
-  return new AmbrotypeError('memory', "out of memory: no room for the pipeline's state");
+  if (status === STATUS_OUT_OF_MEMORY) return stageOutOfMemory(findings.buffer, 0);
+  return stateOutOfMemory();
 }

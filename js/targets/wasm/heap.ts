@@ -1,14 +1,19 @@
 // The calling thread's side of the memory that the runtime and all generated modules share.
 
+import { nudgeCollector } from '../../buffers/collector.js';
 import { ELEMENTS, ELEMENT_TYPES, type ElementType, type Store, type TypedArray } from '../../buffers/element-types.js';
 import { causedBy, outOfMemory } from '../../errors.js';
-import { lazily, loadHost, loadModule } from '../../host.js';
+import { afterwards, lazily, loadHost, loadModule } from '../../host.js';
 import { Runtime } from './instance.js';
 
 const PAGE_BYTES = 65536;
 const MOST_PAGES = 65536;
 const FEWEST_PAGES = 1024;
 const MOST_BYTES = 2 ** 32 - 1;
+/** A memory of this size is worth the 50 ms or so that the next run will need to start its workers and touch its pages. */
+const LARGE_BYTES = 128 << 20;
+/** The heap is idle once it has freed nothing from one look to the next. */
+const LOOK_INTERVAL_MS = 1000;
 
 /** The whole heap as one array. */
 class HeapStore implements Store {
@@ -29,20 +34,29 @@ class HeapStore implements Store {
 }
 
 export class Heap {
-  readonly stores: Readonly<Record<ElementType, Store>>;
+  stores = this.#createStores();
+  /** Called when a new memory has taken the old one's place. */
+  onRenewal: (() => void) | undefined;
   /** A shared memory has a new buffer after each growth, and the old ones stay valid. */
   readonly #buffers = new WeakSet<ArrayBufferLike>();
   #bytes: Uint8Array = new Uint8Array();
   #fields: DataView = new DataView(new ArrayBuffer(0));
+  /** How many blocks are out from `allocate` and `allocateZeros`. */
+  #blocks = 0;
+  #frees = 0;
+  #isWatched = false;
+  #hasSeenLargeBuffers = false;
 
   constructor(
-    readonly runtime: Runtime,
+    public runtime: Runtime,
     readonly isShared: boolean,
     /** The size that the host agreed to. It may yet refuse to grow so far. */
     readonly mostBytes: number,
-  ) {
+  ) {}
+
+  #createStores(): Readonly<Record<ElementType, Store>> {
     const stores = ELEMENT_TYPES.map((type) => [type, new HeapStore(this, type)]);
-    this.stores = Object.fromEntries(stores) as Heap['stores'];
+    return Object.fromEntries(stores) as Record<ElementType, Store>;
   }
 
   #refresh(): void {
@@ -79,11 +93,59 @@ export class Heap {
   }
 
   allocate(bytes: number, purpose: string): number {
-    return this.adopt(bytes <= MOST_BYTES ? this.runtime.exports.heap_allocate(bytes) : 0, bytes, purpose);
+    const address = this.adopt(bytes <= MOST_BYTES ? this.runtime.exports.heap_allocate(bytes) : 0, bytes, purpose);
+    this.#blocks++;
+    return address;
+  }
+
+  /** For small blocks. */
+  allocateZeros(bytes: number, purpose: string): number {
+    const address = this.adopt(this.runtime.exports.heap_allocate_zeroed(bytes), bytes, purpose);
+    this.#blocks++;
+    return address;
   }
 
   free(address: number): void {
     this.runtime.exports.heap_free(address);
+    this.#blocks--;
+    this.#frees++;
+    if (!this.#isWatched) this.#watch();
+  }
+
+  /** Takes the size of a run's buffers. Large ones may soon be garbage, which an idle process would keep. */
+  noteBuffers(bytes: number): void {
+    this.#hasSeenLargeBuffers ||= bytes > LARGE_BYTES;
+  }
+
+  #watch(): void {
+    const frees = this.#frees;
+    this.#isWatched = true;
+    afterwards(LOOK_INTERVAL_MS, () => {
+      this.#isWatched = false;
+      if (this.#frees === frees) this.#giveBack();
+      else this.#watch();
+    });
+  }
+
+  #giveBack(): void {
+    const isWasted = this.#blocks === 0 && this.runtime.memory.buffer.byteLength > LARGE_BYTES;
+    if (isWasted) this.#renew();
+    if (isWasted || this.#hasSeenLargeBuffers) nudgeCollector();
+    this.#hasSeenLargeBuffers = false;
+  }
+
+  /** A memory cannot shrink, so it is replaced. Guards and kernels keep their code, and are linked again at need. */
+  #renew(): void {
+    try {
+      const [memory, mostBytes] = createMemory(this.isShared);
+      if (mostBytes < this.mostBytes) return;
+      this.runtime = new Runtime(this.runtime.module, memory);
+    } catch {
+      return; // The host has no room for both, so the old one stays.
+    }
+    this.stores = this.#createStores();
+    this.#refresh();
+    this.onRenewal?.();
   }
 }
 

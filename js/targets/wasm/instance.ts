@@ -6,12 +6,9 @@ import { now } from '../../host.js';
 export interface RuntimeExports {
   readonly __stack_pointer: { value: number };
   heap_allocate(bytes: number): number;
+  heap_allocate_zeroed(bytes: number): number;
   heap_free(address: number): void;
   journal_recover(stack: number, stackBytes: number): void;
-  arguments_create(buffers: number, params: number): number;
-  arguments_describe(args: number, index: number, typeCode: number, bits: number, dimensions: number): number;
-  arguments_place(args: number, index: number, host: number): void;
-  arguments_findings(): number;
   job_start(
     kernel: number,
     args: number,
@@ -21,6 +18,7 @@ export interface RuntimeExports {
     isOffloaded: boolean,
   ): number;
   job_work(job: number, ms: number, maySleep: boolean): void;
+  job_listen(): void;
   job_cancel(job: number): void;
   job_fail(job: number): void;
   job_is_finished(job: number): number;
@@ -50,6 +48,7 @@ export class Runtime {
   /** Called when this thread has long been waiting for another. */
   onStall: (() => void) | undefined;
   readonly #stackTop: number;
+  readonly #instances = new WeakMap<WebAssembly.Module, unknown>();
   #job = 0;
 
   /** Every thread but the first needs a stack of its own. */
@@ -82,6 +81,14 @@ export class Runtime {
   /** A trap leaves the stack where it was. */
   resetStack(): void {
     this.exports.__stack_pointer.value = this.#stackTop;
+  }
+
+  /** The one instance of a guard or a kernel that this thread keeps. */
+  instanceOf(module: WebAssembly.Module): unknown {
+    const instance = this.#instances.get(module);
+    if (instance) return instance;
+    this.#instances.set(module, this.link(module));
+    return this.#instances.get(module);
   }
 
   /** Instantiates a guard or a kernel. */

@@ -6,7 +6,6 @@ import {
   compileModule,
 } from '../../compiler/binding.js';
 import { AmbrotypeError } from '../../errors.js';
-import type { KernelExports, Runtime } from './instance.js';
 
 export type KernelRequest = Request & { readonly layouts: Int32Array };
 
@@ -19,11 +18,15 @@ const MOST_UNTRUSTED_RISE = 1.5;
 
 let lastId = 0;
 
+/** On one thread, for a program that has no code yet. */
+export function guessMs(operations: number): number {
+  return operations * FIRST_MS_PER_OPERATION;
+}
+
 /** The code for one program, schedule and set of layouts. */
 export class Kernel {
   readonly id = ++lastId;
   readonly module: WebAssembly.Module;
-  readonly exports: KernelExports;
   readonly frameBytes: number;
   readonly localBytes: number;
   readonly steps: number;
@@ -33,12 +36,10 @@ export class Kernel {
 
   constructor(
     readonly compiler: Compiler,
-    runtime: Runtime,
     readonly request: KernelRequest,
     { report, bytes }: Result<GenerateReport>,
   ) {
     this.module = compileModule(bytes);
-    this.exports = runtime.link(this.module) as KernelExports;
     this.frameBytes = report.frameBytes;
     this.localBytes = report.localBytes;
     this.steps = report.steps;

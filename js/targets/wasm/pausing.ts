@@ -1,16 +1,14 @@
 // Lets the calling thread leave a kernel in the middle of a task, where it has no worker to leave the task to.
 
-import type { Kernel } from './kernel.js';
+import { PAUSED } from '../../compiler/abi.js';
 import type { KernelExports } from './instance.js';
-import { SLICE_MS } from '../../run/turns.js';
+import { SLICE_MS } from '../../run/steps.js';
 
 export interface PausingExports extends KernelExports {
   /** In instructions. A call returns once it is negative, and the next goes on from there. */
   readonly fuel: { value: number };
 }
 
-/** As in wasm-runtime/job.c. */
-const PAUSED = -1;
 /** A few milliseconds of scalar code that the engine has yet to optimize. */
 const FUEL_PER_CALL = 1 << 22;
 
@@ -21,7 +19,7 @@ export class PausingKernel implements KernelExports {
 
   /** `instance` is a new one, since that of an aborted run is still paused. */
   constructor(
-    readonly kernel: Kernel,
+    readonly plain: KernelExports,
     instance: unknown,
     readonly expectedMs: number,
   ) {
@@ -39,7 +37,7 @@ export class PausingKernel implements KernelExports {
   tasks(frame: number, local: number, first: number, end: number): boolean {
     const { fuel } = this.#pausing;
     fuel.value = FUEL_PER_CALL;
-    (this.#mayTasksBeLong ? this.#pausing : this.kernel.exports).tasks(frame, local, first, end);
+    (this.#mayTasksBeLong ? this.#pausing : this.plain).tasks(frame, local, first, end);
     return fuel.value < 0;
   }
 }

@@ -1,13 +1,13 @@
 // Runs a kernel that reports what it does, on the calling thread. See "Traces" in docs/abi.md.
 
 import type { Call } from './call.js';
+import { FRAME_ARGUMENTS } from '../../compiler/abi.js';
 import { type StageDescription, compileModule } from '../../compiler/binding.js';
 import { AmbrotypeError, causedBy, stageOutOfMemory } from '../../errors.js';
 import type { Kernel } from './kernel.js';
 import type { PausingExports } from './pausing.js';
-import { isIntegerIn } from '../../options.js';
 import type { Program } from '../../compiler/program.js';
-import { finishNow } from '../../run/turns.js';
+import { finishNow } from '../../run/steps.js';
 
 export interface TraceOptions {
   /** A longer trace is refused. The default is 1,000,000. */
@@ -45,15 +45,9 @@ export interface Trace {
   readonly events: readonly TraceEvent[];
 }
 
-export const TRACE_RULES = {
-  maxEvents: { wanted: 'a whole number, at most 10,000,000', accepts: (value: unknown) => isIntegerIn(value, 0, 1e7) },
-  points: { wanted: 'true or false', accepts: (value: unknown) => typeof value === 'boolean' },
-};
-
 const KINDS = ['task', 'taskEnd', 'keep', 'discard', 'vector', 'compute', 'load'] as const;
 /** A loop that reads nothing makes no events, so the work has a limit of its own. */
 const MOST_OPERATIONS = 2e9;
-const ARGUMENTS_OFFSET = 4;
 
 function tooLong(amount: string): AmbrotypeError {
   return new AmbrotypeError('limit', `the trace would take over ${amount}: trace a smaller image`);
@@ -131,7 +125,7 @@ export function traceKernel({ compiler, heap }: Program, kernel: Kernel, call: C
   decoder.next();
   const blocks = new Set<number>();
   const reserve = (old: number, size: number): number => {
-    if (blocks.delete(old >>> 0)) heap.free(old);
+    if (blocks.delete(old >>> 0)) heap.runtime.exports.heap_free(old);
     const address = heap.runtime.exports.heap_allocate(size) >>> 0;
     blocks.add(address);
     return address;
@@ -148,7 +142,7 @@ export function traceKernel({ compiler, heap }: Program, kernel: Kernel, call: C
     const isSpent = (): boolean => pauses && code.fuel.value < 0;
     const frame = reserveZeros(report.frameBytes);
     const local = reserveZeros(report.localBytes);
-    heap.fields.setUint32(frame + ARGUMENTS_OFFSET, call.address, true);
+    heap.fields.setUint32(frame + FRAME_ARGUMENTS, call.address, true);
     for (let tasks = -1; tasks !== 0;) {
       tasks = code.advance(frame, local);
       if (tasks !== 0) code.tasks(frame, local, 0, tasks);
@@ -158,7 +152,7 @@ export function traceKernel({ compiler, heap }: Program, kernel: Kernel, call: C
   } catch (error) {
     throw error instanceof AmbrotypeError ? error : causedBy('internal', 'the generated code trapped', error);
   } finally {
-    for (const address of blocks) heap.free(address);
+    for (const address of blocks) heap.runtime.exports.heap_free(address);
   }
 
   const eventsByStage = report.stages.map((): TraceEvent[] => []);

@@ -7,10 +7,12 @@ import type { Decision, Tweak } from '../../compiler/binding.js';
 import { AmbrotypeError } from '../../errors.js';
 import { now } from '../../host.js';
 import { Kernel, type KernelRequest } from './kernel.js';
-import type { Program } from '../../compiler/program.js';
-import { type Manner, runKernel } from './job.js';
-import type { Pool } from './pool.js';
-import { type Steps, finishInTurn } from '../../run/turns.js';
+import { Crew } from './crew.js';
+import { aliasesOf } from '../../buffers/overlap.js';
+import type { RunOptions } from '../../run/options.js';
+import { type Steps, finishInSlices } from '../../run/steps.js';
+import { finishInTurn, inTurn } from '../../run/turns.js';
+import type { WasmTarget } from './target.js';
 
 /** A smaller gain may be noise. */
 const WINNING_RATIO = 0.97;
@@ -46,10 +48,9 @@ export class Tuner {
   readonly #leastMs = new Map<Kernel, number>();
 
   constructor(
-    readonly program: Program,
-    readonly pool: Pool,
+    readonly target: WasmTarget,
     readonly call: Call,
-    readonly manner: Manner,
+    readonly options: RunOptions,
     readonly deadline: number,
   ) {
     this.#searchEnd = this.#start + (deadline - this.#start) * SEARCH_SHARE;
@@ -57,10 +58,12 @@ export class Tuner {
 
   /** Gives the original, unless another kernel has beaten it. */
   async improveOn(original: Kernel): Promise<Kernel> {
-    const { program, call, manner } = this;
+    const { target, call, options } = this;
+    const { program } = target;
     call.divertOutputs();
     call.place(original);
-    await finishInTurn(call.copy('in', manner.signal), manner.signal);
+    const uses = { reads: aliasesOf(call.admission.views), writes: [] };
+    await inTurn(uses, options.signal, () => finishInSlices(call.copy('in', options.signal)));
     this.#modulesSeen.push(program.compiler.generate(original.request).bytes);
 
     const automatic = { ...original.request, schedule: 'auto' };
@@ -68,7 +71,7 @@ export class Tuner {
     const best = await this.#descend(start, automatic, original);
     // By now both have been optimized, so this duel is the fairest.
     const isBetter = best !== original && (await this.#beats(best, original, this.deadline));
-    manner.onProgress?.(1);
+    options.onProgress?.(1);
     return isBetter ? best : original;
   }
 
@@ -80,7 +83,7 @@ export class Tuner {
     let tweaks = automatic.tweaks ?? [];
     for (let before: Kernel | undefined; before !== champion;) {
       before = champion;
-      const { decisions } = this.program.compiler.generate({ ...automatic, tweaks, explain: true }).report;
+      const { decisions } = this.target.program.compiler.generate({ ...automatic, tweaks, explain: true }).report;
       for (const [stage, kind, rank] of inOrderOfPromise(decisions)) {
         if (now() >= this.#searchEnd) return champion;
         const others = tweaks.filter((tweak) => tweak[0] !== stage || tweak[1] !== kind);
@@ -95,10 +98,10 @@ export class Tuner {
   /** Gives nothing if the code has been seen before, or is past a limit. */
   #build(request: KernelRequest): Kernel | undefined {
     try {
-      const result = this.program.compiler.generate(request);
+      const result = this.target.program.compiler.generate(request);
       if (this.#modulesSeen.some((bytes) => areEqual(bytes, result.bytes))) return undefined;
       this.#modulesSeen.push(result.bytes);
-      return new Kernel(this.program.compiler, this.program.heap.runtime, request, result);
+      return new Kernel(this.target.program.compiler, request, result);
     } catch (error) {
       if (error instanceof AmbrotypeError && error.code === 'limit') return undefined;
       throw error;
@@ -117,12 +120,13 @@ export class Tuner {
     let settledAt = now() + SETTLING_MS;
     for (let round = 0; round === 0 || (now() < end && (round < LEAST_ROUNDS || now() < settledAt)); round++) {
       for (const [side, kernel] of kernels.entries()) {
-        const ms = await finishInTurn(this.#time(kernel, this.#limitFor(kernels)), this.manner.signal);
+        const queue = this.target.queueFor(this.call.admission);
+        const ms = await finishInTurn(queue, this.#time(kernel, this.#limitFor(kernels)), this.options.signal);
         this.#leastMs.set(kernel, Math.min(this.#leastMs.get(kernel) ?? Infinity, ms));
         if (ms < least[side] * WINNING_RATIO) settledAt = now() + SETTLING_MS;
         least[side] = Math.min(least[side], ms);
       }
-      this.manner.onProgress?.(Math.min((now() - this.#start) / Math.max(this.deadline - this.#start, 1), 0.99));
+      this.options.onProgress?.(Math.min((now() - this.#start) / Math.max(this.deadline - this.#start, 1), 0.99));
     }
     return least[0] < least[1] * WINNING_RATIO;
   }
@@ -138,11 +142,16 @@ export class Tuner {
     const onProgress = (): void => {
       if (now() - start > limitMs) throw new OutOfTime();
     };
-    const workload = { address: this.call.address, operations: this.call.operations, freshResults: [] };
+    const { pool, manner } = this.target;
+    const { address, operations, rows } = this.call;
+    const workload = { address, operations, rows, hasSchedule: false };
     let runs = 0;
     try {
       for (; now() - start < LEAST_SAMPLE_MS || runs === 0; runs++) {
-        yield* runKernel(this.pool, kernel, workload, { ...this.manner, onProgress });
+        yield* new Crew(pool, manner, { signal: this.options.signal, onProgress }, kernel, workload).finish(
+          kernel,
+          workload,
+        );
       }
     } catch (error) {
       if (error instanceof OutOfTime || (error instanceof AmbrotypeError && error.code === 'memory')) return Infinity;

@@ -1,6 +1,6 @@
 // A run's buffers as the device needs to see them: already there, or layers of the caller's arrays.
 
-import type { Port } from '../../run/admission.js';
+import type { Port } from '../../run/arguments.js';
 import { Copy } from '../../buffers/copy.js';
 import { createArray } from '../../buffers/element-types.js';
 import type { Supplied } from '../../buffers/forms.js';
@@ -11,7 +11,7 @@ import { AmbrotypeError } from '../../errors.js';
 import type { Program } from '../../compiler/program.js';
 import { viewOrigins } from '../../run/region.js';
 import type { Heap } from '../wasm/heap.js';
-import type { Steps } from '../../run/turns.js';
+import { type Steps, pacedCopies } from '../../run/steps.js';
 import { DeviceBuffer } from './device-buffer.js';
 import type { Device } from './device.js';
 import { type Box, Slab, portLayout } from './slab.js';
@@ -62,10 +62,7 @@ export function* snapshotOf(host: HostBuffer): Steps<HostBuffer> {
     const { shape } = layer.box;
     const store = { data: createArray(host.type, elementCount(shape), 'a copy of an input') };
     const snapshot = { store, offset: 0, stride: denseStrides(shape), box: layer.box };
-    for (const copy = new Copy(shape, layer, snapshot); copy.left > 0; yield) {
-      host.check();
-      copy.step();
-    }
+    yield* pacedCopies([new Copy(shape, layer, snapshot)], host.check);
     layers.push(snapshot);
   }
   return { ...host, layers };

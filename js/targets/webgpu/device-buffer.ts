@@ -3,8 +3,9 @@ import { CHANNEL, type Numbers, denseStrides, show } from '../../buffers/geometr
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { FreshResult } from '../../buffers/result.js';
 import { AmbrotypeError } from '../../errors.js';
-import { type Steps, finishInTurn } from '../../run/turns.js';
-import type { Device } from './device.js';
+import type { Steps } from '../../run/steps.js';
+import { finishInTurn } from '../../run/turns.js';
+import { type Device, GPU_QUEUE } from './device.js';
 import { drawTo } from './draw.js';
 import { Slab, portLayout, wholeBox } from './slab.js';
 import { download } from './transfer.js';
@@ -64,20 +65,20 @@ export class DeviceBuffer {
   /** A copy in ordinary memory. */
   async read(): Promise<PixelBuffer> {
     this.checkUsable('the buffer');
-    return finishInTurn(this.#read(), undefined);
+    return finishInTurn(GPU_QUEUE, this.#read());
   }
 
   /** Shows `u8` grey, grey and alpha, RGB or RGBA on a canvas, which it resizes. Nothing is read back. */
   async draw(canvas: Canvas): Promise<void> {
     this.checkUsable('the buffer');
-    return finishInTurn(drawTo(canvas, this), undefined);
+    return finishInTurn(GPU_QUEUE, drawTo(canvas, this));
   }
 
   /** Frees it early, once the runs that were started before have settled. */
   dispose(): void {
     if (this.#isDisposed) return;
     this.#isDisposed = true;
-    void finishInTurn(this.#free(), undefined);
+    void finishInTurn(GPU_QUEUE, this.#free());
   }
 
   /** @internal */

@@ -4,11 +4,14 @@
 
 import { AmbrotypeError, causedBy } from '../../errors.js';
 import { breathe, isNode } from '../../host.js';
-import type { Steps } from '../../run/turns.js';
+import type { Steps } from '../../run/steps.js';
 import { Recycler } from './recycler.js';
 
 const ERROR_FILTERS = ['validation', 'out-of-memory', 'internal'] as const;
 const WASM_STILL_WORKS = "the 'wasm' target still works";
+
+/** All work on devices goes in the order of the calls, since any of it may use a buffer there. */
+export const GPU_QUEUE = Symbol('GPU');
 
 export class Device {
   readonly recycler: Recycler;

@@ -3,7 +3,7 @@
 import { CHANNEL, show } from '../../buffers/geometry.js';
 import { AmbrotypeError, badArgument } from '../../errors.js';
 import { isObject } from '../../options.js';
-import type { Steps } from '../../run/turns.js';
+import type { Steps } from '../../run/steps.js';
 import type { Canvas, DeviceBuffer } from './device-buffer.js';
 import type { Device } from './device.js';
 import { USAGES } from './recycler.js';

@@ -1,13 +1,14 @@
 // One run on the device: for each piece, it uploads the inputs, submits the work and reads the outputs back.
 
-import type { Admission, Port } from '../../run/admission.js';
+import type { Admission } from '../../run/admission.js';
+import { type Port, checkStillThere } from '../../run/arguments.js';
 import { areEqual, denseStrides } from '../../buffers/geometry.js';
 import { spansMeet } from '../../buffers/overlap.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { FreshResult } from '../../buffers/result.js';
 import { now } from '../../host.js';
-import type { RunOptions } from '../../pipeline.js';
-import type { Steps } from '../../run/turns.js';
+import type { RunOptions } from '../../run/options.js';
+import type { Steps } from '../../run/steps.js';
 import { hostBufferOf, residentOf, snapshotOf, wholeSlab } from './arguments.js';
 import { DeviceBuffer } from './device-buffer.js';
 import type { Device } from './device.js';
@@ -43,8 +44,7 @@ export class Job {
   }
 
   readonly #check = (): void => {
-    this.options.signal?.throwIfAborted();
-    this.admission.checkStillThere();
+    checkStillThere(this.admission.views, this.options.signal);
   };
 
   *toHost(pipelines: readonly GPUComputePipeline[]): Steps<PixelBuffer[]> {

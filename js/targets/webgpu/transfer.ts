@@ -3,7 +3,7 @@
 import { Copy, type Side } from '../../buffers/copy.js';
 import { ELEMENTS, type ElementType } from '../../buffers/element-types.js';
 import { outOfMemory } from '../../errors.js';
-import type { Steps } from '../../run/turns.js';
+import { type Steps, pacedCopies } from '../../run/steps.js';
 import type { Device } from './device.js';
 import { USAGES } from './recycler.js';
 import { type Box, type Slab, intersect } from './slab.js';
@@ -26,25 +26,21 @@ export interface HostBuffer {
   readonly type: ElementType;
   readonly layers: readonly Layer[];
   /** Called before each part of a copy. It throws if the copy must not go on. */
-  check(): void;
+  readonly check: () => void;
 }
 
-function* copyLayers(host: HostBuffer, slab: Slab, mapped: ArrayBuffer, direction: 'in' | 'out'): Steps<void> {
+function copyLayers(host: HostBuffer, slab: Slab, mapped: ArrayBuffer, direction: 'in' | 'out'): Steps<void> {
   const { array, bytes } = ELEMENTS[host.type];
   const store = { data: new array(mapped) };
   const stride = slab.strides.map((step) => step / bytes);
-  for (const layer of host.layers) {
+  const copies = host.layers.map((layer) => {
     const { origin, shape } = intersect(layer.box, slab.box);
     const skipped = origin.map((at, dimension) => (at - layer.box.origin[dimension]) * layer.stride[dimension]);
     const outside = { ...layer, offset: skipped.reduce((sum, elements) => sum + elements, layer.offset) };
     const inside = { store, offset: slab.byteOf(origin) / bytes, stride };
-    const copy = direction === 'in' ? new Copy(shape, outside, inside) : new Copy(shape, inside, outside);
-    while (copy.left > 0) {
-      host.check();
-      copy.step();
-      yield;
-    }
-  }
+    return direction === 'in' ? new Copy(shape, outside, inside) : new Copy(shape, inside, outside);
+  });
+  return pacedCopies(copies, host.check);
 }
 
 export function* upload(device: Device, host: HostBuffer, slab: Slab): Steps<Stored> {
