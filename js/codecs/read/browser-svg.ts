@@ -46,7 +46,7 @@ function sizeOfViewBox({ width, height, viewBox = '' }: Partial<Record<string, s
 
 export async function openSvg(file: EncodedFile, { limitPixels, signal }: ReadOptions): Promise<OpenImage> {
   const { name, bytes } = file;
-  const root = parseSvg(name, new TextDecoder().decode(bytes));
+  const root = await parseSvg(name, new TextDecoder().decode(bytes));
   const element = await loaded(
     file,
     Array.from(linksIn(root), ({ href }) => href),

@@ -100,9 +100,13 @@ async function decodeFile(
 }
 
 /** Only a JPEG waits to be told the size that is wanted. Browsers turn it upright themselves. */
-function openJpeg(file: EncodedFile, options: ReadOptions, colourSpace: ColourSpace | undefined): OpenImage {
+async function openJpeg(
+  file: EncodedFile,
+  options: ReadOptions,
+  colourSpace: ColourSpace | undefined,
+): Promise<OpenImage> {
   const { width = 0, height = 0, exif } = file.header;
-  const { orientation } = exifFacts(exif);
+  const { orientation } = await exifFacts(exif);
   const smaller = (hint?: SizeHint): SmallerJpeg | undefined =>
     typeof ImageDecoder === 'function' ? smallerJpeg(file, { orientation, surplus: 0 }, hint) : undefined;
   return {

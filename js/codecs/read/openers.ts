@@ -19,10 +19,13 @@ async function fileOf(name: string, given: Uint8Array, frame: number | undefined
   return { name, bytes, header: await readHeader(bytes, frame) };
 }
 
-function uprightResolution(resolution: Resolution | undefined, exif: Uint8Array | undefined): Resolution | undefined {
+async function uprightResolution(
+  resolution: Resolution | undefined,
+  exif: Uint8Array | undefined,
+): Promise<Resolution | undefined> {
   const stated = resolution && statedResolution(resolution);
   if (!stated || stated[0] === stated[1]) return stated;
-  const { orientation = 1 } = exifFacts(exif);
+  const { orientation = 1 } = await exifFacts(exif);
   return resolutionAfter(stated, { isTransposed: orientation >= FIRST_TRANSPOSING });
 }
 
@@ -42,5 +45,5 @@ export async function openBytes(
   const image = await (lacksEnd ? openUnendedJpeg(file, openFile) : openFile(file));
   // A TIFF's tags lie among its pixels, in the very form that EXIF has.
   const exif = format === 'TIFF' ? file.bytes : file.header.exif;
-  return { ...image, exif, pngText, packing, resolution: uprightResolution(resolution, exif) };
+  return { ...image, exif, pngText, packing, resolution: await uprightResolution(resolution, exif) };
 }

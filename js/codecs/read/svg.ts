@@ -2,7 +2,7 @@
 
 import { AmbrotypeError } from '../../errors.js';
 import { isNode } from '../../host.js';
-import { XmlElement, parseXml } from '../../libraries/parse-xml.js';
+import type { XmlElement } from '../../libraries/parse-xml.js';
 import type { Path } from '../files.js';
 import { ascii, hasText, textAt } from '../bytes.js';
 import { inflated } from './inflate.js';
@@ -60,7 +60,8 @@ export async function plainSvg(bytes: Uint8Array): Promise<Uint8Array> {
   return start > 0 ? content.subarray(start) : content;
 }
 
-export function parseSvg(name: string, text: string): XmlElement {
+export async function parseSvg(name: string, text: string): Promise<XmlElement> {
+  const { parseXml } = await import('../../libraries/parse-xml.js');
   let root: XmlElement | null;
   try {
     // The parser does not read a DOCTYPE, which may define entities.
@@ -84,7 +85,7 @@ export function* linksIn(element: XmlElement): Generator<{ element: XmlElement; 
       if (HREF.test(attribute) && href !== '' && !href.startsWith('#')) yield { element, href };
     }
   }
-  for (const child of element.children) if (child instanceof XmlElement) yield* linksIn(child);
+  for (const child of element.children) if ('attributes' in child) yield* linksIn(child);
 }
 
 function dataOf(name: string, url: string): Uint8Array {
@@ -131,7 +132,7 @@ async function withPictures(bytes: Uint8Array, context: Context): Promise<Uint8A
   if (!MAY_LINK.test(text)) return bytes;
   const parts: string[] = [];
   let copied = 0;
-  for (const { element, href } of linksIn(parseSvg(name, text))) {
+  for (const { element, href } of linksIn(await parseSvg(name, text))) {
     const isPicture = PICTURE_ELEMENT.test(element.name);
     if (!isPicture && !DATA_URL.test(href)) throw unreadableLink(name, href, 'only pictures may be linked');
     const url = await replacementFor(href, context);

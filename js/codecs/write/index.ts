@@ -40,7 +40,7 @@ async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Prom
   const { format, resolution, pngText } = options;
   const { width, height } = pixels;
   const exif = keptExif(options, pixels);
-  const xmp = keptXmp(options);
+  const xmp = await keptXmp(options);
   if (format === 'gif' && (exif.directory.size > 0 || xmp)) {
     throw new AmbrotypeError(
       'unsupported',

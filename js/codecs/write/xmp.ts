@@ -1,7 +1,7 @@
 // Makes the XMP of a written file: what the source's says that is still true.
 
 import { AmbrotypeError } from '../../errors.js';
-import { XmlElement, parseXml } from '../../libraries/parse-xml.js';
+import type { XmlElement } from '../../libraries/parse-xml.js';
 import type { Metadata } from './options.js';
 
 /** Namespaces by prefix. */
@@ -39,7 +39,7 @@ function isDescriptive(name: string, scope: Scope): boolean {
 }
 
 function childrenOf({ children }: XmlElement): XmlElement[] {
-  return children.filter((child) => child instanceof XmlElement);
+  return children.filter((child) => 'attributes' in child);
 }
 
 function attribute(name: string, value: string): string {
@@ -63,10 +63,11 @@ function keptDescriptions(text: string, element: XmlElement, outer: Scope): stri
 }
 
 /** A packet in UTF-8, if the source has anything to keep. */
-export function keptXmp({ xmp }: Metadata): Uint8Array | undefined {
+export async function keptXmp({ xmp }: Metadata): Promise<Uint8Array | undefined> {
   // Some programs end the packet with a zero.
   const [text] = new TextDecoder().decode(xmp).trim().split('\0', 1);
   if (text === '') return undefined;
+  const { parseXml } = await import('../../libraries/parse-xml.js');
   let descriptions: string[];
   try {
     const { root } = parseXml(text, { includeOffsets: true });

@@ -33,12 +33,16 @@ function colourOfItem(file: Uint8Array, meta: Uint8Array, item: number): Pick<He
   return { codePoints: stream?.length ? codePointsOfStream(stream) : undefined };
 }
 
-function exifOf(file: Uint8Array, meta: Uint8Array, types: Map<number, string>): Pick<Header, 'exif' | 'resolution'> {
+async function exifOf(
+  file: Uint8Array,
+  meta: Uint8Array,
+  types: Map<number, string>,
+): Promise<Pick<Header, 'exif' | 'resolution'>> {
   const item = [...types].find(([, type]) => type === 'Exif')?.[0];
   const data = item === undefined ? undefined : dataOf(file, meta, item);
   if (!data || data.length < 4) return {};
   // An AVIF is turned by its own boxes, whatever its EXIF says.
-  const { exif, resolution } = exifFacts(data.subarray(4 + viewOf(data).getUint32(0)));
+  const { exif, resolution } = await exifFacts(data.subarray(4 + viewOf(data).getUint32(0)));
   return { exif, resolution };
 }
 
@@ -49,7 +53,7 @@ function lacksData(file: Uint8Array): boolean {
   return false;
 }
 
-export function avifHeader(bytes: Uint8Array): Header {
+export async function avifHeader(bytes: Uint8Array): Promise<Header> {
   const isAnimated = textAt(bytes, 8, 4) === 'avis';
   const isTruncated = lacksData(bytes);
   const rareKind = isAnimated && !isTruncated ? 'an animated AVIF' : undefined;
@@ -72,6 +76,6 @@ export function avifHeader(bytes: Uint8Array): Header {
     rareKind: rareKind ?? (isTiled && !isTruncated ? 'an AVIF of tiles' : undefined),
     isTiled,
     ...colour,
-    ...exifOf(bytes, meta, types),
+    ...(await exifOf(bytes, meta, types)),
   };
 }

@@ -1,6 +1,6 @@
 // The tags of EXIF that bear on the pixels.
 
-import { type ExpandedTags, loadView } from '../../../libraries/exifreader.js';
+import type { ExpandedTags } from '../../../libraries/exifreader.js';
 import { hasText, viewOf } from '../../bytes.js';
 import { type Resolution, UNIT, resolutionIn } from '../../resolution.js';
 import { EXIF_PREFIX } from '../../tiff.js';
@@ -19,7 +19,8 @@ const LAST_ORIENTATION = 8;
 export const FIRST_TRANSPOSING = 5;
 
 /** EXIF is often sloppy, and that is no reason to refuse the picture. */
-function tagsIn(exif: Uint8Array): NonNullable<ExpandedTags['exif']> {
+async function tagsIn(exif: Uint8Array): Promise<NonNullable<ExpandedTags['exif']>> {
+  const { loadView } = await import('../../../libraries/exifreader.js');
   try {
     return loadView(viewOf(exif), { expanded: true, includeTags: { exif: TAGS } }).exif ?? {};
   } catch {
@@ -32,10 +33,11 @@ function quotient(fraction: unknown): number {
 }
 
 /** Takes EXIF with or without its prefix. */
-export function exifFacts(block: Uint8Array | undefined): ExifFacts {
+export async function exifFacts(block: Uint8Array | undefined): Promise<ExifFacts> {
   if (!block) return {};
   const exif = block.subarray(hasText(block, 0, EXIF_PREFIX) ? EXIF_PREFIX.length : 0);
-  const { Orientation, XResolution, YResolution, ResolutionUnit, ColorSpace, InteroperabilityIndex } = tagsIn(exif);
+  const { Orientation, XResolution, YResolution, ResolutionUnit, ColorSpace, InteroperabilityIndex } =
+    await tagsIn(exif);
   const orientation = Number(Orientation?.value);
   const unit = ResolutionUnit?.value ?? UNIT.inch;
   const space = ColorSpace?.value;

@@ -52,7 +52,7 @@ function profileOf(pieces: readonly Uint8Array[]): Uint8Array | undefined {
   return allJoined(numbered.sort((a, b) => a[0] - b[0]).map((piece) => piece.subarray(2)));
 }
 
-export function jpegHeader(bytes: Uint8Array): Header {
+export async function jpegHeader(bytes: Uint8Array): Promise<Header> {
   let frame: Segment | undefined;
   let jfif: Uint8Array | undefined;
   let exifBlock: Uint8Array | undefined;
@@ -74,7 +74,7 @@ export function jpegHeader(bytes: Uint8Array): Header {
 
   const view = viewOf(frame.content);
   const channels = view.getUint8(5);
-  const { exif, resolution, isAdobeRgb } = exifFacts(exifBlock);
+  const { exif, resolution, isAdobeRgb } = await exifFacts(exifBlock);
   const profile = profileOf(profilePieces);
   // Nothing but the last marker says that a progressive picture has all its scans.
   const isProgressive = frame.marker === PROGRESSIVE;

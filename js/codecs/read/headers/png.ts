@@ -72,7 +72,7 @@ export async function pngHeader(bytes: Uint8Array): Promise<Header> {
     ? [bytes.subarray(0, exifChunk.start), bytes.subarray(exifChunk.end, wholeChunksEnd)]
     : [bytes.subarray(0, wholeChunksEnd)];
   const [frames = 0] = numbersIn(acTL, 1);
-  const { exif, orientation, resolution } = exifFacts(exifChunk?.content);
+  const { exif, orientation, resolution } = await exifFacts(exifChunk?.content);
   // After the profile's name come a zero and the method of compression.
   const profile = iCCP && (await inflated(iCCP.subarray(iCCP.indexOf(0) + 2), 'deflate', LARGEST_PROFILE));
   const unprofiled = sRGB ? colourSpaceOf() : colourSpaceOf(gAMA, cHRM);

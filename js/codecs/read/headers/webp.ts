@@ -14,7 +14,7 @@ function sizeOf(type: string, view: DataView): Pick<Header, 'width' | 'height'> 
   return { width: field(6) & BITS_14, height: (field(6) >> 16) & BITS_14 };
 }
 
-export function webpHeader(bytes: Uint8Array): Header {
+export async function webpHeader(bytes: Uint8Array): Promise<Header> {
   const view = viewOf(bytes);
   const end = 8 + view.getUint32(4, true);
   const firstType = textAt(bytes, FIRST_CHUNK, 4);
@@ -29,7 +29,7 @@ export function webpHeader(bytes: Uint8Array): Header {
     const content = bytes.subarray(at + 8, at + 8 + length);
     if (type === 'ICCP' && !header.profile) header = { ...header, profile: content };
     if (type === 'EXIF' && !header.exif) {
-      const { exif, orientation, resolution } = exifFacts(content);
+      const { exif, orientation, resolution } = await exifFacts(content);
       // Under another name the chunk is passed over, and no length has to change.
       const tidied = [bytes.subarray(0, at), ascii('JUNK'), bytes.subarray(at + 4)];
       header = { ...header, exif, orientation, resolution, tidied };
