@@ -1,6 +1,6 @@
 // One reading of an encoded source, for all the chains that need it together.
 
-import type { PixelBuffer } from '../buffers/pixel-buffer.js';
+import { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, open } from '../codecs/index.js';
 import { firstResize } from './first-resize.js';
 import type { Step } from './picture.js';
@@ -45,5 +45,17 @@ export class Decoding {
       if (restated) return { file, pixels, steps: restated };
     }
     return { file, pixels: await (this.#whole ??= file.decode()), steps };
+  }
+
+  /** What `pixelsFor` will most likely give, but white, and without waiting for the decoder. */
+  async blankFor(steps: readonly Step[]): Promise<Decoded | undefined> {
+    const { file, hint } = await this.#opening;
+    const { likelyChannels: channels, isVector } = file;
+    if (!channels || isVector) return undefined;
+    const smaller = hint && file.smaller?.(hint);
+    const { width, height } = smaller ?? file;
+    const white = { data: new Uint8Array(channels).fill(255) };
+    const pixels = new PixelBuffer('u8', [width, height, channels], [0, 0, 1], 0, white);
+    return { file, pixels, steps: (smaller && firstResize(file, steps)?.stepsFor(pixels, smaller)) ?? steps };
   }
 }

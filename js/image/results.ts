@@ -69,6 +69,12 @@ export async function toPixels(
   return (await run(picture.draft, options)).out;
 }
 
+/** Leaves the program in the compiler's cache. */
+export async function compileForBytes(picture: Picture): Promise<void> {
+  declarePixels(picture, 'u8', picture.store('u8'));
+  await compileDraft(picture.draft);
+}
+
 /** What a file is to hold. Hidden colour goes last, since rounding may be what makes a pixel transparent. */
 export async function toFilePixels(picture: Picture, type: PixelType, options: RunOptions): Promise<PixelBuffer> {
   const { draft, hasAlpha, colours } = picture;

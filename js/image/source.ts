@@ -7,6 +7,7 @@ import { CHANNEL, MAX_CHANNELS, type Numbers, show } from '../buffers/geometry.j
 import { MatStore, isMat } from '../buffers/opencv.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { elementsOf } from '../buffers/sharp.js';
+import { loadCompiler } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isObject } from '../options.js';
 import { loadHeap } from '../targets/wasm/heap.js';
@@ -22,11 +23,11 @@ import {
 import { resolutionAfter } from '../codecs/resolution.js';
 import { Batch, recipesIn } from './batch.js';
 import { isSrgb, spaceNamed } from './colour-spaces.js';
-import { Decoding } from './decoding.js';
+import { type Decoded, Decoding } from './decoding.js';
 import { Draft, type Manner } from './draft.js';
 import { transposes } from './first-resize.js';
 import { Picture, type PixelType, type Step, applySteps } from './picture.js';
-import { toPixels } from './results.js';
+import { compileForBytes, toPixels } from './results.js';
 import { orient } from './steps/geometry.js';
 import { toSrgb } from './to-srgb.js';
 
@@ -49,6 +50,8 @@ export const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
 const IMAGE_RANK = 3;
 /** The time to compile grows faster than a program does, so steps that weigh more than this are split. */
 const HEAVIEST_PASS = 32;
+
+let isFirstFile = true;
 
 /** The element type and the count of dimensions that a buffer should be declared with. */
 export function formOf(name: string, buffer: unknown, wanted = ELEMENT_TYPES): { type: ElementType; rank: number } {
@@ -105,13 +108,28 @@ async function draftPixels(
   return { picture: await applySteps(picture, steps), sourceType: type };
 }
 
-async function draftSource(draft: Draft, { source, options, steps: given }: Recipe): Promise<Drafted> {
-  if (!isEncoded(source)) return draftPixels(draft, source, given);
-  const decoding = draft.batch?.decodingOf(source, options) ?? new Decoding(source, options, [given], draft.signal);
-  const { file, pixels, steps } = await decoding.pixelsFor(given);
+async function draftDecoded(draft: Draft, { file, pixels, steps }: Decoded): Promise<Drafted> {
   draft.signal?.throwIfAborted();
   const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], file.colourSpace);
   return { ...drafted, ...originOf(file) };
+}
+
+/** The compiler is slowest at its first program, so that is compiled while the file is still being decoded. */
+async function rehearse({ manner, signal }: Draft, decoding: Decoding, steps: readonly Step[]): Promise<void> {
+  const [blank] = await Promise.all([decoding.blankFor(steps), loadCompiler(), loadHeap()]);
+  // Layers would be decoded twice, and on a GPU some steps run as they are drafted.
+  if (!blank || manner.target === 'webgpu' || steps.some(({ recipes }) => recipes)) return;
+  await compileForBytes((await draftDecoded(new Draft(manner, signal), blank)).picture);
+}
+
+async function draftSource(draft: Draft, { source, options, steps }: Recipe): Promise<Drafted> {
+  if (!isEncoded(source)) return draftPixels(draft, source, steps);
+  const decoding = draft.batch?.decodingOf(source, options) ?? new Decoding(source, options, [steps], draft.signal);
+  const decoded = decoding.pixelsFor(steps);
+  // Whatever goes wrong there goes wrong again with the real pixels, and is reported then.
+  if (isFirstFile) rehearse(draft, decoding, steps).catch(() => undefined);
+  isFirstFile = false;
+  return draftDecoded(draft, await decoded);
 }
 
 /** Upright and in sRGB, for a program that is no chain. */

@@ -111,6 +111,7 @@ async function openJpeg(
     typeof ImageDecoder === 'function' ? smallerJpeg(file, { orientation, surplus: 0 }, hint) : undefined;
   return {
     ...upright({ width, height }, orientation),
+    likelyChannels: 4,
     colourSpace,
     smaller,
     decode: (hint) => decodeFile(file, options, colourSpace !== undefined, smaller(hint)),

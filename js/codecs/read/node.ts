@@ -113,6 +113,7 @@ export async function openWithSharp(
     height,
     isVector,
     colourSpace,
+    likelyChannels: depthOf(metadata) === 'u8' ? metadata.channels : undefined,
     xmp: metadata.xmp,
     smaller: (hint) => smallerJpeg(file, jpegDecoder, hint),
     async decode(hint) {
