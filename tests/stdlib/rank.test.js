@@ -55,16 +55,16 @@ test.each([
   // The ramp clips at both ends, so that medians take the least and the greatest value.
   const ramp = (x) => Math.min(Math.max((x - 15) * (most >> 4) + random(most >> 2), 0), most);
   for (const [width, height, radius] of [
-    [1, 1, 127],
+    [1, 1, 0],
     [2, 9, 1],
     [45, 14, 2],
     [45, 7, 12],
-    [3, 2, 127],
+    [5, 70, 11],
+    [3, 2, 130],
   ]) {
     const src = paint(width, height, 2, ramp, type);
     expect((await pipeline.run({ src, radius })).out.data).toEqual(medianByDefinition(src, radius, type).data);
   }
-  await expect(pipeline.run({ src: paint(1, 1, 2, ramp, type), radius: 128 })).rejects.toThrow('from 1 to 127');
 });
 
 test('a const radius and a param agree on values outside the bits', async () => {
