@@ -142,14 +142,6 @@ static void append_stages(Compiler *c, Text *json, const Plan *plan) {
   append(c, json, "],");
 }
 
-Text report_gpu(Compiler *c, const Plan *plan, const char *members) {
-  Text json = {0};
-  append(c, &json, "{");
-  if (plan) append_stages(c, &json, plan);
-  append(c, &json, "%s}", members);
-  return json;
-}
-
 // JSON has no infinity, and loops inside loops can multiply to one.
 static double finite_count(double count) {
   return fmin(count, 1e300);
@@ -192,6 +184,15 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
     }
   }
   append(c, json, "],");
+}
+
+Text report_gpu(Compiler *c, const Plan *plan, const char *members) {
+  Text json = {0};
+  append(c, &json, "{");
+  if (plan) append_stages(c, &json, plan);
+  if (plan) append_rewrites(c, &json, plan);
+  append(c, &json, "%s}", members);
+  return json;
 }
 
 static void append_passes(Compiler *c, Text *json, const PassLog *log) {

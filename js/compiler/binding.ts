@@ -42,6 +42,15 @@ export interface Pass {
   readonly result: string;
 }
 
+/** Another algorithm, with the same result, that a stage is computed by. */
+export interface Rewrite {
+  /** The directive that asks for it. */
+  readonly name: string;
+  readonly stage: string;
+  /** What the stage then does, in words that follow its name. */
+  readonly description: string;
+}
+
 export interface CheckReport {
   readonly inputs: readonly BufferDeclaration[];
   readonly outputs: readonly BufferDeclaration[];
@@ -76,6 +85,7 @@ export interface GenerateReport {
   readonly schedule: string;
   readonly loops: string;
   readonly stages: readonly StageDescription[];
+  readonly rewrites: readonly Rewrite[];
   readonly decisions: readonly Decision[];
   /** What the cost model counts, by kind. */
   readonly work: Readonly<Record<string, number>>;

@@ -128,11 +128,13 @@ typedef struct {
   ARRAY(Action) actions;
 } Chain;
 
+typedef ARRAY(Chain *) Chains;
+
 typedef struct {
   Compiler *c;
   Program *program;
   ARRAY(Placement *) placements; // by the stages' serials
-  ARRAY(Chain *) chains;
+  Chains chains;
   bool is_reference;   // nothing is to be done that it does not ask for
   bool keeps_branches; // its target does not partition loops to be rid of them
 } Plan;

@@ -80,7 +80,8 @@ static inline int workgroup_width(const Home *home) {
 }
 
 // restructure.c
-void add_gpu_stages(Compiler *c, Program *program);
+// Gives the kind of each rewrite that it made, for `explain`.
+Chains add_gpu_stages(Compiler *c, Program *program);
 // Call it once the boxes are known: an atomic update no longer reads its own stage.
 void choose_atomic_updates(Gpu *gpu);
 

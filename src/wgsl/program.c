@@ -113,8 +113,9 @@ static Text report_members(const Gpu *gpu) {
 
 GpuProgram lower_for_gpu(Compiler *c, Program *program) {
   Gpu gpu = {.c = c, .program = program};
-  add_gpu_stages(c, program);
+  Chains rewrites = add_gpu_stages(c, program);
   gpu.stage_plan = new_plan(c, program);
+  gpu.stage_plan->chains = rewrites;
   gpu.stage_plan->keeps_branches = true;
   make_homes(&gpu);
   plan_boxes(&gpu);

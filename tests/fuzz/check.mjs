@@ -1,6 +1,7 @@
 // Runs one case through the package, and judges what comes out.
 //
 // A verdict is `{ outcome, reason?, detail? }`, where `outcome` is 'passed', 'refused' or 'failed'.
+// One that passed names the `rewrites` that were made, and says whether its schedule `isAutomatic`.
 // Verdicts with the same `reason` are taken to be of one kind.
 
 import { Refusal } from '../interpreter/index.mjs';
@@ -34,7 +35,7 @@ function reasonOf(error) {
 function interpretRun(program, run) {
   const inputs = makeInputs(program, run);
   const params = Object.fromEntries(program.params.map(({ name }) => [name, run.params[name]]));
-  const judge = APPROXIMATE.test(printProgram(program)) ? "'reference'" : 'the interpreter';
+  const judge = run.isLarge || APPROXIMATE.test(printProgram(program)) ? "'reference'" : 'the interpreter';
   const expectation = { run, inputs, params, judge };
   try {
     const outputs = interpretProgram(program, { ...inputs, ...params });
@@ -74,6 +75,13 @@ function wholeViews(args, { wholes }) {
   return mapValues(wholes, (shape, name) => args[name] && { shape, stride: (args[name].pixels ?? args[name]).stride });
 }
 
+/** The schedule without the tentative statement that an error points at, if it points at one. */
+function withoutRefused(schedule, { code, line }) {
+  const refused = ['schedule', 'name'].includes(code) && schedule[line - 1];
+  if (!refused?.isTentative) return undefined;
+  return schedule.filter((other) => other !== refused && (code !== 'name' || other.stage !== refused.stage));
+}
+
 export class Checker {
   /** `product` is the package: its `compile` and `allocate` are used. See `loadTweaks` and `loadEstimate`. */
   constructor(product, scheduleAt = () => 'auto', estimateWork = undefined) {
@@ -84,6 +92,8 @@ export class Checker {
     this.text = undefined;
     /** What the runs of `text` should give. */
     this.expectations = new Map();
+    /** The latest case's schedule without what was refused of it, and the names of its rewrites once known. */
+    this.accepted = {};
   }
 
   expectationOf(program, run) {
@@ -112,6 +122,23 @@ export class Checker {
     return buffers;
   }
 
+  /** Compiles `text`, or else what is accepted of the case's written schedule, and notes which rewrites it makes. */
+  async compileAccepted(setup, text, options, explain) {
+    const { accepted } = this;
+    for (;;) {
+      try {
+        const pipeline = await this.compile({ ...options, schedule: text ?? printSchedule(accepted.schedule) });
+        // Explaining costs a compile, so only the programs that are made for rewrites are asked.
+        if (setup.program?.isShape && pipeline.explain) accepted.rewrites ??= explain(pipeline).rewrites;
+        return pipeline;
+      } catch (error) {
+        const rest = text === undefined && withoutRefused(accepted.schedule, error);
+        if (!rest) throw error;
+        accepted.schedule = rest;
+      }
+    }
+  }
+
   /** Gives `{ outputs }` or `{ error }`, once it has seen that nothing else was written. */
   async execute(setup, expectation) {
     const { schedule, tweaks, threads, isSync } = setup;
@@ -123,12 +150,13 @@ export class Checker {
       const args = { ...params, ...mapValues(buffers, argumentOf) };
       // The text for a whole output is what `tune` would have given.
       const isTuned = schedule === 'auto' && tweaks;
-      const text = isTuned
+      const chosen = isTuned
         ? this.scheduleAt(this.text.plain, region ? wholeViews(args, expectation) : args, tweaks)
-        : printSchedule(schedule);
+        : schedule;
+      const text = typeof chosen === 'string' ? chosen : undefined;
       // Work this small would otherwise never reach a worker.
-      const options = { schedule: text, threads, offload: isSync ? 'auto' : 'always' };
-      const pipeline = await this.compile(options);
+      const options = { threads, offload: isSync ? 'auto' : 'always' };
+      const pipeline = await this.compileAccepted(setup, text, options, (made) => made.explain(args, { region }));
       const returned = isSync ? pipeline.runSync(args, { region }) : await pipeline.run(args, { region });
       result.outputs = mapValues(expectation.outputs, ({ type }, name) => ({
         type: returned[name].type,
@@ -213,6 +241,7 @@ export class Checker {
     const text = { ...publish(program), plain: printProgram(program) };
     if (JSON.stringify(text) !== JSON.stringify(this.text)) this.expectations.clear();
     this.text = text;
+    this.accepted = { schedule: testCase.schedule };
     for (const [index, run] of runs.entries()) {
       try {
         const expectation = this.expectationOf(program, run);
@@ -229,6 +258,7 @@ export class Checker {
         return { outcome: 'failed', reason: error.reason, detail: error.message, run: index };
       }
     }
-    return { outcome: 'passed' };
+    const rewrites = [...new Set(this.accepted.rewrites?.map(({ name }) => name))];
+    return { outcome: 'passed', ...(rewrites.length > 0 && { rewrites, isAutomatic: testCase.schedule === 'auto' }) };
   }
 }

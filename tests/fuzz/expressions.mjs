@@ -56,3 +56,13 @@ export function walk(node, visit, ranges = []) {
 export function expressionsOf({ site = [], value, filter, goesOn, ranges = [] }) {
   return [...site, value, ...[filter, goesOn].filter(Boolean), ...ranges.flatMap(({ start, end }) => [start, end])];
 }
+
+/** A copy of any part of a program in which the reads of one stage go to another source. */
+export function redirected(part, from, to) {
+  if (Array.isArray(part)) return part.map((item) => redirected(item, from, to));
+  if (typeof part !== 'object' || part === null) return part;
+  const copy = Object.fromEntries(Object.entries(part).map(([key, item]) => [key, redirected(item, from, to)]));
+  if (copy.op === 'read' && copy.name === from) Object.assign(copy, { name: to, part: undefined });
+  if (copy.source === from) copy.source = to;
+  return copy;
+}

@@ -1,16 +1,17 @@
 // Writes a program with `def`, `const`, blocks and modules. It means the same, and its stages keep their names.
 
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { interpret } from '../interpreter/index.mjs';
 import { named } from './expressions.mjs';
 import { printDeclarations, printExpression, printProgram, printStage } from './print.mjs';
 import { namesIn } from './prune.mjs';
 import { Random } from './random.mjs';
 
+const STANDARD_LIBRARY = new URL('../../src/stdlib/', import.meta.url);
 const STANDARD_MODULES = Object.fromEntries(
-  ['colour', 'geometry', 'pixels', 'rank', 'sharpen', 'sorting'].map((name) => [
-    name,
-    readFileSync(new URL(`../../src/stdlib/${name}.ambro`, import.meta.url), 'utf8'),
+  readdirSync(STANDARD_LIBRARY).map((file) => [
+    file.replace('.ambro', ''),
+    readFileSync(new URL(file, STANDARD_LIBRARY), 'utf8'),
   ]),
 );
 

@@ -17,6 +17,7 @@ const USAGE = `usage: node tests/fuzz/run.mjs [options]
   --cases N      stop after this many cases
   --case SEED    print and check one case
   --regions      compute a region from windows in every case, not in one of five
+  --shapes       make only programs that the compiler's rewrites look for, not one in six
   --target webgpu  compare programs of 32-bit integers between wasm and WebGPU
   --keep-going   print up to ten distinct failures, not only the first
   --no-shrink    print failures as they were generated
@@ -32,7 +33,7 @@ const MOST_FAILURES = 10;
 
 function readOptions() {
   const texts = ['seed', 'seconds', 'cases', 'case', 'package', 'target'].map((name) => [name, { type: 'string' }]);
-  const flags = ['regions', 'keep-going', 'no-shrink', 'help'].map((name) => [name, { type: 'boolean' }]);
+  const flags = ['regions', 'shapes', 'keep-going', 'no-shrink', 'help'].map((name) => [name, { type: 'boolean' }]);
   const { values } = parseArgs({ options: Object.fromEntries([...texts, ...flags]) });
   const number = (name) => {
     if (values[name] === undefined) return undefined;
@@ -55,11 +56,12 @@ function readOptions() {
     mostFailures: values['keep-going'] ? MOST_FAILURES : 1,
     shrinks: !values['no-shrink'],
     directory,
-    isAlwaysPart: values.regions,
+    focus: { isAlwaysPart: values.regions, isAlwaysShape: values.shapes },
     isOnGpu,
     flags: [
       values.package && ` --package ${values.package}`,
       values.regions && ' --regions',
+      values.shapes && ' --shapes',
       isOnGpu && ' --target webgpu',
     ]
       .filter(Boolean)
@@ -73,10 +75,12 @@ class Campaign {
     const entry = createRequire(path.join(options.directory, 'package.json')).resolve('ambrotype');
     const product = options.isOnGpu ? new URL('both-targets.mjs', import.meta.url) : pathToFileURL(entry);
     this.checker = new RemoteChecker(product.href);
-    this.generate = (seed) => (options.isOnGpu ? generateGpuCase : generateCase)(seed, options.isAlwaysPart);
+    this.generate = (seed) => (options.isOnGpu ? generateGpuCase : generateCase)(seed, options.focus);
     this.counts = { passed: 0, refused: 0, failed: 0 };
     /** `{ count, seed }` by reason. */
     this.refusals = new Map();
+    /** By name, the number of passed cases in which a rewrite was made, under each kind of schedule. */
+    this.rewrites = { automatic: {}, written: {} };
     this.signatures = new Set();
     this.start = Date.now();
   }
@@ -109,12 +113,14 @@ class Campaign {
   }
 
   async runCase(seed) {
-    const { isSingle, isAlwaysPart, isOnGpu } = this.options;
+    const { isSingle, focus, isOnGpu } = this.options;
     if (isSingle) console.log(describeCase(this.generate(seed)));
     const verdict = isOnGpu
       ? await this.checker.check(this.generate(seed), GPU_HANG_MS)
-      : await this.checker.check([seed, isAlwaysPart], HANG_MS);
+      : await this.checker.check([seed, focus], HANG_MS);
     this.counts[verdict.outcome]++;
+    const fired = this.rewrites[verdict.isAutomatic ? 'automatic' : 'written'];
+    for (const name of verdict.rewrites ?? []) fired[name] = (fired[name] ?? 0) + 1;
     if (verdict.outcome === 'refused') {
       const known = this.refusals.get(verdict.reason) ?? { count: 0, seed };
       this.refusals.set(verdict.reason, { ...known, count: known.count + 1 });
@@ -143,6 +149,10 @@ class Campaign {
     }
     for (const [reason, { count, seed }] of [...this.refusals].sort(([, a], [, b]) => b.count - a.count)) {
       console.log(`refused ${count} times, first as case ${seed}: ${reason}`);
+    }
+    for (const [kind, fired] of Object.entries(this.rewrites)) {
+      const counts = Object.entries(fired).map(([name, count]) => `${name} ${count}`);
+      if (counts.length > 0) console.log(`rewrites under ${kind} schedules: ${counts.sort().join(', ')}`);
     }
     console.log(this.tally());
     return this.counts.failed === 0 ? 0 : 1;

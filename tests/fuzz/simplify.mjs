@@ -2,7 +2,7 @@
 // A step need not keep the case valid: one that breaks it no longer fails in the same way, and is not taken.
 
 import { DENSE } from './buffers.mjs';
-import { cast, integer, typedAs } from './expressions.mjs';
+import { cast, integer, redirected, typedAs } from './expressions.mjs';
 import { prune } from './prune.mjs';
 
 const FEWEST_ARGUMENTS = { reduce: 1, tuple: 2, min: 2, max: 2, mux: 3, random: 1 };
@@ -80,16 +80,6 @@ function* simplerStages(stage) {
   yield* withField(stage, 'output', withField(output, 'extents', eachReplaced(output.extents, plainer)));
 }
 
-/** A copy of any part of a program in which the reads of one stage go to another source. */
-function redirected(part, from, to) {
-  if (Array.isArray(part)) return part.map((item) => redirected(item, from, to));
-  if (typeof part !== 'object' || part === null) return part;
-  const copy = Object.fromEntries(Object.entries(part).map(([key, item]) => [key, redirected(item, from, to)]));
-  if (copy.op === 'read' && copy.name === from) Object.assign(copy, { name: to, part: undefined });
-  if (copy.source === from) copy.source = to;
-  return copy;
-}
-
 function* withFewerStages({ stages, inputs }) {
   const asInner = (stage) => (stage.output ? { ...stage, output: undefined, declared: stage.output.type } : stage);
   const outputCount = stages.filter(({ output }) => output).length;
@@ -113,8 +103,9 @@ function scheduleFor({ inputs, stages }, schedule) {
   const known = new Set([...inputs, ...stages].map(({ name }) => name));
   const statements = [];
   for (const statement of schedule.filter(Boolean)) {
-    if (!known.has(statement.stage)) continue;
-    const directives = statement.directives.filter(({ name, args }) => !/_at$|wrap/.test(name) || known.has(args[0]));
+    if (!known.has(statement.stage) && !statement.isTentative) continue;
+    const isMeaningful = ({ name, args }) => statement.isTentative || !/_at$|wrap/.test(name) || known.has(args[0]);
+    const directives = statement.directives.filter(isMeaningful);
     for (const { name, args } of directives) if (name === 'wrap' || name === 'rfactor') known.add(args.at(-1));
     if (directives.length > 0) statements.push({ ...statement, directives });
   }

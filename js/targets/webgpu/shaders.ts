@@ -3,7 +3,7 @@
 import type { Admission } from '../../run/admission.js';
 import { CHANNEL } from '../../buffers/geometry.js';
 import { VARIES, createLayouts, extentWord } from '../../buffers/layout.js';
-import { Compiler, type StageDescription, compileModule } from '../../compiler/binding.js';
+import { Compiler, type Rewrite, type StageDescription, compileModule } from '../../compiler/binding.js';
 import { lazily, loadModule } from '../../host.js';
 import type { Program } from '../../compiler/program.js';
 import type { Device } from './device.js';
@@ -29,6 +29,7 @@ export interface DispatchReport {
 
 interface Report {
   readonly stages: readonly StageDescription[];
+  readonly rewrites: readonly Rewrite[];
   readonly slotCount: number;
   /** The outputs come first, in the order declared. */
   readonly buffers: readonly BufferReport[];

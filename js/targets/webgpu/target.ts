@@ -76,6 +76,7 @@ export class GpuTarget implements Target {
       schedule: 'auto',
       loops: dispatches.map(({ name, summary }) => `dispatch ${name} ${summary}\n`).join(''),
       stages: structuredClone(report.stages),
+      rewrites: structuredClone(report.rewrites),
       wasm: plannerBytes.slice(),
       dispatches,
       wgsl: dispatches.map(({ wgsl }) => wgsl).join('\n'),

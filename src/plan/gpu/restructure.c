@@ -25,9 +25,16 @@ static bool is_long(const Expr *range) {
   return range->range.hi - range->range.lo >= LONG_LOOP;
 }
 
+static void note_rewrite(Compiler *c, Chains *rewrites, Stage *stage, ActionKind kind) {
+  Chain *chain = NEW(c, Chain);
+  chain->stage = stage;
+  PUSH(c, chain->actions, (Action){.kind = kind});
+  PUSH(c, *rewrites, chain);
+}
+
 // A reduction over a whole image would be one invocation. If its order does not matter, each of its
 // rows becomes a point of a new stage. False if there is none such.
-static bool split_reduction(Compiler *c, Program *program, Stage *stage) {
+static bool split_reduction(Compiler *c, Program *program, Stage *stage, Chains *rewrites) {
   Reductions found = find_regroupable(c, stage);
   for (int i = 0; i < found.count; i++) {
     const Reduction *reduction = &found.items[i];
@@ -38,6 +45,7 @@ static bool split_reduction(Compiler *c, Program *program, Stage *stage) {
     if (!rows || !has_long_rows) continue;
     factor_reduction(c, program, reduction, rows, variable_name(rows),
                      unused_stage_name(c, program, stage, "rows"));
+    note_rewrite(c, rewrites, stage, ACTION_RFACTOR);
     return true;
   }
   return false;
@@ -45,7 +53,7 @@ static bool split_reduction(Compiler *c, Program *program, Stage *stage) {
 
 // Every point is an invocation, so none can run on from the one before. But a rectangle takes two
 // passes, and a long extreme three. False if there is no such window.
-static bool shorten_window(Compiler *c, Program *program, Stage *stage) {
+static bool shorten_window(Compiler *c, Program *program, Stage *stage, Chains *rewrites) {
   Windows found = find_windows(c, stage, stage->definitions.items[0]);
   for (int i = 0; i < found.count; i++) {
     const Window *w = &found.items[i];
@@ -57,26 +65,30 @@ static bool shorten_window(Compiler *c, Program *program, Stage *stage) {
     if (!is_rectangle && !suits_window(w, WINDOW_LADDER)) continue;
     rewrite_window(c, program, w, is_rectangle ? WINDOW_SEPARATE : WINDOW_LADDER,
                    unused_stage_name(c, program, stage, "terms"));
+    note_rewrite(c, rewrites, stage, is_rectangle ? ACTION_SEPARATE : ACTION_LADDER);
     return true;
   }
   return false;
 }
 
 // Stages that this adds come round again, so a reduction over three ranges is split twice.
-void add_gpu_stages(Compiler *c, Program *program) {
+Chains add_gpu_stages(Compiler *c, Program *program) {
+  Chains rewrites = {0};
   for (int i = 0; i < program->outputs.count; i++)
     detach_output(c, program, program->outputs.items[i]);
   link_stages(c, program);
   for (int i = 0; i < program->all_stages.count; i++) {
     Stage *stage = program->all_stages.items[i];
     if (is_input(stage) || stage->index < 0) continue;
-    bool (*improve)(Compiler *, Program *, Stage *) =
+    bool (*improve)(Compiler *, Program *, Stage *, Chains *) =
         stage->dimensions > 1 ? shorten_window : split_reduction;
     int first_added = program->all_stages.count;
-    while (program->all_stages.count < MAX_STAGES / 2 && improve(c, program, stage)) continue;
+    while (program->all_stages.count < MAX_STAGES / 2 && improve(c, program, stage, &rewrites))
+      continue;
     for (int k = first_added; k < program->all_stages.count && stage->dimensions <= 1; k++)
       program->all_stages.items[k]->stays_at_root = true;
   }
+  return rewrites;
 }
 
 // Atomics pay where an update has long ranges that would otherwise run in order, and too few points

@@ -7,11 +7,18 @@ import { generateProgram } from './program.mjs';
 import { generateRecipe } from './recipes.mjs';
 import { generateRuns } from './runs.mjs';
 import { generateSchedule } from './schedule.mjs';
+import { generateShapeSchedule } from './shape-schedules.mjs';
+import { generateShapes } from './shapes.mjs';
 
 /** This many seeds in a row share a program and its runs, so the interpreter's work is shared too. */
 export const CASES_PER_PROGRAM = 5;
 const SAMPLES = 12;
 const TWEAK_COUNT = 8;
+const GENERATORS = [
+  [65, generateProgram],
+  [18, generateRecipe],
+  [17, generateShapes],
+];
 
 let latest;
 
@@ -30,17 +37,17 @@ function isVaried(random, program, run) {
   }
 }
 
-function programFor(number) {
-  if (latest?.number === number) return latest;
+function programFor(number, isAlwaysShape) {
+  if (latest?.number === number && latest.isAlwaysShape === isAlwaysShape) return latest;
   const random = new Random(number);
-  const generate = random.chance(0.2) ? generateRecipe : generateProgram;
+  const generate = isAlwaysShape ? generateShapes : random.weighted(GENERATORS);
   for (;;) {
     const plain = generate(random);
     const isReused = plain.stages.some(({ standard }) => standard) || random.chance(0.3);
     const program = { ...plain, reuse: isReused ? random.word() : undefined };
     const runs = generateRuns(random, program);
     if (!runs || !(isVaried(random, program, runs[0]) || random.chance(0.05))) continue;
-    latest = { number, program, runs };
+    latest = { number, isAlwaysShape, program, runs };
     return latest;
   }
 }
@@ -67,13 +74,14 @@ function generateLayout(random) {
   };
 }
 
-export function generateCase(seed, isAlwaysPart = false) {
-  const { program, runs } = programFor(Math.floor(seed / CASES_PER_PROGRAM));
+export function generateCase(seed, { isAlwaysPart = false, isAlwaysShape = false } = {}) {
+  const { program, runs } = programFor(Math.floor(seed / CASES_PER_PROGRAM), isAlwaysShape);
   const random = new Random(seed, 1);
   const schedule = random.oneOf([
     [program.isRecipe ? 200 : 34, () => 'auto'],
     [4, () => 'reference'],
-    [62, () => generateSchedule(random, program, runs[0].sizes)],
+    [!program.isShape && 62, () => generateSchedule(random, program, runs[0].sizes)],
+    [program.isShape ? 300 : 0, () => generateShapeSchedule(random, program)],
   ]);
   const step = () => (random.chance(0.5) ? random.between(1, 9999) : 0);
   const tweaks = schedule === 'auto' && random.chance(0.4) ? Array.from({ length: TWEAK_COUNT }, step) : undefined;

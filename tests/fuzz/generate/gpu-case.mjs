@@ -8,9 +8,9 @@ const INEXACT_OR_WIDE = /f32|[fiu]64|\/|\d\.\d|\de[-+]?\d|\b(random|sqrt|lerp|ro
 const PROGRAMS_PER_SEED = 32;
 const MOST_PROGRAMS = 2 ** 29;
 
-export function generateGpuCase(seed, isAlwaysPart) {
+export function generateGpuCase(seed, focus) {
   for (let number = seed * PROGRAMS_PER_SEED; ; number++) {
-    const found = generateCase((number % MOST_PROGRAMS) * CASES_PER_PROGRAM, isAlwaysPart);
+    const found = generateCase((number % MOST_PROGRAMS) * CASES_PER_PROGRAM, focus);
     if (INEXACT_OR_WIDE.test(printProgram(found.program))) continue;
     return {
       ...found,

@@ -1,5 +1,6 @@
 // What the steps of a recipe are made with.
 
+import { isFloat, valueType } from '../../interpreter/types.mjs';
 import { apply, coordinate, integer, plus, read, typedAs } from '../expressions.mjs';
 import { wholeRange } from '../intervals.mjs';
 import { declareParam, nameParam } from './params.mjs';
@@ -42,10 +43,10 @@ export class Kitchen {
     this.stages = [];
   }
 
-  input(name, type, extents) {
+  input(name, type, extents, floats = LEVELS) {
     if (!this.inputs.some((input) => input.name === name))
-      this.inputs.push({ name, type, extents, range: type === 'f32' ? LEVELS : wholeRange(type) });
-    return { name, parts: [{ type: type === 'f32' ? 'f32' : 'i32', range: LEVELS }] };
+      this.inputs.push({ name, type, extents, range: isFloat(type) ? floats : wholeRange(type) });
+    return { name, parts: [{ type: valueType(type), range: LEVELS }] };
   }
 
   param(name) {
@@ -67,8 +68,7 @@ export class Kitchen {
     return source;
   }
 
-  bounded(source) {
-    const kind = this.random.pick(BOUNDARIES);
+  bounded(source, kind = this.random.pick(BOUNDARIES)) {
     const fill = kind === 'constant_exterior' ? integer(0) : undefined;
     const name = `edge${this.stages.length + 1}`;
     const boundary = { kind, source: source.name, fill, extents: SIZES, reach: SIZES };

@@ -9,6 +9,8 @@ export const FAR = 100_000_000;
 export const ROLES = {
   shift: { usual: [-3, 3] },
   radius: { usual: [0, 3] },
+  narrow: { usual: [-1, 7] },
+  wide: { usual: [-1, 24] },
   amount: { usual: [-255, 255] },
   quarters: { usual: [1, 9] },
   left: { usual: [-20, 45], reach: [-FAR, FAR] },

@@ -8,6 +8,8 @@ import { Estimator, outlineOf } from './outline.mjs';
 const MOST_WORK = 3e5;
 // A few programs get this much more, so that work is shared among threads and strips.
 const LARGE = 12;
+// Only 'reference' can judge a run with this much, which has room for many strips and for rings to wrap.
+const MOST_WORK_UNINTERPRETED = 3e7;
 
 function paramValue(random, { type, usual, reach }) {
   if (reach && random.chance(0.2)) return random.chance(0.5) ? random.pick(reach) : random.between(...reach);
@@ -37,7 +39,7 @@ function runAt(random, program, sizes) {
 /** Sizes that reach the interiors of vector loops, cut down until the work is affordable. */
 function roomySizes(random, program, channels) {
   const least = program.smallestSize;
-  const isLarge = random.chance(program.isRecipe ? 0.15 : 0.02);
+  const isLarge = random.chance(program.isRecipe && !program.isShape ? 0.15 : 0.02);
   const isFlat = !program.inputs[0].extents.includes('h');
   let [w, h] = random.weighted([
     [6, [random.between(40, 150), random.between(1, 9)]],
@@ -50,11 +52,22 @@ function roomySizes(random, program, channels) {
   const overlay = { ow: least + random.between(0, 50), oh: least + random.between(0, 6) };
   for (;;) {
     const sizes = { w: Math.max(w, least), h: h + least - 1, ch: channels, ...overlay };
-    if (new Estimator(stages, sizes).totalCost() <= MOST_WORK * (isLarge ? LARGE : 1)) return sizes;
+    if (new Estimator(stages, sizes).totalCost() <= MOST_WORK * (isLarge ? LARGE : 1) * (program.isShape ? 2 : 1))
+      return sizes;
     if (w <= 12 && h <= 3) return undefined;
     if (h > 3 && (w < 70 || h > 12) && !isFlat) h = Math.ceil(h * 0.7);
     else [w, h] = [Math.floor(w * 0.75), isFlat ? 1 : h];
   }
+}
+
+function largeSizes(random, program, roomy) {
+  const stages = outlineOf(program);
+  const sizes = { ...roomy, w: random.between(20, 400), h: random.between(20, 300) };
+  while (new Estimator(stages, sizes).totalCost() > MOST_WORK_UNINTERPRETED) {
+    const side = random.pick(['w', 'h']);
+    sizes[side] = Math.ceil(sizes[side] * 0.75);
+  }
+  return sizes;
 }
 
 /** One roomy run and one tiny one, with the same channels so that they share their code. None if too costly. */
@@ -65,5 +78,7 @@ export function generateRuns(random, program) {
   const tiny = (most) => (random.chance(0.07) ? 0 : random.between(1, Math.min(most, random.pick([2, 5, 20]))));
   const small = { w: tiny(roomy.w), h: tiny(Math.min(roomy.h, 6)), ch: random.chance(0.01) ? 0 : channels };
   Object.assign(small, { ow: tiny(roomy.ow), oh: tiny(roomy.oh) });
-  return [roomy, small].map((sizes) => runAt(random, program, sizes));
+  const runs = [roomy, small].map((sizes) => runAt(random, program, sizes));
+  if (program.isShape) runs.push({ ...runAt(random, program, largeSizes(random, program, roomy)), isLarge: true });
+  return runs;
 }

@@ -32,6 +32,11 @@ export const DIRECTIVES: Readonly<Record<string, readonly [string, string]>> = {
   parallel: ['(loop, n)', 'Share the loop among threads, n iterations to a task.'],
   update: ['(k)', 'Apply what follows to update k.'],
   rfactor: ['(range, variable, name)', 'Split a reduction into parts and a merge.'],
+  separate: ['(range, name)', "Compute a window's terms once, in a new stage."],
+  running: ['(range, name)', 'Take each window from the one before it.'],
+  ladder: ['(range, name)', "Take a window's extreme from those of shorter ones."],
+  scan: ['(range, n)', 'Scan n points with each instruction.'],
+  share_pass: ['(updates, variable, n)', 'Make the first updates in one pass over strips of n.'],
   wrap: ['(reader, name)', 'Have one reader go through a new stage.'],
   specialize: ['(condition)', 'Apply what follows when the condition holds.'],
 };
