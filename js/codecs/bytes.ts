@@ -8,7 +8,8 @@ export function viewOf(bytes: Uint8Array): DataView {
 
 /** One character for each byte. */
 export function textAt(bytes: Uint8Array, start: number, length: number): string {
-  return String.fromCharCode(...bytes.subarray(start, start + length));
+  // Spreading takes several times as long.
+  return Reflect.apply(String.fromCharCode, undefined, bytes.subarray(start, start + length)) as string;
 }
 
 /** One byte for each character. */

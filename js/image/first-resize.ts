@@ -2,7 +2,7 @@
 
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
 import type { OpenImage, SizeHint } from '../codecs/index.js';
-import { type Placed, turned } from '../codecs/orientations.js';
+import { type Placed, type Turn, turned } from '../codecs/orientations.js';
 import { hasLineAtEdge } from './edge-lines.js';
 import type { Demand, Insets, Move, Size, Step } from './picture.js';
 import { crop } from './steps/geometry.js';
@@ -27,7 +27,7 @@ const SEEPAGE = 0.5;
 /** What the two ends of a side can lose to that and to rounding. */
 const LOST_TO_CROP = 2 * (SEEPAGE + 1);
 
-const isTurn = (move: Move) => typeof move === 'string';
+const isTurn = (move: Move): move is Turn => typeof move === 'string';
 const movesOf = (steps: readonly Step[]): Move[] => steps.flatMap(({ moves = [] }) => moves);
 
 export function transposes(steps: readonly Step[]): boolean {

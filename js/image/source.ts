@@ -7,6 +7,7 @@ import { CHANNEL, MAX_CHANNELS, type Numbers, show } from '../buffers/geometry.j
 import { MatStore, isMat } from '../buffers/opencv.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { elementsOf } from '../buffers/sharp.js';
+import { startWorkers } from '../compile.js';
 import { loadCompiler } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isObject } from '../options.js';
@@ -50,6 +51,8 @@ export const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
 const IMAGE_RANK = 3;
 /** The time to compile grows faster than a program does, so steps that weigh more than this are split. */
 const HEAVIEST_PASS = 32;
+/** Most chains are done with fewer before a worker has started. */
+const PIXELS_FOR_WORKERS = 2e6;
 
 let isFirstFile = true;
 
@@ -117,8 +120,11 @@ async function draftDecoded(draft: Draft, { file, pixels, steps }: Decoded): Pro
 /** The compiler is slowest at its first program, so that is compiled while the file is still being decoded. */
 async function rehearse({ manner, signal }: Draft, decoding: Decoding, steps: readonly Step[]): Promise<void> {
   const [blank] = await Promise.all([decoding.blankFor(steps), loadCompiler(), loadHeap()]);
-  // Layers would be decoded twice, and on a GPU some steps run as they are drafted.
-  if (!blank || manner.target === 'webgpu' || steps.some(({ recipes }) => recipes)) return;
+  // On a GPU some steps run as they are drafted.
+  if (!blank || manner.target === 'webgpu') return;
+  if (blank.pixels.width * blank.pixels.height >= PIXELS_FOR_WORKERS) await startWorkers(manner);
+  // Layers would be decoded twice.
+  if (steps.some(({ recipes }) => recipes)) return;
   await compileForBytes((await draftDecoded(new Draft(manner, signal), blank)).picture);
 }
 

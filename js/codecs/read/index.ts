@@ -63,10 +63,10 @@ export async function open(source: EncodedSource, options: OpenOptions = {}, sig
   checkOptions(options, OPEN_RULES);
   if (!isEncoded(source)) throw badArgument('the image', "a path, a file's bytes, a Blob or something to draw", source);
   // The readers of headers are large, and pixels alone need none.
-  const loadOpeners = () => import('./openers.js');
-  if (isDrawable(source)) return (await loadOpeners()).openDrawable(source, { ...options, signal });
+  const loading = import('./openers.js');
+  if (isDrawable(source)) return (await loading).openDrawable(source, { ...options, signal });
   const path = isOneOf(PATHS, source) ? pathOf(source as Path) : undefined;
   const reading = path === undefined ? bytesOf(source as Bytes) : readFile(path);
-  const [openers, bytes] = await Promise.all([loadOpeners(), reading]);
+  const [openers, bytes] = await Promise.all([loading, reading]);
   return openers.openBytes(bytes, path, options, signal);
 }

@@ -29,13 +29,17 @@ const SIGNATURES: readonly (readonly [string, RegExp])[] = [
   ['SVG', /^(\xef\xbb\xbf|[ \t\r\n])*(<[?!].*)?<(\w+:)?svg[\s>]/s],
 ];
 /* eslint-enable */
-/** An SVG may open with a long comment. */
-const SIGNATURE_BYTES = 16384;
+/** The first is enough for nearly every file, but an SVG may open with a long comment. */
+const SIGNATURE_BYTES = [64, 16384];
 const LONGEST_COMPLAINT = 200;
 
 export function sniffFormat(bytes: Uint8Array): string | undefined {
-  const start = textAt(bytes, 0, SIGNATURE_BYTES);
-  return SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
+  for (const length of SIGNATURE_BYTES) {
+    const start = textAt(bytes, 0, length);
+    const found = SIGNATURES.find(([, signature]) => signature.test(start));
+    if (found) return found[0];
+  }
+  return undefined;
 }
 
 /** The first line of what a parser says, without what libvips and librsvg put before it. */
