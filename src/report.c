@@ -170,6 +170,7 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
       [ACTION_SEPARATE] = "shares the terms of a window between neighbours",
       [ACTION_RUNNING] = "takes each window from the one before it",
       [ACTION_LADDER] = "takes each window from a few shorter ones",
+      [ACTION_SHARE_TAPS] = "resamples each row of its source once",
       [ACTION_SCAN] = "scans a vector of points at a time",
       [ACTION_SHARE_PASS] = "makes its updates in one pass over each strip",
   };

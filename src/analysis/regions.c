@@ -55,6 +55,13 @@ static Box box_of_site(const Regions *regions, Intervals *intervals, const Stage
   return box;
 }
 
+int depth_of_box(const Box *box, int dimensions) {
+  int depth = box->live->depth;
+  for (int d = 0; d < dimensions; d++)
+    depth = MAX(depth, MAX(box->lo[d]->depth, box->hi[d]->depth));
+  return depth;
+}
+
 Box *need_of(const Regions *regions, const Stage *stage) {
   Box *box = map_get(&regions->needs, stage);
   return box && box->live ? box : NULL;

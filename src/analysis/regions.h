@@ -23,6 +23,9 @@ typedef struct Regions {
   void *context;
 } Regions;
 
+// Of its deepest expression.
+int depth_of_box(const Box *box, int dimensions);
+
 Box *need_of(const Regions *regions, const Stage *stage);
 void need_outputs(Regions *regions, const Program *program);
 // Adds what the definition reads of other stages, with its variables in these intervals.

@@ -79,6 +79,18 @@ Expr *new_going(Compiler *c) {
   return going;
 }
 
+Expr *fold_inside(const Expr *outer) {
+  const Expr *step = fold_step(outer, 0);
+  if (step->op != OP_PICK || step->args[0]->fold->count != outer->fold->count) return NULL;
+  Expr *inner = step->args[0];
+  for (int k = 0; k < outer->fold->count; k++) {
+    step = fold_step(outer, k);
+    bool continues = step->op == OP_PICK && step->args[0] == inner && step->bits == k;
+    if (!continues || fold_first(inner, k) != outer->fold->accumulators[k]) return NULL;
+  }
+  return inner;
+}
+
 void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e) {
   if (is_const(e) || !set_add(c, seen, e)) return;
   for (int i = 0; i < e->count; i++) collect_nodes(c, seen, nodes, e->args[i]);

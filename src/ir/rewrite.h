@@ -32,6 +32,9 @@ Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps
 // The variable for the last of `held`, in a loop that can stop.
 Expr *new_going(Compiler *c);
 
+// The fold that each step of this one runs, from where the last left off; or NULL.
+Expr *fold_inside(const Expr *outer);
+
 // Adds the nodes under `e` that are not yet in `seen` to `nodes`, each after its args.
 void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e);
 Exprs nodes_of(Compiler *c, Expr *const *roots, int count);

@@ -56,6 +56,9 @@ int box_offset(const Program *program, int buffer, int d);
 
 // code/
 void make_tables(Lowering *l);
+// A stage that is filled over the box at the start of each run.
+Stage *new_table(Lowering *l, Exprs variables, Exprs values, const Box *box);
+void make_column_tables(Lowering *l);
 void hoist_uniforms(Lowering *l);
 void widen_reductions(Lowering *l);
 

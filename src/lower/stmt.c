@@ -21,6 +21,11 @@ void add_assignment_to(Compiler *c, Stmts *out, Expr *variable, Expr *value) {
   let->value = ir_convert(c, variable->type, value);
 }
 
+bool is_short_product(const Expr *e) {
+  return e->op == OP_MUL && !(is_const(e->args[1]) && is_power_of_two(e->args[1]->bits)) &&
+         range_fits(range_union(e->args[0]->range, e->args[1]->range), TYPE_I16);
+}
+
 int loop_depth_of(const Expr *e) {
   int depth = 0;
   for (int i = 0; i < e->free->count; i++)

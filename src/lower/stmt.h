@@ -121,6 +121,8 @@ void replace_stored_expressions(Compiler *c, Stmt *stmt, Expr *const *expression
 bool has_branches(Compiler *c, const Stmt *stmt);
 void rewrite_stores(Rewriter *rewriter, Stmt *stmt);
 
+// A product of two values that fit 16 bits.
+bool is_short_product(const Expr *e);
 // Whether the offset is a plain load, times a factor that is the same in every lane.
 bool is_scaled_load(Compiler *c, const Expr *offset);
 

@@ -167,6 +167,7 @@ const Directive directives[ACTION_COUNT] = {
     [ACTION_SEPARATE] = {"separate", "range, name", "np", 2, 2, apply_to_window},
     [ACTION_RUNNING] = {"running", "range, name", "np", 2, 2, apply_to_window},
     [ACTION_LADDER] = {"ladder", "range, name", "np", 2, 2, apply_to_window},
+    [ACTION_SHARE_TAPS] = {"share_taps", "v, name", "np", 2, 2, share_resampled_rows},
     [ACTION_SCAN] = {"scan", "range, n", "ni", 2, 2, vectorize_scan},
     [ACTION_SHARE_PASS] = {"share_pass", "updates, v, n", "ini", 3, 3, share_pass},
     [ACTION_WRAP] = {"wrap", "reader, name", "sp", 2, 2, wrap},
@@ -180,6 +181,7 @@ static bool needs_own_loops(const Target *t, ActionKind kind) {
   case ACTION_COMPUTE_AT:
   case ACTION_COMPUTE_INLINE:
   case ACTION_WRAP:
+  case ACTION_SHARE_TAPS:
   case ACTION_WITHOUT: return false;
   case ACTION_SEPARATE:
   case ACTION_RUNNING:

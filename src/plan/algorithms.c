@@ -1,5 +1,7 @@
 #include "plan/algorithms.h"
 
+#include "rewrite/taps.h"
+
 static WindowMethod method_of(ActionKind kind) {
   if (kind == ACTION_SEPARATE) return WINDOW_SEPARATE;
   return kind == ACTION_RUNNING ? WINDOW_RUNNING : WINDOW_LADDER;
@@ -37,6 +39,17 @@ void apply_to_window(Target *t, const Action *action) {
   if (had_ranges) *loops = *default_loops(c, t->stage, t->definition);
 }
 
+void share_resampled_rows(Target *t, const Action *action) {
+  const Argument *a = action->arguments;
+  Taps taps;
+  if (!find_taps(t->c, t->stage, dimension_named(t, &a[0]), &taps))
+    fail(t->c, "schedule", t->span,
+         "'%s' has no taps to share along '%s'\nit must have no updates, and a part that makes "
+         "several reads and knows '%s' only by one scaled index",
+         stage_name(t->stage), a[0].name, a[0].name);
+  share_taps(t->c, t->whole->program, &taps, a[1].name);
+}
+
 bool is_only_ordered_range(const LoopPlan *loops, const Loop *loop) {
   for (int i = 0; i < loops->count; i++) {
     const Loop *other = &loops->loops[i];
@@ -67,7 +80,8 @@ void vectorize_scan(Target *t, const Action *action) {
 PassPlace place_in_pass(Compiler *c, const Stage *stage, const Definition *update, int d) {
   Expr *index = update->site[d];
   if (is_pure_dimension(stage, update, d)) return PASS_ANYWHERE;
-  if (!update->ranges.count || index != update->ranges.items[update->ranges.count - 1])
+  if (update->stops || !update->ranges.count ||
+      index != update->ranges.items[update->ranges.count - 1])
     return PASS_NEVER;
   for (int i = 0; i < update->reads.count; i++) {
     const Expr *read = update->reads.items[i].expr;

@@ -9,6 +9,8 @@ void apply_to_window(Target *t, const Action *action);
 // The one that such an action takes, or NULL.
 const Window *window_named(Windows windows, const char *range, ActionKind kind);
 
+void share_resampled_rows(Target *t, const Action *action);
+
 void vectorize_scan(Target *t, const Action *action);
 bool is_only_ordered_range(const LoopPlan *loops, const Loop *loop);
 

@@ -7,6 +7,7 @@ const char *const technique_names[TECHNIQUE_COUNT] = {
     [TECHNIQUE_VECTOR_REDUCTIONS] = "vector_reductions",
     [TECHNIQUE_SKIPPING] = "skipping",
     [TECHNIQUE_INTERLEAVING] = "interleaving",
+    [TECHNIQUE_COLUMN_TABLES] = "column_tables",
 };
 
 void extend_plan(Plan *plan) {

@@ -64,6 +64,34 @@ static bool is_best_across_lanes(Compiler *c, const Expr *loop, int64_t steps) {
   return false;
 }
 
+// Such as the channels in a sum over a whole picture: with the long loop around it, it runs along
+// memory.
+static bool is_inside_a_line(Compiler *c, Expr *loop, int64_t steps) {
+  enum { LONG_LINE = 256 };
+  if (steps < 2 || steps > MAX_CHANNELS || fold_first(loop, 0)->op != OP_VAR) return false;
+  for (int k = 0; k < loop->fold->count; k++) {
+    if (!match_vector_step(c, loop, k, &(Combination){0})) return false;
+  }
+  Exprs nodes = nodes_of(c, &loop, 1);
+  bool is_inside = false;
+  for (int i = 0; i < nodes.count; i++) {
+    const Expr *read = nodes.items[i];
+    if (read->op != OP_READ) continue;
+    const Port *port = stage_read_by(read)->port;
+    bool has_channels = false;
+    bool has_line = false;
+    for (int d = 0; port && d < read->count; d++) {
+      const Expr *index = read->args[d];
+      has_channels |= index == loop->fold->counter && port->strides[d] == 1;
+      has_line |= index->op == OP_VAR && index->variable->begin && port->strides[d] == steps &&
+                  index->range.hi - index->range.lo >= LONG_LINE;
+    }
+    if (!has_channels || !has_line) return false;
+    is_inside = true;
+  }
+  return is_inside;
+}
+
 static bool has_operand(const Expr *e, const Expr *operand) {
   for (int i = 0; i < e->count && !is_when(e); i++) {
     if (e->args[i] == operand) return true;
@@ -86,7 +114,7 @@ static bool has_plain_filters(const Expr *loop) {
   return true;
 }
 
-static bool should_unroll(const Unroller *unroller, const Expr *loop) {
+static bool should_unroll(const Unroller *unroller, Expr *loop) {
   Compiler *c = unroller->plan->c;
   if (!is_const(loop->args[0]) || !is_const(loop->args[1]) || can_stop(loop->fold)) return false;
   int64_t steps = loop->args[1]->bits - loop->args[0]->bits;
@@ -94,6 +122,7 @@ static bool should_unroll(const Unroller *unroller, const Expr *loop) {
   if (unroller->plan->keeps_branches && loop->has_when && steps > ALWAYS_UNROLLED_STEPS)
     return false;
   if (steps > MAX_UNROLLED_STEPS || is_best_across_lanes(c, loop, steps) ||
+      (!unroller->plan->keeps_branches && is_inside_a_line(c, loop, steps)) ||
       !has_plain_filters(loop))
     return false;
   return steps <= ALWAYS_UNROLLED_STEPS ||

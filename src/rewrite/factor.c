@@ -34,24 +34,28 @@ bool can_factor_over(const Reduction *r, const Expr *range) {
   return false;
 }
 
-// A read's later indices are taken to lie further apart.
-Expr *slowest_range(Compiler *c, const Reduction *r) {
+// How far apart the range's steps lie. A read's later indices are taken to lie further apart, and a
+// few channels to lie side by side.
+static double spread_of(Compiler *c, const Reduction *r, const Expr *range) {
+  if (range->range.hi - range->range.lo < MAX_CHANNELS) return 0;
   Exprs nodes = nodes_of(c, r->loops.items, 1);
+  double spread = 0;
+  for (int i = 0; i < nodes.count; i++) {
+    const Expr *read = nodes.items[i];
+    for (int d = 0; read->op == OP_READ && d < read->count; d++) {
+      if (!read->args[d]->has_read && ir_depends_on(read->args[d], range)) spread += 1 + d;
+    }
+  }
+  return spread;
+}
+
+Expr *slowest_range(Compiler *c, const Reduction *r) {
   Expr *slowest = NULL;
-  double most = -1;
   for (int k = 0; k < r->ranges.count; k++) {
     Expr *range = r->ranges.items[k];
-    if (!can_factor_over(r, range)) continue;
-    bool is_short = range->range.hi - range->range.lo < MAX_CHANNELS;
-    double score = 0;
-    for (int i = 0; i < nodes.count && !is_short; i++) {
-      const Expr *read = nodes.items[i];
-      for (int d = 0; read->op == OP_READ && d < read->count; d++) {
-        if (!read->args[d]->has_read && ir_depends_on(read->args[d], range)) score += 1 + d;
-      }
-    }
-    if (score >= most) slowest = range;
-    most = MAX(most, score);
+    if (can_factor_over(r, range) &&
+        (!slowest || spread_of(c, r, range) >= spread_of(c, r, slowest)))
+      slowest = range;
   }
   return slowest;
 }
@@ -64,6 +68,14 @@ static Stage *new_partial_stage(Compiler *c, Program *program, const Reduction *
   for (int i = 0; i < kept.count; i++) {
     others = without_range(c, others, kept.items[i]);
     PUSH(c, *site, kept.items[i]);
+  }
+  // The nearest steps go innermost.
+  for (int i = 1; i < others.count; i++) {
+    Expr *range = others.items[i];
+    int at = i;
+    for (; at > 0 && spread_of(c, r, others.items[at - 1]) > spread_of(c, r, range); at--)
+      others.items[at] = others.items[at - 1];
+    others.items[at] = range;
   }
   for (int i = 0; i < variables.count; i++) PUSH(c, *site, variables.items[i]);
   return new_helper(c, program, r, name, *site, reduce(c, r, terms_of(c, r), others));

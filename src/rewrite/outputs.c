@@ -14,7 +14,16 @@ static bool lies_inside(Intervals *intervals, const Box *box, Expr *const *site,
   return true;
 }
 
-static bool stays_inside(Compiler *c, const Stage *stage, const Box *box) {
+static bool stays_inside(Compiler *c, const Stage *stage, const Port *port) {
+  Box *box = NEW(c, Box);
+  for (int d = 0; d < port->dimensions; d++) {
+    // The guard has refused an extent that this would cut.
+    Expr *extent = port->extents[d];
+    if (extent->op == OP_MIN && is_int_const(extent->args[1], MAX_COORDINATE))
+      extent = extent->args[0];
+    box->lo[d] = ir_i64(c, 0);
+    box->hi[d] = ir_plus(c, ir_widen(c, extent), -1);
+  }
   for (int k = 1; k < stage->definitions.count; k++) {
     const Definition *update = stage->definitions.items[k];
     Intervals intervals = intervals_over(c, stage, update, box);
@@ -37,9 +46,7 @@ void update_outputs_in_place(Compiler *c, Program *program) {
     if (!has_updates(stage) || !stage->stays_at_root || stage->readers.count > 1 ||
         stage->declared != port->type)
       continue;
-    Regions regions = {.c = c};
-    need_outputs(&regions, program);
-    if (!stays_inside(c, stage, need_of(&regions, port->stage))) continue;
+    if (!stays_inside(c, stage, port)) continue;
     port->stage->port = NULL;
     port->stage = stage;
     stage->port = port;

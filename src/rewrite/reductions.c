@@ -2,19 +2,6 @@
 
 #include "analysis/dependences.h"
 
-// The fold that each step of this one runs, from where the last left off; or NULL.
-static Expr *fold_inside(const Expr *outer) {
-  const Expr *step = fold_step(outer, 0);
-  if (step->op != OP_PICK || step->args[0]->fold->count != outer->fold->count) return NULL;
-  Expr *inner = step->args[0];
-  for (int k = 0; k < outer->fold->count; k++) {
-    step = fold_step(outer, k);
-    bool continues = step->op == OP_PICK && step->args[0] == inner && step->bits == k;
-    if (!continues || fold_first(inner, k) != outer->fold->accumulators[k]) return NULL;
-  }
-  return inner;
-}
-
 // A new stage would not know what a condition says of its indices.
 static bool is_unconditional(const Path *path) {
   while (path->is_body || (path->condition && ir_is_uniform(path->condition))) path = path->parent;
@@ -166,39 +153,9 @@ Expr **reduce(Compiler *c, const Reduction *r, Expr **terms, Exprs ranges) {
   return rewrite_all(&start, steps, r->count);
 }
 
-static const char *unused_name(Compiler *c, const char *const *names, int count, const char *name) {
-  for (int i = 0; i < count; i++) {
-    if (same_text(names[i], name)) return unused_name(c, names, count, format(c, "%s_", name));
-  }
-  return name;
-}
-
 Stage *new_helper(Compiler *c, Program *program, const Reduction *r, const char *name,
                   Exprs variables, Expr **values) {
-  const char *names[MAX_STAGE_DIMENSIONS];
-  for (int d = 0; d < variables.count; d++)
-    names[d] = unused_name(c, names, d, variable_name(variables.items[d]));
-  Stage *helper = new_stage(c, program, variables.count, names, false);
-  Rewriter rename = {.c = c};
-  for (int d = 0; d < variables.count; d++) {
-    helper->variables[d]->range = variables.items[d]->range;
-    rewriter_bind(&rename, variables.items[d], helper->variables[d]);
-  }
-  helper->table.name = name;
-  helper->span = r->stage->span;
-  helper->is_helper = true;
-  define_stage(c, helper, rewrite_all(&rename, values, r->count), r->count);
-  return helper;
-}
-
-Expr **read_helper(Compiler *c, Stage *helper, Exprs variables, const Expr *variable, Expr *index) {
-  Expr *site[MAX_STAGE_DIMENSIONS];
-  for (int d = 0; d < variables.count; d++)
-    site[d] = variables.items[d] == variable ? index : variables.items[d];
-  Expr **reads = NEW_ARRAY(c, Expr *, helper->table.component_count);
-  for (int k = 0; k < helper->table.component_count; k++)
-    reads[k] = ir_read(c, &helper->table, k, site, variables.count);
-  return reads;
+  return new_helper_stage(c, program, r->stage, name, variables, (Exprs){values, r->count, 0});
 }
 
 void replace_reduction(Compiler *c, Program *program, const Reduction *r, Expr **results) {

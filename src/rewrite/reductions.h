@@ -3,6 +3,7 @@
 #define REWRITE_REDUCTIONS_H
 
 #include "analysis/associativity.h"
+#include "rewrite/helpers.h"
 
 typedef struct {
   Stage *stage;
@@ -32,20 +33,14 @@ Exprs without_range(Compiler *c, Exprs ranges, const Expr *range);
 Expr *new_range(Compiler *c, const char *name, Expr *begin, Expr *end);
 // Combines the terms over the ranges, as the reduction combines its own.
 Expr **reduce(Compiler *c, const Reduction *r, Expr **terms, Exprs ranges);
-// A stage that holds the values, with a dimension for each of the variables.
+// With a value for each of its accumulators.
 Stage *new_helper(Compiler *c, Program *program, const Reduction *r, const char *name,
                   Exprs variables, Expr **values);
-// All its components, with `index` in place of one of the variables.
-Expr **read_helper(Compiler *c, Stage *helper, Exprs variables, const Expr *variable, Expr *index);
 // Puts the results in the reduction's place.
 void replace_reduction(Compiler *c, Program *program, const Reduction *r, Expr **results);
 
 static inline Expr *outermost_loop(const Reduction *r) {
   return r->loops.items[r->loops.count - 1];
-}
-
-static inline const char *variable_name(const Expr *variable) {
-  return variable->variable->name;
 }
 
 #endif

@@ -89,13 +89,6 @@ static void confine(Compiler *c, Stage *stage, Definition *update, const Box *ne
   update->site = site;
 }
 
-static bool is_too_deep(const Stage *stage, const Box *box) {
-  for (int d = 0; d < stage->dimensions; d++) {
-    if (MAX(box->lo[d]->depth, box->hi[d]->depth) > MAX_BOX_DEPTH) return true;
-  }
-  return box->live->depth > MAX_BOX_DEPTH;
-}
-
 static int first_stage_to_confine(const Program *program) {
   for (int i = 0; i < program->stages.count; i++) {
     const Stage *stage = program->stages.items[i];
@@ -114,7 +107,7 @@ void confine_scatters(Compiler *c, Program *program) {
     Stage *stage = program->stages.items[i];
     const Box *need = need_of(&regions, stage);
     if (!need || is_input(stage)) continue;
-    if (is_too_deep(stage, need)) break;
+    if (depth_of_box(need, stage->dimensions) > MAX_BOX_DEPTH) break;
     Box *boxes = definition_boxes(&regions, stage, need);
     for (int k = stage->definitions.count - 1; k > 0; k--) {
       Definition *update = stage->definitions.items[k];

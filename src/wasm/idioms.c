@@ -161,11 +161,6 @@ static Vec zip(Selector *s, Expr *a, Expr *b, LaneSet shape, int bits) {
   return pairs;
 }
 
-bool is_short_product(const Expr *e) {
-  return e->op == OP_MUL && !(is_const(e->args[1]) && is_power_of_two(e->args[1]->bits)) &&
-         range_fits(range_union(e->args[0]->range, e->args[1]->range), TYPE_I16);
-}
-
 typedef struct {
   Expr *products[MAX_SUM_TERMS], *others[MAX_SUM_TERMS];
   int product_count, other_count;

@@ -119,8 +119,6 @@ Vec round_small_float(Selector *s, Vec v);
 // These may give lanes of any width that holds the value, or is at least `bits`.
 Vec integer_vector(Selector *s, Expr *e, LaneSet shape, int bits);
 bool match_idiom(Selector *s, Expr *e, LaneSet shape, int bits, Vec *result);
-// A product of two values that fit 16 bits.
-bool is_short_product(const Expr *e);
 // If e is a clamp to the range of `type`, gives 32-bit lanes that `narrow` will saturate rightly.
 bool match_unsaturated(Selector *s, Expr *e, LaneSet shape, Type type, Vec *result);
 

@@ -1,6 +1,7 @@
-// An integer reduction that runs along memory takes its steps a vector at a time.
+// A reduction whose order does not matter takes several steps at a time: a vector of them where it
+// runs along memory, and a pair where it adds up products.
 //
-// Its range becomes new lanes, which a fold `across` them then combines.
+// Those steps become new lanes, which a fold `across` them then combines.
 #include <math.h>
 
 #include "analysis/associativity.h"
@@ -9,18 +10,29 @@
 
 enum {
   STEPS_AT_ONCE = 16,
-  GROUP = 4,
   LONG_RANGE = 64,
   MAX_LANES = 256,
   MAX_LANE_VARIABLES = 16,
-  FEW = 4
+  FEW = 4,
+  VECTORS_PER_ROUND = 4, // with one, the loop's own counting took half of the time
+  MIN_ROUNDS_IN_CHUNK = 16,
 };
 
 typedef struct {
   Stmt *stmt;
-  Exprs new_lanes; // innermost first
-  Map results;     // from a fold to what replaces each of its picks
+  Exprs new_lanes;            // innermost first
+  Map results;                // from a fold to what replaces each of its picks
+  Map loops;                  // from a Fold to the new ones that all its copies share
+  Expr *pair, *pairs, *quads; // the lanes of a vector of steps
 } Widener;
+
+// A loop, and what its steps combine.
+typedef struct {
+  Expr *loop;
+  Combination *steps;
+  Expr *channel; // the counter of a short loop inside it, or NULL
+  int channels;
+} Widened;
 
 // The bytes between the elements for consecutive values of the variable; infinite if not constant.
 static double stride_along(Compiler *c, const Expr *read, Expr *variable) {
@@ -35,14 +47,23 @@ static double stride_along(Compiler *c, const Expr *read, Expr *variable) {
   return fabs(bytes);
 }
 
-static bool runs_along_memory(Compiler *c, const Widener *w, Expr *loop) {
-  Expr *counter = loop->fold->counter;
+static double lanes_in(const Widener *w, const Expr *loop) {
   double lanes = 1;
   for (int i = 0; i < w->stmt->lanes.count; i++) {
     if (ir_depends_on(loop, w->stmt->lanes.items[i]))
       lanes *= w->stmt->lanes.items[i]->range.hi + 1;
   }
-  bool is_long = loop->args[1]->range.hi - loop->args[0]->range.lo >= LONG_RANGE;
+  return lanes;
+}
+
+static double most_steps(const Expr *loop) {
+  return loop->args[1]->range.hi - loop->args[0]->range.lo;
+}
+
+static bool runs_along_memory(Compiler *c, const Widener *w, Expr *loop) {
+  Expr *counter = loop->fold->counter;
+  double lanes = lanes_in(w, loop);
+  bool is_long = most_steps(loop) >= LONG_RANGE;
   Exprs nodes = nodes_of(c, &loop, 1);
   bool reads = false;
   for (int i = 0; i < nodes.count; i++) {
@@ -109,62 +130,183 @@ static Expr **all_at_once(Compiler *c, Widener *w, const Expr *loop, Combination
   return results;
 }
 
-// Whole vectors of steps, and then the loop as it was for those left over.
-static Expr **in_vectors(Compiler *c, Widener *w, const Expr *loop, Combination *steps) {
-  const Fold *fold = loop->fold;
-  int count = fold->count;
-  Expr *inner = new_lane(c, w, GROUP);
-  Expr *outer = new_lane(c, w, STEPS_AT_ONCE / GROUP);
-  Expr *length = ir_with_int(c, OP_MAX, ir_sub(c, loop->args[1], loop->args[0]), 0);
-  Expr *rounds = ir_with_int(c, OP_DIV, length, STEPS_AT_ONCE);
-  Fold *main = new_fold(
-      c, ir_variable(c, "round", TYPE_I32, range_between(0, MAX(1, rounds->range.hi))), count);
-  Expr *at =
-      ir_add(c, ir_narrow(c, loop->args[0]), ir_with_int(c, OP_MUL, main->counter, STEPS_AT_ONCE));
-  at = ir_add(c, at, ir_add(c, ir_with_int(c, OP_MUL, outer, GROUP), inner));
+// Copies of one reduction get one loop, as they had.
+static Fold *shared_fold(Compiler *c, Widener *w, const Expr *loop, int tag, double most) {
+  Fold *fold = map_get_tagged(&w->loops, loop->fold, tag);
+  if (fold) return fold;
+  Expr *counter = ir_variable(c, "round", TYPE_I32, range_between(0, MAX(1, most)));
+  fold = new_fold(c, counter, loop->fold->count);
+  map_put_tagged(c, &w->loops, loop->fold, tag, fold);
+  return fold;
+}
 
-  Expr **firsts = NEW_ARRAY(c, Expr *, count);
-  Expr **nexts = NEW_ARRAY(c, Expr *, count);
-  for (int k = 0; k < count; k++) {
-    Range bound = fold->accumulators[k]->range;
-    Combination step = steps[k];
-    step.term = substitute(c, step.term, fold->counter, at);
+// The results of a loop that combines the terms, from nothing. `bounds` hold any partial result.
+static Expr **accumulate(Compiler *c, Fold *fold, Interval ends, const Combination *steps,
+                         const Range *bounds) {
+  Expr **firsts = NEW_ARRAY(c, Expr *, fold->count);
+  Expr **nexts = NEW_ARRAY(c, Expr *, fold->count);
+  for (int k = 0; k < fold->count; k++) {
+    Type type = steps[k].term->type;
+    if (!fold->accumulators[k]) fold->accumulators[k] = ir_variable(c, "total", type, bounds[k]);
+    firsts[k] = identity_of(c, steps[k].op, type, bounds[k]);
+    nexts[k] = ir_binary(c, steps[k].op, fold->accumulators[k], steps[k].term);
+  }
+  Expr *loop = ir_fold(c, fold, ends.lo, ends.hi, firsts, nexts);
+  for (int k = 0; k < fold->count; k++) nexts[k] = ir_pick(c, loop, k);
+  return nexts;
+}
+
+// Sums of 64 bits are kept in 32 for as many rounds as is safe.
+static Expr **sum_in_chunks(Compiler *c, Widener *w, const Expr *loop, Fold *main, Expr *rounds,
+                            Combination *steps, const Range *bounds) {
+  double largest = 1;
+  bool is_wide = false;
+  for (int k = 0; k < main->count; k++) {
+    largest = MAX(largest, MAX(-steps[k].term->range.lo, steps[k].term->range.hi));
+    is_wide |= !range_fits(bounds[k], TYPE_I32) && type_bits(steps[k].term->type) == 64;
+  }
+  int64_t chunk = (int64_t)(INT32_MAX / largest);
+  // Copies would have to agree on the chunk, so only a loop that has none is cut.
+  if (steps[0].op != OP_ADD || !is_wide || chunk < MIN_ROUNDS_IN_CHUNK || main->accumulators[0])
+    return accumulate(c, main, (Interval){ir_i64(c, 0), rounds, NULL}, steps, bounds);
+  w->loops = (Map){0};
+  Range *narrow = NEW_ARRAY(c, Range, main->count);
+  for (int k = 0; k < main->count; k++) {
+    Range range = steps[k].term->range;
+    narrow[k] = range_between(MIN(0, range.lo) * (double)chunk, MAX(0, range.hi) * (double)chunk);
+  }
+  Expr *chunks = ir_divide_up(c, rounds, chunk);
+  Fold *outer = shared_fold(c, w, loop, 0, chunks->range.hi);
+  Expr *first = ir_with_int(c, OP_MUL, ir_widen(c, outer->counter), chunk);
+  Interval ends = {first, ir_min(c, ir_plus(c, first, chunk), rounds), NULL};
+  Expr **parts = accumulate(c, main, ends, steps, narrow);
+  for (int k = 0; k < main->count; k++) steps[k].term = parts[k];
+  w->loops = (Map){0};
+  return accumulate(c, outer, (Interval){ir_i64(c, 0), chunks, NULL}, steps, bounds);
+}
+
+// The terms of one round, which starts at `at`: a few vectors of them, combined lane by lane.
+static Expr *round_of_terms(Compiler *c, const Widener *w, const Widened *r, int k, Expr *at,
+                            int vectors, Expr *place) {
+  Range bound = r->loop->fold->accumulators[k]->range;
+  Expr *all = NULL;
+  for (int i = 0; i < vectors; i++) {
+    Expr *element = ir_plus(c, place, (int64_t)i * STEPS_AT_ONCE);
+    Rewriter step = {.c = c};
+    rewriter_bind(&step, r->loop->fold->counter,
+                  ir_add(c, at, ir_with_int(c, OP_DIV, element, r->channels)));
+    if (r->channel) rewriter_bind(&step, r->channel, ir_with_int(c, OP_MOD, element, r->channels));
+    Combination own = {r->steps[k].op, rewrite(&step, r->steps[k].term)};
     // Neighbours are added at once, because that also widens them for free.
-    if (step.op == OP_ADD) step.term = combine_across(c, step, inner, bound);
-    main->accumulators[k] = ir_variable(c, "total", step.term->type, bound);
-    firsts[k] = identity_of(c, step.op, step.term->type, bound);
-    nexts[k] = ir_binary(c, step.op, main->accumulators[k], step.term);
+    if (own.op == OP_ADD) own.term = combine_across(c, own, w->pair, bound);
+    if (!all && is_float(own.term->type)) all = identity_of(c, own.op, own.term->type, bound);
+    all = all ? ir_binary(c, own.op, all, own.term) : own.term;
   }
-  Expr *vectors = ir_fold(c, main, ir_i64(c, 0), rounds, firsts, nexts);
-  Expr **results = NEW_ARRAY(c, Expr *, count);
-  for (int k = 0; k < count; k++) {
-    Range bound = fold->accumulators[k]->range;
-    Combination step = {steps[k].op, ir_pick(c, vectors, k)};
-    if (step.op != OP_ADD) step.term = combine_across(c, step, inner, bound);
-    step.term = combine_across(c, step, outer, bound);
-    results[k] = ir_binary(c, step.op, fold_first(loop, k), step.term);
-    nexts[k] = fold_step(loop, k);
+  return all;
+}
+
+// Takes whole rounds from `*done` on, and moves that past them. With no vectors, a round is a pair.
+static void take_rounds(Compiler *c, Widener *w, const Widened *r, int vectors, Expr **done,
+                        Expr **totals) {
+  const Fold *fold = r->loop->fold;
+  int length = vectors ? vectors * STEPS_AT_ONCE / r->channels : 2;
+  Expr *left = ir_with_int(c, OP_MAX, ir_sub(c, r->loop->args[1], *done), 0);
+  Expr *rounds = ir_with_int(c, OP_DIV, left, length);
+  Fold *main = shared_fold(c, w, r->loop, length, rounds->range.hi);
+  Expr *at = ir_add(c, ir_narrow(c, *done), ir_with_int(c, OP_MUL, main->counter, length));
+  Expr *place = w->pair;
+  if (vectors)
+    place = ir_add(c, ir_add(c, place, ir_with_int(c, OP_MUL, w->pairs, 2)),
+                   ir_with_int(c, OP_MUL, w->quads, 4));
+
+  Combination *steps = NEW_ARRAY(c, Combination, fold->count);
+  Range *bounds = NEW_ARRAY(c, Range, fold->count);
+  bool *has_pairs = NEW_ARRAY(c, bool, fold->count);
+  for (int k = 0; k < fold->count; k++) {
+    bounds[k] = fold->accumulators[k]->range;
+    steps[k] =
+        (Combination){r->steps[k].op, round_of_terms(c, w, r, k, at, MAX(1, vectors), place)};
+    Range range = steps[k].term->range;
+    bool widens =
+        steps[k].op == OP_ADD && (range_fits(range, TYPE_U16) || range_fits(range, TYPE_I16));
+    if (vectors && widens) steps[k].term = combine_across(c, steps[k], w->pairs, bounds[k]);
+    has_pairs[k] = vectors && !widens;
   }
-  Expr *done = ir_add(c, loop->args[0], ir_with_int(c, OP_MUL, rounds, STEPS_AT_ONCE));
-  Expr *rest = ir_fold(c, loop->fold, done, loop->args[1], results, nexts);
-  for (int k = 0; k < count; k++) results[k] = ir_pick(c, rest, k);
-  return results;
+  Expr **results = sum_in_chunks(c, w, r->loop, main, rounds, steps, bounds);
+  for (int k = 0; k < fold->count; k++) {
+    Combination step = {r->steps[k].op, results[k]};
+    if (step.op != OP_ADD) step.term = combine_across(c, step, w->pair, bounds[k]);
+    if (has_pairs[k]) step.term = combine_across(c, step, w->pairs, bounds[k]);
+    if (vectors) step.term = combine_across(c, step, w->quads, bounds[k]);
+    totals[k] = ir_binary(c, step.op, totals[k], step.term);
+  }
+  *done = ir_add(c, *done, ir_with_int(c, OP_MUL, rounds, length));
+}
+
+// Whole rounds of steps, and then the loop as it was for those left over.
+static Expr **in_rounds(Compiler *c, Widener *w, const Widened *r, bool is_in_pairs) {
+  Expr *loop = r->loop;
+  if (!w->pair) w->pair = new_lane(c, w, 2);
+  if (!w->pairs && !is_in_pairs) {
+    w->pairs = new_lane(c, w, 2);
+    w->quads = new_lane(c, w, STEPS_AT_ONCE / 4);
+  }
+  Expr **totals = NEW_ARRAY(c, Expr *, loop->fold->count);
+  for (int k = 0; k < loop->fold->count; k++) totals[k] = fold_first(loop, k);
+  Expr *done = loop->args[0];
+  bool is_long = most_steps(loop) >= LONG_RANGE * VECTORS_PER_ROUND && lanes_in(w, loop) == 1;
+  if (!is_in_pairs && !r->channel && is_long)
+    take_rounds(c, w, r, VECTORS_PER_ROUND, &done, totals);
+  take_rounds(c, w, r, is_in_pairs ? 0 : r->channels, &done, totals);
+  Expr *rest =
+      ir_fold(c, loop->fold, done, loop->args[1], totals, &loop->args[first_step_of(loop)]);
+  for (int k = 0; k < loop->fold->count; k++) totals[k] = ir_pick(c, rest, k);
+  return totals;
+}
+
+// One instruction multiplies two pairs of 16 bits, and adds their products.
+static bool adds_products(const Widener *w, const Widened *r) {
+  for (int k = 0; k < r->loop->fold->count; k++) {
+    const Expr *total = r->loop->fold->accumulators[k];
+    if (r->steps[k].op != OP_ADD || !is_short_product(r->steps[k].term)) return false;
+    if (type_bits(narrowest_type(total->type, total->range)) != 32) return false;
+  }
+  double lanes = lanes_in(w, r->loop);
+  return lanes >= FEW && 2 * lanes <= MAX_LANES && most_steps(r->loop) >= 2;
+}
+
+// The channels of a pixel are steps along memory as the pixels are. The unroller has left their
+// loop for this.
+static const Expr *steps_of(Widened *r) {
+  const Expr *inner = fold_inside(r->loop);
+  if (!inner || !is_int_const(inner->args[0], 0) || !is_const(inner->args[1]) ||
+      inner->args[1]->bits < 1 || inner->args[1]->bits > MAX_CHANNELS)
+    return r->loop;
+  r->channel = inner->fold->counter;
+  r->channels = (int)inner->args[1]->bits;
+  return inner;
 }
 
 static Expr **widen_fold(Compiler *c, Widener *w, Expr *loop) {
-  Combination *steps = NEW_ARRAY(c, Combination, loop->fold->count);
+  Widened r = {loop, NEW_ARRAY(c, Combination, loop->fold->count), NULL, 1};
+  const Expr *stepping = steps_of(&r);
   for (int k = 0; k < loop->fold->count; k++) {
-    if (!match_vector_step(c, loop, k, &steps[k]) || steps[k].op != steps[0].op) return NULL;
+    if (!match_vector_step(c, stepping, k, &r.steps[k]) || r.steps[k].op != r.steps[0].op)
+      return NULL;
+    for (int i = 0; i < loop->fold->count; i++) {
+      if (ir_depends_on(r.steps[k].term, loop->fold->accumulators[i])) return NULL;
+    }
   }
-  if (w->new_lanes.count + w->stmt->lanes.count >= MAX_LANE_VARIABLES ||
-      !runs_along_memory(c, w, loop))
-    return NULL;
-  double most = loop->args[1]->range.hi - loop->args[0]->range.lo;
-  if (most > STEPS_AT_ONCE) return in_vectors(c, w, loop, steps);
+  if (w->new_lanes.count + w->stmt->lanes.count >= MAX_LANE_VARIABLES) return NULL;
+  bool is_along = runs_along_memory(c, w, loop);
+  double most = most_steps(loop);
+  if (is_along && most > STEPS_AT_ONCE) return in_rounds(c, w, &r, false);
   // Lanes of floats are combined only once an accumulator has taken out their NaNs.
   bool is_whole = is_const(loop->args[0]) && is_const(loop->args[1]) && most > 1 &&
-                  is_power_of_two((int64_t)most) && !is_float(steps[0].term->type);
-  return is_whole ? all_at_once(c, w, loop, steps, (int)most) : NULL;
+                  is_power_of_two((int64_t)most) && !is_float(r.steps[0].term->type);
+  if (r.channel) return NULL;
+  if (is_along && is_whole) return all_at_once(c, w, loop, r.steps, (int)most);
+  return adds_products(w, &r) ? in_rounds(c, w, &r, true) : NULL;
 }
 
 static Expr *replace_pick(Rewriter *rewriter, Expr *e) {

@@ -71,26 +71,32 @@ static Expr *shared_costly_part(const Finder *f, Expr *e) {
   return best;
 }
 
-static Stage *new_table(Lowering *l, Expr *function, Expr *variable) {
+Stage *new_table(Lowering *l, Exprs variables, Exprs values, const Box *box) {
   Compiler *c = l->c;
-  Stage *stage = new_stage(c, l->program, 1, NULL, false);
+  Stage *stage = new_stage(c, l->program, variables.count, NULL, false);
   stage->table.name = format(c, "table_%d", l->tables.count + 1);
-  stage->variables[0] = variable;
-  Expr **values = NEW(c, Expr *);
-  values[0] = function;
-  define_stage(c, stage, values, 1);
+  for (int d = 0; d < variables.count; d++) stage->variables[d] = variables.items[d];
+  define_stage(c, stage, values.items, values.count);
   extend_plan(l->plan);
   placement_of(l->plan, stage)->is_inlined = false;
   Target target = target_of(l->plan, stage, 0);
-  set_loop_kind(&target, split_loop(&target, 0, "x", NULL, TABLE_LANES), LOOP_VECTOR);
+  set_loop_kind(&target, split_loop(&target, 0, loop_at(target.plan, 0)->name, NULL, TABLE_LANES),
+                LOOP_VECTOR);
   Inlined *code = NEW(c, Inlined);
-  *code = (Inlined){stage->variables, values, .filter = NULL};
+  *code = (Inlined){stage->variables, values.items, .filter = NULL};
   map_put(c, l->codes, target.definition, code);
+  PUSH(c, l->tables, (LookupTable){stage, *box});
+  return stage;
+}
+
+static Stage *table_of(Lowering *l, Expr *function, Expr *variable) {
+  Compiler *c = l->c;
+  Exprs values = {0};
+  PUSH(c, values, function);
   Box box = {ir_bool(c, true),
              {ir_number(c, TYPE_I64, variable->range.lo)},
              {ir_number(c, TYPE_I64, variable->range.hi)}};
-  PUSH(c, l->tables, (LookupTable){stage, box});
-  return stage;
+  return new_table(l, (Exprs){&variable, 1, 1}, values, &box);
 }
 
 static Expr *keep_uniform(Rewriter *rewriter, Expr *e) {
@@ -120,7 +126,7 @@ static Expr *look_up(Rewriter *rewriter, Expr *e) {
   Expr *function = rewrite(&abstraction, e);
   Stage *stage = map_get(f->tables, function);
   if (!stage && f->l->tables.count == MAX_TABLES) return NULL;
-  if (!stage) stage = new_table(f->l, function, variable);
+  if (!stage) stage = table_of(f->l, function, variable);
   map_put(c, f->tables, function, stage);
   Expr *index = rewrite(rewriter, key);
   return ir_read(c, computed_table(stage), 0, &index, 1);

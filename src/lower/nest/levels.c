@@ -39,13 +39,6 @@ static void name_box(Lowering *l, const Stage *stage, Box *box, Stmts *out) {
   box->live = add_let_if_deep(c, out, "needed", box->live, type_range(TYPE_BOOL));
 }
 
-static bool is_very_deep(const Stage *stage, const Box *box) {
-  int depth = box->live->depth;
-  for (int d = 0; d < stage->dimensions; d++)
-    depth = MAX(depth, MAX(box->lo[d]->depth, box->hi[d]->depth));
-  return depth > 8 * SHALLOW_DEPTH;
-}
-
 static Production plan_production(Lowering *l, Regions *regions, Stage *stage, Box *need,
                                   Stmts *out) {
   int count = stage->definitions.count;
@@ -80,7 +73,7 @@ void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index,
       PUSH(l->c, productions, production);
       need_producers(regions, stage, production.boxes);
     } else if (!state_of(l, stage)->buffers) {
-      if (is_very_deep(stage, need)) name_box(l, stage, need, out);
+      if (depth_of_box(need, stage->dimensions) > 8 * SHALLOW_DEPTH) name_box(l, stage, need, out);
       need_producers(regions, stage, definition_boxes(regions, stage, need));
     }
   }

@@ -110,8 +110,10 @@ static void try_widths(Contest *contest, const Sketch *sketch, ChannelMode mode,
 }
 
 // A guest that has fewer rows than its host would wait too long for a block of them.
-static bool keeps_pace(const Choice *choice) {
+static bool keeps_pace(Planner *p, const Choice *choice) {
   const Area *probes = choice->home.probes;
+  if (choice->home.takes_single_rows) return false;
+  if (choice->home.host && choice_of(p, choice->home.host)->home.takes_single_rows) return false;
   return !choice->home.host ||
          fabs(probes[1].lo[choice->y] - probes[0].lo[choice->y]) >= PROBE_STEP;
 }
@@ -125,7 +127,8 @@ static bool may_unroll(const Contest *contest, int d, int copies) {
   if (d != choice->y) return is_whole || (copies <= MAX_CHANNELS && is_power_of_two(copies));
   // Hosts and their guests take rows in one step, which all of their blocks must divide.
   bool is_alone = !choice->home.host && !choice->home.has_guests;
-  return keeps_pace(choice) && (is_power_of_two(copies) || (is_alone && copies % 3 == 0));
+  return keeps_pace(contest->p, choice) &&
+         (is_power_of_two(copies) || (is_alone && copies % 3 == 0));
 }
 
 static void try_copies(Contest *contest, const Sketch *sketch, ChannelMode mode, Expr *vector,

@@ -1,7 +1,10 @@
 // Stages that the planner adds: converted copies of inputs, panels of matrices, and partial
 // results.
+#include <math.h>
+
 #include "plan/cpu/planner.h"
 #include "rewrite/factor.h"
+#include "rewrite/taps.h"
 #include "rewrite/wrap.h"
 
 enum {
@@ -193,6 +196,33 @@ static void split_inline(Planner *p, Stage *stage) {
   }
 }
 
+static bool has_resampled_read(const Stage *stage, const Expr *y) {
+  const Definition *definition = stage->definitions.items[0];
+  for (int i = 0; i < definition->reads.count; i++) {
+    const Expr *read = definition->reads.items[i].expr;
+    for (int d = 0; d < read->count; d++) {
+      double step = read->args[d]->has_read ? 0 : index_step(read->args[d], y);
+      if (isinf(step) || (step > 0 && step < 1)) return true;
+    }
+  }
+  return false;
+}
+
+// It costs a store and a load where the scale is small, and saves nearly all the work where it is
+// large, which a plan cannot know.
+static void share_resampled_taps(Planner *p, Stage *stage) {
+  Expr *y = axis_variable(stage, choice_of(p, stage)->y);
+  Taps taps;
+  if (!y || !has_resampled_read(stage, y) || !find_taps(p->c, stage, choice_of(p, stage)->y, &taps))
+    return;
+  if (taps.rows.count * typical_repeats(p, taps.rows.items[0]) < 2 || !takes_helper(p, stage))
+    return;
+  Target t = begin_chain(p, stage, 0);
+  ACT(&t, ACTION_SHARE_TAPS, NAMED(variable_name(y)), helper_name(p, stage, "taps"));
+  newest_role(p)->keeps_rows = true;
+  newest_role(p)->skips_rows = true;
+}
+
 bool add_helper_stages(Planner *p) {
   int count = p->program->all_stages.count;
   Stages stages = {0};
@@ -200,6 +230,9 @@ bool add_helper_stages(Planner *p) {
     PUSH(p->c, stages, p->program->stages.items[i]);
   for (int i = 0; i < stages.count; i++) {
     if (is_input(stages.items[i]) || stages.items[i]->is_boundary) add_wrappers(p, stages.items[i]);
+  }
+  for (int i = 0; i < stages.count; i++) {
+    if (!is_input(stages.items[i])) share_resampled_taps(p, stages.items[i]);
   }
   for (int i = 0; i < stages.count; i++) {
     Stage *stage = stages.items[i];

@@ -183,6 +183,7 @@ void place_in_host(Planner *p, Stage *stage, Stage *host) {
   home->host = host;
   home->root = hosts->root;
   hosts->has_guests = true;
+  hosts->takes_single_rows |= choice_of(p, stage)->role.skips_rows;
   double ratio = scale_along(home, y) / scale_along(hosts, hosts_y);
   double shared_rows = floor((extent_in(&hosts->probes[0], hosts_y) - 1) * ratio);
   // When rows are shared between those of the host, even one is worth keeping.

@@ -31,6 +31,7 @@ typedef struct {
   bool is_partial; // the partial results of an update
   bool is_wanted;  // it is to be stored
   bool keeps_rows; // likewise, if it finds a host: it looks cheap, but what it copies is inlined
+  bool skips_rows; // its reader may need few of the rows that lie between two of its own
   Stage *panel_of; // it is a copy of one column of this stage's matrix
   bool has_panel;
 } Role;
@@ -44,6 +45,7 @@ typedef struct {
   double column_bytes; // of a root: what its producers keep, for each of its columns
   int members;         // of a root: the stages that its tasks compute, other than itself
   bool has_guests;
+  bool takes_single_rows; // a guest skips rows
 } Home;
 
 typedef enum {

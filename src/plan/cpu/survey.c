@@ -89,6 +89,23 @@ static bool shapes_outputs(const Planner *p, const Port *input) {
   return count >= SIDES;
 }
 
+// An extent that says how far a window reaches is that of a kernel.
+static void assume_kernels(Planner *p, const Stage *stage, const Definition *definition) {
+  for (int i = 0; i < definition->reads.count; i++) {
+    const Expr *read = definition->reads.items[i].expr;
+    for (int d = 0; d < MIN(read->count, stage->dimensions); d++) {
+      const VarSet *used = read->args[d]->free;
+      for (int k = 0; k < used->count && uses(read->args[d], stage->variables[d]); k++) {
+        const Expr *end = used->items[k]->variable->end;
+        for (int e = 0; end && e < end->free->count; e++) {
+          if (end->free->items[e]->variable->is_extent)
+            assume(p, end->free->items[e], 2 * TYPICAL_RADIUS + 1);
+        }
+      }
+    }
+  }
+}
+
 static void assume_typical_arguments(Planner *p) {
   const Program *program = p->program;
   const Port *output = program->outputs.items[0];
@@ -97,6 +114,11 @@ static void assume_typical_arguments(Planner *p) {
       if (shapes_outputs(p, program->inputs.items[i]))
         assume_extents(p, program->inputs.items[i], output->extents[d]);
     }
+  }
+  for (int i = 0; i < program->stages.count; i++) {
+    const Stage *stage = program->stages.items[i];
+    for (int k = 0; k < stage->definitions.count; k++)
+      assume_kernels(p, stage, stage->definitions.items[k]);
   }
   for (int i = 0; i < program->inputs.count; i++) assume_extents(p, program->inputs.items[i], NULL);
   for (int i = 0; i < program->params.count; i++) {
