@@ -17,9 +17,16 @@ set(compiler_includes src ${CMAKE_BINARY_DIR}/generated)
 if(EMSCRIPTEN)
   add_library(objects OBJECT ${compiler_sources} ${math_header})
   target_include_directories(objects PRIVATE ${compiler_includes})
-  # -Os is a tenth smaller, but inlines so little that a first compile takes a fifth longer.
-  target_compile_options(objects PRIVATE -O2 -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext
-                                         -sSUPPORT_LONGJMP=wasm)
+  # -O2 throughout is a fifth larger, and a first compile is no faster, since the engine has more to
+  # translate. SIMD is only for copying structs.
+  target_compile_options(
+    objects PRIVATE -Oz -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext -msimd128
+                    -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -sSUPPORT_LONGJMP=wasm)
+  # Two fifths of a compile's time is spent in these.
+  set(hot_sources support/arena.c support/map.c support/work.c ir/affine.c ir/expr.c ir/order.c
+                  ir/range.c ir/rewrite.c wasm/code.c)
+  list(TRANSFORM hot_sources PREPEND src/)
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
 
   # Each module keeps only the code that its own entry points reach.
   function(add_compiler name entry_points)
@@ -30,7 +37,8 @@ if(EMSCRIPTEN)
     target_link_options(
       ${name} PRIVATE -O1 --profiling-funcs --no-entry -sSTANDALONE_WASM -sWASM_BIGINT
       -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sINITIAL_MEMORY=8MB
-      -sTOTAL_STACK=4MB -Wl,--stack-first
+      -sMALLOC=emmalloc -sTOTAL_STACK=4MB -Wl,--stack-first
+      --js-library=${CMAKE_SOURCE_DIR}/scripts/host-functions.js
       -sEXPORTED_FUNCTIONS=${entry_points},_ambro_free_result,_malloc,_free)
   endfunction()
   add_compiler(compiler _ambro_check,_ambro_generate)

@@ -15,9 +15,12 @@ import { withLock } from './lib/lock.mjs';
 import { Failure, attempt, npmProgram, root, run } from './lib/shell.mjs';
 import { packModules } from './lib/stdlib.mjs';
 
-// Named one by one, so that Binaryen brings in nothing that Node 20 or Safari lacks.
+const RUNTIME_PASSES = ['-O2'];
+// A compiler's first kilobyte is the far end of its stack, so no address there is in use, and offsets can be folded.
+const COMPILER_PASSES = ['--low-memory-unused', '--zero-filled-memory', '-Oz', '-Oz'];
 // A function that is inlined into a recursive one makes each of its frames larger, and the engine's stack is small.
-const OPTIMIZATIONS = ['-O2', '--one-caller-inline-max-function-size=40', '--strip-debug'];
+const COMMON_OPTIONS = ['--one-caller-inline-max-function-size=40', '--strip-debug', '--strip-producers'];
+// Named one by one, so that Binaryen brings in nothing that Node 20 or Safari lacks.
 const FEATURES = [
   'bulk-memory',
   'exception-handling',
@@ -59,15 +62,18 @@ async function cmake(folder, configure, target) {
   await run(['cmake', '--build', folder, '--target', target, '--parallel', jobs, '--', '--silent'], quiet);
 }
 
-/** @param {'compiler' | 'wgsl-compiler' | 'runtime' | 'driver'} name */
-async function buildModule(name) {
+/**
+ * @param {'compiler' | 'wgsl-compiler' | 'runtime' | 'driver'} name
+ * @param {string[]} passes for Binaryen
+ */
+async function buildModule(name, passes) {
   const folder = path.join(root, 'build/wasm');
   const linked = path.join(folder, `${name}.wasm`);
   const optimized = path.join(folder, `${name}.optimized.wasm`);
   await withLock(folder, async () => {
     await cmake(folder, ['emcmake', 'cmake'], name);
     if (!flags.quick && isStale(optimized, [linked])) {
-      await run([npmProgram('wasm-opt'), ...OPTIMIZATIONS, ...FEATURES, linked, '-o', optimized], quiet);
+      await run([npmProgram('wasm-opt'), ...passes, ...COMMON_OPTIONS, ...FEATURES, linked, '-o', optimized], quiet);
     }
     publish(flags.quick ? linked : optimized, `${name}.wasm`);
   });
@@ -123,16 +129,16 @@ async function buildNative() {
 }
 
 const TARGETS = {
-  driver: () => buildModule('driver'),
+  driver: () => buildModule('driver', RUNTIME_PASSES),
   // Neither is of use with an older build of the other.
   async wrapper() {
-    await buildModule('runtime');
+    await buildModule('runtime', RUNTIME_PASSES);
     await buildWrapper();
   },
   async compiler() {
     await buildStandardModules();
-    await buildModule('compiler');
-    await buildModule('wgsl-compiler');
+    await buildModule('compiler', COMPILER_PASSES);
+    await buildModule('wgsl-compiler', COMPILER_PASSES);
   },
   native: buildNative,
 };

@@ -15,6 +15,23 @@ function declareText(name, text) {
   return `static const char stdlib_${name}[] = {${characters.join(', ')}};\n`;
 }
 
+/**
+ * With a table of its top-level statements, each of which has those that it names as a string of their places, from 1.
+ * @returns {string}
+ */
+function declareMath() {
+  const text = readModule('math');
+  const heads = [...text.matchAll(/^(?:def|const) (\w+)/gm)];
+  const entries = heads.map(({ index: start }, place) => {
+    const end = heads[place + 1]?.index ?? text.length;
+    const words = new Set(text.slice(start, end).match(/\w+/g));
+    const uses = heads.flatMap(([, name], other) => (other !== place && words.has(name) ? other + 1 : []));
+    return `{${start}, ${end}, "${uses.map((use) => `\\x${use.toString(16)}`).join('')}"}`;
+  });
+  const type = 'typedef struct { unsigned short start, end; const char *uses; } MathStatement;';
+  return `${declareText('math', text)}${type}\nstatic const MathStatement math_statements[] = {${entries.join(', ')}};\n`;
+}
+
 /** @returns {string} */
 function declareImportable() {
   const modules = importableModules();
@@ -24,6 +41,6 @@ function declareImportable() {
 }
 
 const [part, header] = process.argv.slice(2);
-const declarations = part === 'math' ? declareText('math', readModule('math')) : declareImportable();
+const declarations = part === 'math' ? declareMath() : declareImportable();
 mkdirSync(path.dirname(header), { recursive: true });
 writeFileSync(header, `// Generated from src/stdlib.\n#pragma once\n${declarations}`);

@@ -1,8 +1,8 @@
 #include "report.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "support/numbers.h"
 #include "support/work.h"
 
 Text report_error(Compiler *c, const Diagnostic *error) {
@@ -57,8 +57,7 @@ static const char *exact_text(Compiler *c, const Expr *number) {
   for (int digits = 1;; digits++) {
     spend_on_digits(c, value);
     const char *text = format(c, "%.*g", digits, value);
-    if (digits == MAX_DIGITS || ir_float(c, number->type, strtod(text, NULL)) == number)
-      return text;
+    if (digits == MAX_DIGITS || ir_float(c, number->type, read_number(text)) == number) return text;
   }
 }
 

@@ -127,12 +127,18 @@ const TRACE_FLAGS = { none: 0, points: TRACE, storage: TRACE | NO_POINTS };
 /** A memory never shrinks, so an instance that has grown past this is dropped. */
 const MOST_IDLE_BYTES = 64 << 20;
 
+const decoder = new TextDecoder();
+
 function instantiate(module: WebAssembly.Module): Exports {
   let tempRet0 = 0;
   const env = {
     emscripten_notify_memory_growth: () => undefined,
     getTempRet0: () => tempRet0,
     setTempRet0: (value: number) => (tempRet0 = value),
+    read_number(address: number): number {
+      const bytes = new Uint8Array(exports.memory.buffer, address);
+      return Number(decoder.decode(bytes.subarray(0, bytes.indexOf(0))));
+    },
   };
   // The compiler does no I/O: libc reaches for these only to report a failed assertion.
   const giveUp = (): never => {
@@ -196,7 +202,7 @@ function call(exports: Exports, entry: Entry, request: Request): Result<unknown>
   if (result === 0) throw new AmbrotypeError('memory', 'the compiler ran out of memory');
   const { buffer } = exports.memory;
   const [report, reportLength, module, moduleLength] = new Uint32Array(buffer, result, 4);
-  const text = new TextDecoder().decode(new Uint8Array(buffer, report, reportLength));
+  const text = decoder.decode(new Uint8Array(buffer, report, reportLength));
   const bytes = new Uint8Array(buffer, module, moduleLength).slice();
   exports.ambro_free_result(result);
   for (const address of blocks) exports.free(address);

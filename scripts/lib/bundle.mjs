@@ -79,6 +79,7 @@ export async function bundleWrapper(emitted) {
     input: Object.fromEntries(modules.map((file) => [pathBetween(emitted, file).replace(/\.js$/, ''), file])),
     external: (id, _importer, isResolved) => (isResolved ? isLeftAlone(id) : id.startsWith('node:')),
     platform: 'neutral',
+    checks: { bundlerTimings: false },
     preserveEntrySignatures: 'strict',
     plugins: [movingUrls(emitted), await minifying()],
     output: { dir: emitted, chunkFileNames: 'bundles/[name].js', codeSplitting: { groups }, minify: false },

@@ -204,7 +204,7 @@ static Value expand_library_def(const Call *call, const char *name, const Value 
   Elaborator *e = call->e;
   // The library's own casts are no cause to warn its users.
   int warnings = e->c->warnings.count;
-  Value value = expand_def(e, *find_here(e, math_library(e), name), arguments, count, call->span);
+  Value value = expand_def(e, math_def(e, name), arguments, count, call->span);
   e->c->warnings.count = warnings;
   return value;
 }

@@ -59,6 +59,7 @@ struct Elaborator {
   const AmbroLayout *layouts;
   Map origins; // by stage
   Scope *top, *library;
+  Map math_statements;         // those that the library has so far
   Scope *stage_names, *labels; // every stage by its full name; the numbered names that are taken
   Map bindings;
   Map fractions; // from their nodes
@@ -105,7 +106,7 @@ Type declared_type(Elaborator *e, const Node *name, bool allows_bool);
 
 // imports.c
 void run_import(Elaborator *e, Scope *scope, const Node *node);
-Scope *math_library(Elaborator *e);
+Value math_def(Elaborator *e, const char *name);
 // The name of one that exports this def, or NULL.
 const char *standard_module_with(Elaborator *e, const char *def);
 

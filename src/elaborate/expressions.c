@@ -1,8 +1,7 @@
 // Evaluates the tree's expressions to values.
-#include <stdlib.h>
-
 #include "elaborate/elaborate.h"
 #include "ir/rewrite.h"
+#include "support/numbers.h"
 
 int64_t constant_integer(Elaborator *e, Value value, const char *role) {
   if (!is_constant_value(value) || !is_integer(value.expr->type))
@@ -217,7 +216,7 @@ static Value evaluate_choice(Elaborator *e, Scope *scope, const Node *node) {
 static Expr *fraction_of(Elaborator *e, const Node *node) {
   Expr *number = map_get(&e->fractions, node);
   if (number) return number;
-  number = ir_float(e->c, TYPE_F64, strtod(node->name, NULL));
+  number = ir_float(e->c, TYPE_F64, read_number(node->name));
   spend_on_digits(e->c, ir_number_of(number));
   map_put(e->c, &e->fractions, node, number);
   return number;

@@ -1,6 +1,5 @@
 // Modules: the standard ones, and those that the caller supplies.
 #include "elaborate/elaborate.h"
-#include "stdlib_math.h"
 #include "syntax/lexer.h"
 
 static const Node *parse_module(Compiler *c, const AmbroModule *module, bool is_standard) {
@@ -47,10 +46,10 @@ const char *standard_module_with(Elaborator *e, const char *def) {
   return NULL;
 }
 
-static Import *load_module(Elaborator *e, const char *name, const Node *tree, Span span) {
+static Import *load_module(Elaborator *e, const char *name, Span span) {
   Import *module = NEW(e->c, Import);
-  *module = (Import){name, tree, new_scope(e, NULL), false};
-  if (span.source) PUSH(e->c, e->program->imports, module);
+  *module = (Import){name, find_module(e, name, span), new_scope(e, NULL), false};
+  PUSH(e->c, e->program->imports, module);
   for (int i = 0; i < module->tree->items.count; i++) {
     const Node *node = module->tree->items.items[i];
     if (node->kind != NODE_DEF && node->kind != NODE_CONST && node->kind != NODE_IMPORT)
@@ -63,13 +62,6 @@ static Import *load_module(Elaborator *e, const char *name, const Node *tree, Sp
   e->import_depth--;
   module->is_loaded = true;
   return module;
-}
-
-Scope *math_library(Elaborator *e) {
-  static const AmbroModule math = {"math", stdlib_math, sizeof stdlib_math - 1};
-  if (!e->library)
-    e->library = load_module(e, math.name, parse_module(e->c, &math, true), NO_SPAN)->scope;
-  return e->library;
 }
 
 bool is_exported(const Node *statement) {
@@ -86,8 +78,7 @@ void run_import(Elaborator *e, Scope *scope, const Node *node) {
     fail(e->c, "name", node->span,
          "the module \"%s\" imports itself\nmove what is shared to a module of its own",
          node->name);
-  if (!module)
-    module = load_module(e, node->name, find_module(e, node->name, node->span), node->span);
+  if (!module) module = load_module(e, node->name, node->span);
 
   // The defs go just outside the importing scope, so that its own names can shadow them.
   Scope *home = home_of(scope);

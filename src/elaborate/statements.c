@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "elaborate/elaborate.h"
+#include "support/numbers.h"
 
 enum { STEPS_PER_ITERATION = 10 };
 
@@ -29,8 +30,7 @@ static Value parse_override(Elaborator *e, const AmbroConstant *constant, Value 
   errno = 0;
   int64_t whole = strtoll(constant->value, &end, 10);
   Expr *number = ir_i64(c, whole);
-  if (*end || errno || is_float(type))
-    number = ir_float(c, TYPE_F64, strtod(constant->value, NULL));
+  if (*end || errno || is_float(type)) number = ir_float(c, TYPE_F64, read_number(constant->value));
   Value value = literal_value(number, original.span);
   if (original.kind == VALUE_LITERAL) return value;
   return typed_value(to_type(e, value, type, constant->name), original.span);

@@ -37,8 +37,9 @@ static void add_chunk(Compiler *c, size_t size) {
   size_t bytes = MAX(size, CHUNK_BYTES + arena->total / 100 * GROWTH_PERCENT);
   bytes = MIN(bytes, MAX_ARENA_BYTES - arena->total);
   if (bytes < size) raise_error(c, &too_large);
-  Chunk *chunk = calloc(1, sizeof(Chunk) + bytes);
+  Chunk *chunk = malloc(sizeof(Chunk) + bytes);
   if (!chunk) raise_error(c, &no_memory);
+  memset(chunk + 1, 0, bytes); // one instruction in wasm, where calloc has a loop
   chunk->previous = arena->chunks;
   arena->chunks = chunk;
   arena->next = (char *)(chunk + 1);

@@ -9,6 +9,7 @@ typedef struct {
   const char *text;
   int length;
   bool is_standard; // a module that the user did not write
+  int start;        // where reading begins
 } Source;
 
 typedef struct Span {

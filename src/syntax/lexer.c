@@ -77,11 +77,12 @@ static Span span_from(const Lexer *l, int start) {
 }
 
 static bool is_digit(char byte) {
-  return isdigit((unsigned char)byte);
+  return byte >= '0' && byte <= '9';
 }
 
 static bool is_word_byte(char byte) {
-  return isalnum((unsigned char)byte) || byte == '_';
+  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || is_digit(byte) ||
+         byte == '_';
 }
 
 static bool looks_at(const Lexer *l, const char *text) {
@@ -229,8 +230,8 @@ static void scan_punctuation(Lexer *l) {
 }
 
 const Token *tokenize(Compiler *c, const Source *source) {
-  spend(c, source->length);
-  Lexer l = {.c = c, .source = source, .text = source->text};
+  spend(c, source->length - source->start);
+  Lexer l = {.c = c, .source = source, .text = source->text, .at = source->start};
   for (skip_blanks(&l); l.at < source->length; skip_blanks(&l)) {
     char byte = l.text[l.at];
     if (is_digit(byte) || (byte == '.' && is_digit(l.text[l.at + 1]))) {
@@ -258,6 +259,7 @@ Source *new_source(Compiler *c, const char *label, const char *text, size_t leng
     length -= mark_length;
   }
   Source *source = NEW(c, Source);
-  *source = (Source){label, copy_text(c, text, (int)length), (int)length, false};
+  *source =
+      (Source){.label = label, .text = copy_text(c, text, (int)length), .length = (int)length};
   return source;
 }

@@ -1,8 +1,8 @@
 // Each operation in WGSL, with the language's meaning where WGSL's own differs.
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
+#include "support/numbers.h"
 #include "wgsl/shader.h"
 
 typedef struct {
@@ -68,7 +68,7 @@ static const char *text_of_float(Shader *s, const Expr *e) {
     return format(s->c, "bitcast<f32>(0x%xu | " OPAQUE_ZERO ")", (unsigned)e->bits);
   for (int digits = 1;; digits++) {
     const char *text = format(s->c, "%.*g", digits, value);
-    double read = strtod(text, NULL);
+    double read = read_number(text);
     bool is_exact = fabs(read) <= FLT_MAX && (float)read == value;
     if (digits == EXACT_DIGITS || (is_exact && (fabs(value) >= 1e6 || !strchr(text, '+'))))
       return format(s->c, signbit(value) ? "(%sf)" : "%sf", text);

@@ -2,13 +2,17 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/lib/shell.mjs';
 import { ISOLATED, withPage } from '../browser/chromium.js';
-import { PARTS } from '../race/size.mjs';
+import { PARTS, sizeOf } from '../race/size.mjs';
 import { SLOW, inOwnProcess, runModule } from './helpers.js';
 
 const urlsOf = (files) => files.map((file) => `/${path.relative(root, file)}`);
 const scriptsOf = (files) => files.filter((file) => file.endsWith('.js'));
 
 const PLAIN = 'input src: f32[w, h, ch]; output out: f32[w, h, ch]; out(x, y, c) = exp(src(x, y, c))';
+
+test('the core is at most 200 KB gzipped (a build with --quick is larger)', () => {
+  expect(sizeOf(PARTS.core).gzipped).toBeLessThanOrEqual(200);
+});
 
 test('a page that compiles and runs on workers downloads the core and no more', async () => {
   const urls = new Set();

@@ -123,7 +123,7 @@ static void count_turned(const Counter *n, const Access *access, double *counts)
   double points = n->block.width;
   double run = n->block.copies * access->pixel;
   counts[WORK_STORES] += points * vectors_for(run, access->bytes);
-  counts[WORK_SHUFFLES] += vectors_for(points * run, access->bytes) * log2(points);
+  counts[WORK_SHUFFLES] += vectors_for(points * run, access->bytes) * log2f((float)points);
   counts[WORK_FAR_LINES] += points;
 }
 
@@ -197,7 +197,7 @@ Estimate estimate_block(const Sketch *sketch, const Choice *choice, ChannelMode 
   if (sketch->hot_steps > 0)
     held += (n.hot.counts[WORK_LOADS] + n.hot.counts[WORK_GATHERED_LANES] / MAX_CHANNELS) / steps;
   n.hot.counts[sketch->hot_steps > 0 ? WORK_LOOP_SPILLS : WORK_SPILLS] =
-      instructions_in(&n.hot) * log2(fmax(1, held / FREE_REGISTERS));
+      instructions_in(&n.hot) * log2f((float)fmax(1, held / FREE_REGISTERS));
   n.cold.counts[WORK_SHUFFLES] +=
       sketch->loops_across * (STEPS_TO_COMBINE + block.width) * block.copies;
   n.hot.counts[sketch->is_recurrence ? WORK_CARRIED_STALLS : WORK_STALLS] =
