@@ -67,7 +67,21 @@ Box *need_of(const Regions *regions, const Stage *stage) {
   return box && box->live ? box : NULL;
 }
 
+// Each turn may read any of what the last one made.
+static Box whole_state(const Stage *stage, Box box) {
+  for (int d = 0; d < stage->dimensions && stage->iteration->lo[d]; d++) {
+    box.lo[d] = stage->iteration->lo[d];
+    box.hi[d] = stage->iteration->hi[d];
+  }
+  return box;
+}
+
 static void add_need(Regions *regions, const Stage *stage, const Box *box) {
+  if (is_next_state(stage)) {
+    Box whole = whole_state(stage, *box);
+    add_need(regions, stage->iteration->state, &whole);
+    add_need(regions, stage->iteration->changed, &whole);
+  }
   if (!map_get(&regions->needs, stage))
     map_put(regions->c, &regions->needs, stage, NEW(regions->c, Box));
   include_box(regions->c, map_get(&regions->needs, stage), box, stage->dimensions);
@@ -121,7 +135,7 @@ Box *definition_boxes(Regions *regions, const Stage *stage, const Box *need) {
   int count = stage->definitions.count;
   Box *boxes = NEW_ARRAY(c, Box, count + 1);
   Box *stored = &boxes[count];
-  boxes[count - 1] = *stored = *need;
+  boxes[count - 1] = *stored = holds_state(stage) ? whole_state(stage, *need) : *need;
   if (stage->recurrence) {
     Expr *period = stage->recurrence->period;
     Expr **hi = &stored->hi[stage->recurrence->dimension];

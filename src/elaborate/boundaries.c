@@ -1,7 +1,7 @@
 // Boundary conditions: stages that bring each coordinate inside another stage's extents.
 #include "elaborate/elaborate.h"
 
-static Expr *given_extent(Elaborator *e, Value value) {
+Expr *given_extent(Elaborator *e, Value value) {
   Compiler *c = e->c;
   Expr *extent = uniform_value(e, value, TYPE_I32, "an extent");
   if (extent->range.hi > MAX_COORDINATE) {
@@ -44,7 +44,7 @@ Value make_boundary(Elaborator *e, const char *name, int kind, const Value *argu
   if (bounded > source->dimensions)
     fail(c, "type", span, "this gives %s for %s", amount_of(c, bounded, "extent", "extents"),
          amount_of(c, source->dimensions, "dimension", "dimensions"));
-  if (bounded == 0 && !source->extents)
+  if (bounded == 0 && source->dimensions && !source->extents)
     fail(c, "type", span, "a stage has no extents of its own\ngive them, as in %s(f, %sw, h)", name,
          kind == CONSTANT_EXTERIOR ? "0, " : "");
   Expr *extents[MAX_STAGE_DIMENSIONS];

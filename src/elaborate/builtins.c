@@ -236,6 +236,10 @@ static Value boundary(const Call *call) {
                        call->count, call->span);
 }
 
+static Value iterate(const Call *call) {
+  return make_iteration(call->e, call->arguments, call->count, call->span);
+}
+
 static Value reduction_without_range(const Call *call) {
   fail(call->e->c, "syntax", call->span, "'%s' needs a range\nwrite %s(f(i) for i in 0..n)",
        call->builtin->name, call->builtin->name);
@@ -303,6 +307,7 @@ static const Builtin builtins[] = {
     {"mirror_image", boundary, EDGE_MIRROR, 1, ANY_NUMBER},
     {"mirror_interior", boundary, EDGE_MIRROR_INTERIOR, 1, ANY_NUMBER},
     {"constant_exterior", boundary, CONSTANT_EXTERIOR, 2, ANY_NUMBER},
+    {"iterate", iterate, WHOLE, 3, ANY_NUMBER},
     {"sum", reduction_without_range, 0, 0, ANY_NUMBER},
     {"product", reduction_without_range, 0, 0, ANY_NUMBER},
     {"minimum", reduction_without_range, 0, 0, ANY_NUMBER},

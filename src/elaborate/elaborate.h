@@ -40,6 +40,7 @@ typedef struct Expansion {
   const char *def_name;
   Stage *result;
   const char *label; // such as halve_1, if it needs one
+  bool is_sealed;    // only a schedule may name the stages inside
 } Expansion;
 
 // What a stage's name is made from.
@@ -65,6 +66,7 @@ struct Elaborator {
   Map fractions; // from their nodes
   Expansion *expansion;
   Stage *being_defined;
+  Iteration *iteration; // whose step is being expanded
   bool *constant_is_used;
   int steps, depth, import_depth, declarations;
   // Set while a schedule runs: takes each statement that is an expression.
@@ -153,7 +155,11 @@ void suggest_builtins(Suggestion *suggestion);
 Value call_builtin(Elaborator *e, const struct Builtin *builtin, const Value *arguments, int count,
                    Span span);
 
+// iterate.c
+Value make_iteration(Elaborator *e, const Value *arguments, int count, Span span);
+
 // boundaries.c
+Expr *given_extent(Elaborator *e, Value value);
 Value make_boundary(Elaborator *e, const char *name, int kind, const Value *arguments, int count,
                     Span span);
 enum { CONSTANT_EXTERIOR = EDGE_MIRROR_INTERIOR + 1 }; // a `kind` beside the EdgeKinds

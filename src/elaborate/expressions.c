@@ -140,7 +140,8 @@ static Value evaluate_member(Elaborator *e, Scope *scope, const Node *node) {
     for (int i = 0; i < stages.count && outer.kind == VALUE_STAGE; i++) {
       const StageOrigin *origin = origin_of(e, stages.items[i]);
       bool is_inside = origin && origin->home && origin->home->result == outer.stage;
-      if (is_inside && origin->name && same_name(e->c, origin->name, node->name))
+      if (is_inside && !origin->home->is_sealed && origin->name &&
+          same_name(e->c, origin->name, node->name))
         return (Value){VALUE_STAGE, node->span, .stage = stages.items[i]};
     }
   }

@@ -188,5 +188,6 @@ Elaborator *elaborate(Compiler *c, const Node *tree, const AmbroRequest *request
   connect_outputs(e);
   name_stages(e);
   link_stages(c, e->program);
+  close_iterations(c, e->program);
   return e;
 }

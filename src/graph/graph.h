@@ -63,6 +63,18 @@ typedef struct {
   Expr *period; // if not NULL, it runs backwards, from just before the next multiple of this i64
 } Recurrence;
 
+// An `iterate`. The graph has one turn of it, from `state` to `next`, and the back ends repeat that
+// with the two swapped. So what the definition of `state` says holds only for the first turn.
+typedef struct Iteration {
+  struct Iteration *outer; // the one whose step it is written in, or NULL
+  Stage *state, *next;
+  Stage *changed; // one i32: whether they differ
+  Stage *result;  // the boundary condition through which all else reads `next`
+  Expr *turns;    // i64, at least 1
+  int bounded;    // how many extents were given
+  Expr *lo[MAX_STAGE_DIMENSIONS], *hi[MAX_STAGE_DIMENSIONS]; // i64: the box that both hold
+} Iteration;
+
 struct Stage {
   Table table;    // as the graph reads it
   Table computed; // as code reads it: see computed_table()
@@ -85,6 +97,7 @@ struct Stage {
   double variable_reach; // see variable_reach()
   double range_paths;    // how many ways lead from its value back to variables
   Stages readers;
+  Iteration *iteration; // the innermost whose turns change it, or NULL
 };
 
 // A run is refused unless the condition holds.
@@ -119,7 +132,9 @@ typedef struct Program {
   ARRAY(Param *) params;
   ARRAY(Requirement) requirements;
   ARRAY(Import *) imports;
-  Stages stages;     // those that outputs need, inputs too, each after all that it reads
+  ARRAY(Iteration *) iterations;
+  Stages stages; // those that outputs need, inputs too, each after all that it reads
+  // Among those, a turn of an Iteration is all that follows its `state`, up to its `changed`.
   Stages all_stages; // in the order made
   Map reductions;    // from a Fold to an InlineReduction
   Map read_spans;
@@ -157,6 +172,24 @@ double variable_reach(Compiler *c, Expr *e);
 // Expressions that read the stage through this are simplified.
 Table *computed_table(Stage *stage);
 Type storage_type(const Stage *stage, int component);
+
+// iterations.c
+// Call it once the stages are linked: finds each state's other extents, and defines `changed`.
+void close_iterations(Compiler *c, Program *program);
+// The value of `changed`. One that `stops` at the first row that differs must run in order.
+Expr *any_difference(Compiler *c, const Iteration *iteration, bool stops);
+
+static inline bool is_state(const Stage *stage) {
+  return stage->iteration && stage->iteration->state == stage;
+}
+
+static inline bool is_next_state(const Stage *stage) {
+  return stage->iteration && stage->iteration->next == stage;
+}
+
+static inline bool holds_state(const Stage *stage) {
+  return is_state(stage) || is_next_state(stage);
+}
 
 static inline Stage *stage_read_by(const Expr *read) {
   return read->table->stage;

@@ -1,4 +1,4 @@
-// Making stages, and finding how they read one another.
+// Making stages, and finding what they read.
 #include <math.h>
 
 #include "analysis/narrowing.h"
@@ -143,39 +143,6 @@ void find_reads(Compiler *c, const Stage *stage, Definition *definition) {
     if (path && e->op == OP_READ) add_read(c, definition, &seen, e, path);
     if (path && e->op == OP_FOLD) PUSH(c, definition->folds, (Use){e, path});
   }
-}
-
-static void add_reader(Compiler *c, Stage *stage, Stage *reader) {
-  for (int i = 0; i < stage->readers.count; i++) {
-    if (stage->readers.items[i] == reader) return;
-  }
-  if (stage != reader) PUSH(c, stage->readers, reader);
-}
-
-static void place_after_producers(Compiler *c, Program *program, Map *seen, Stage *stage) {
-  if (!set_add(c, seen, stage)) return;
-  for (int i = 0; i < stage->definitions.count; i++) {
-    Definition *definition = stage->definitions.items[i];
-    find_reads(c, stage, definition);
-    for (int k = 0; k < definition->reads.count; k++) {
-      Stage *producer = stage_read_by(definition->reads.items[k].expr);
-      place_after_producers(c, program, seen, producer);
-      add_reader(c, producer, stage);
-    }
-  }
-  stage->index = program->stages.count;
-  PUSH(c, program->stages, stage);
-}
-
-void link_stages(Compiler *c, Program *program) {
-  for (int i = 0; i < program->all_stages.count; i++) {
-    program->all_stages.items[i]->index = -1;
-    program->all_stages.items[i]->readers.count = 0;
-  }
-  Map seen = {0};
-  program->stages.count = 0;
-  for (int i = 0; i < program->outputs.count; i++)
-    place_after_producers(c, program, &seen, program->outputs.items[i]->stage);
 }
 
 Table *computed_table(Stage *stage) {

@@ -106,6 +106,22 @@ static void check_source(Guard *g, const Stage *boundary, const Box *box) {
                 (Exprs){0});
 }
 
+// In the dimensions that it was given no extents for.
+static void check_state(Guard *g, const Stage *stage, const Box *need) {
+  Compiler *c = g->c;
+  const Iteration *iteration = stage->iteration;
+  for (int d = iteration->bounded; d < stage->dimensions; d++) {
+    Interval read = {need->lo[d], need->hi[d], NULL};
+    Expr *fits = lies_between(c, read, iteration->lo[d], iteration->hi[d]);
+    refuse_unless(g, ir_or(c, ir_not(c, need->live), fits),
+                  diagnose(c, "bounds", stage->span,
+                           "each turn reads further along dimension %d of the state\ngive "
+                           "'iterate' that extent too",
+                           d),
+                  (Exprs){0});
+  }
+}
+
 static void check_bounded(Guard *g, Intervals *intervals, const Stage *stage, Expr *const *site,
                           const Path *path, Span span) {
   const Narrowed *narrowed = narrow_by(intervals, path);
@@ -163,6 +179,7 @@ static void check_regions(Guard *g) {
       continue;
     }
     if (stage->has_source) check_source(g, stage, need);
+    if (holds_state(stage)) check_state(g, stage, need);
     Box *boxes = definition_boxes(&regions, stage, need);
     if (!stage->is_boundary) check_coordinates(g, stage, &boxes[stage->definitions.count]);
     need_producers(&regions, stage, boxes);

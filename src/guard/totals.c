@@ -24,7 +24,7 @@ Total add_steps(Compiler *c, Total start, Total step, Expr *length) {
 static Total total_of_stage(Guard *g, const Stage *stage, int component) {
   Total *total = map_get_tagged(&g->stage_totals, stage, component);
   if (total) return *total;
-  if (is_input(stage) || g->stage_depth == MAX_STAGE_DEPTH)
+  if (is_input(stage) || holds_state(stage) || g->stage_depth == MAX_STAGE_DEPTH)
     return constant_total(g->c, stage->table.ranges[component]);
   total = NEW(g->c, Total);
   g->stage_depth++;

@@ -108,6 +108,8 @@ void count_work(Guard *g, const Stage *stage, const Definition *definition, cons
     const Variable *range = definition->ranges.items[i]->variable;
     work = ir_mul(c, work, length_between(c, range->begin, range->end));
   }
+  for (const Iteration *around = stage->iteration; around; around = around->outer)
+    work = ir_mul(c, work, ir_convert(c, TYPE_F64, around->turns));
   work = ir_select(c, box->live, work, ir_float(c, TYPE_F64, 0));
   g->work = name_work(g, ir_add(c, g->work, work));
 }

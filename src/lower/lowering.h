@@ -11,6 +11,7 @@ typedef struct {
   ARRAY(int) windows[2]; // the offsets of its sliding windows' records: in the frame, and local
   int store_depth;       // the loop depth of its store level
   int last_use;          // of a stage at root: the index of the last root stage that needs it
+  Expr *copy_bytes;      // of an iteration's state: how far on its second copy lies
 
   Expr *resumes;    // of a recurrence: whether the first slice of its box is already held
   const Box *valid; // the part that holds values, for the code now being made
@@ -40,6 +41,8 @@ typedef struct {
   ARRAY(RootSlot) root_slots;
   ARRAY(LookupTable) tables;
   int loop_depth;
+  Expr *epoch;      // i64, inside an iteration: no other turn of any has the same
+  int epoch_offset; // in the frame, of their count so far
   bool is_in_parallel;
   double copies; // how many times unrolled loops around here repeat the code
 } Lowering;
@@ -76,6 +79,20 @@ Expr *extent_of(Compiler *c, const Box *box, int d);
 
 // definitions.c: `boxes` are what definition_boxes gives.
 void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition, Stmts *out);
+
+// turns.c: the loop of an iteration, whose state has been produced.
+typedef struct {
+  const Iteration *iteration;
+  Stmt *loop;
+  int flip;      // the offset in the frame of how far on the state now lies
+  Buffer *first; // the state's first copy
+  Expr *outer_epoch;
+  Expr *is_tested; // whether this turn ends by looking for a change
+} Turns;
+
+Turns begin_turns(Lowering *l, const Iteration *iteration, Expr *live, Stmts *out);
+// Call it once `changed` has been produced, where `is_tested`.
+void end_turns(Lowering *l, const Turns *turns, Stmts *out);
 
 // storage.c, sliding.c
 typedef struct {

@@ -62,8 +62,8 @@ static void compute(Target *t, const Action *action) {
   placement->compute = level_of_action(action);
   placement->is_inlined = action->kind == ACTION_COMPUTE_INLINE;
   if (t->stage->stays_at_root && (placement->is_inlined || placement->compute.stage))
-    fail(t->c, "schedule", t->span, "'%s' is an output, so it is computed at root\nremove this",
-         stage_name(t->stage));
+    fail(t->c, "schedule", t->span, "'%s' is %s, so it is computed at root\nremove this",
+         stage_name(t->stage), t->stage->iteration ? "kept between turns" : "an output");
   if (placement->is_inlined && has_updates(t->stage))
     fail(t->c, "schedule", t->span,
          "'%s' has updates, so it cannot be inlined\nuse compute_at or compute_root",

@@ -53,7 +53,7 @@ void share_resampled_rows(Target *t, const Action *action) {
 bool is_only_ordered_range(const LoopPlan *loops, const Loop *loop) {
   for (int i = 0; i < loops->count; i++) {
     const Loop *other = &loops->loops[i];
-    if (other != loop && other->range && other->is_ordered) return false;
+    if (other != loop && other->range && (other->is_ordered || other->is_inner)) return false;
   }
   return loop->range && loop->is_ordered;
 }

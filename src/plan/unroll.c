@@ -164,6 +164,7 @@ void note_if_constant(Unroller *unroller, const Stage *stage) {
   Compiler *c = unroller->plan->c;
   if (stage->definitions.count != 1 || stage->dimensions > 2 || unroller->plan->is_reference)
     return;
+  if (stage->iteration) return;
   const Definition *definition = stage->definitions.items[0];
   for (int i = 0; i < definition->reads.count; i++) {
     if (!reads_constant(unroller, definition->reads.items[i].expr)) return;

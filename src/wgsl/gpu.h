@@ -64,7 +64,8 @@ typedef struct {
   Map homes;
   Homes buffers;
   ARRAY(Dispatch *) dispatches;
-  Map atomic_ops; // from an update that scatters atomically to an Op for each component
+  Text iterations; // for the report
+  Map atomic_ops;  // from an update that scatters atomically to an Op for each component
   Expr *arguments, *plan;
   Stmts planner;
   int slot_count;

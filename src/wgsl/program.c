@@ -52,6 +52,22 @@ static void make_homes(Gpu *gpu) {
   }
 }
 
+// The wrapper repeats the dispatches between those that write the state and `changed`.
+static void plan_turns(Gpu *gpu, const Iteration *iteration) {
+  Compiler *c = gpu->c;
+  Home *state = home_of_stage(gpu, iteration->state);
+  Home *next = home_of_stage(gpu, iteration->next);
+  Home *changed = home_of_stage(gpu, iteration->changed);
+  if (!next->origin || !next->boxes) return;
+  bind_buffer(gpu, state);
+  bind_buffer(gpu, changed);
+  Expr *turns = ir_select(c, next->stored.live, iteration->turns, ir_i64(c, 0));
+  turns = ir_cast(c, TYPE_I32, turns);
+  append(c, &gpu->iterations, "%s{\"state\":%d,\"next\":%d,\"changed\":%d,\"turnsSlot\":%d}",
+         gpu->iterations.count ? "," : "", state->index, next->index, changed->index,
+         plan_values(gpu, &turns, 1));
+}
+
 // Last first, so that a stage whose reads have all been simplified away gets no dispatch.
 static void make_dispatches(Gpu *gpu) {
   const Program *program = gpu->program;
@@ -61,6 +77,7 @@ static void make_dispatches(Gpu *gpu) {
     const Stage *stage = program->stages.items[i];
     Home *home = home_of_stage(gpu, stage);
     gpu->c->subject = format(gpu->c, "'%s'", stage_name(stage));
+    if (stage->iteration && stage->iteration->changed == stage) plan_turns(gpu, stage->iteration);
     for (int k = stage->definitions.count - 1; k >= 0 && home->origin && home->boxes; k--) {
       Dispatch *dispatch =
           k > 0 ? dispatch_update(gpu, home, k) : dispatch_first_definition(gpu, home);
@@ -107,7 +124,7 @@ static Text report_members(const Gpu *gpu) {
     append_dispatch(c, &json, gpu->dispatches.items[i]);
     if (i) append(c, &json, ",");
   }
-  append(c, &json, "]");
+  append(c, &json, "],\"iterations\":[%s]", text_of(&gpu->iterations));
   return json;
 }
 

@@ -144,3 +144,10 @@ describe('a range that reads only earlier steps of an outer one', () => {
     expect(await errorOf(scan(read), { schedule: `f.update(0).${directives}` })).toMatchObject({ code: 'schedule' });
   });
 });
+
+test('a trace of a loop that makes no events and never stops is refused', async () => {
+  const pipeline = await compile(
+    'output out: i32[]; out() = maximum(i ^ j for i in 0..1 << 30, j in 0..99 while i >= 0)',
+  );
+  expect(() => pipeline.trace({})).toThrow('would take over 2000000000 operations');
+});

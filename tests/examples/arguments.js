@@ -120,6 +120,7 @@ const OTHER_ARGUMENTS = {
   demosaic: (width, height) => ({ raw: mosaicOf(photo(width, height, 3)) }),
   lut3d: (width, height, channels) => ({ src: photo(width, height, channels), cube: cubeOf(17, tealAndOrange) }),
   mandelbrot: (width, height) => ({ width, height }),
+  ray_marcher: (width, height) => ({ width, height }),
   stack_mean: (width, height, channels) => ({ frames: burstOf(photo(width, height, channels), 4, 20) }),
 };
 

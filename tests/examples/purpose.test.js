@@ -152,6 +152,15 @@ test('conv_layer is a padded convolution with bias and ReLU', async () => {
   expect(largestGap(await run('conv_layer', args), { get: activation })).toBeLessThan(1e-5);
 });
 
+test('ray_marcher shows sky above, the ball in the middle and the floor below', async () => {
+  const out = await run('ray_marcher', { width: 90, height: 60 });
+  const colourAt = (x, y) => [0, 1, 2].map((c) => out.get(x, y, c));
+  expect(colourAt(5, 0)).toEqual([170, 200, 235]);
+  const [ball, floor] = [colourAt(45, 20), colourAt(5, 58)];
+  expect(ball[0] / ball[2]).toBeCloseTo(230 / 50, 0);
+  expect(Math.abs(floor[0] - floor[2])).toBeLessThan(25);
+});
+
 test('mandelbrot is black at points of the set, and coloured elsewhere', async () => {
   const isBlack = async ([re, im]) => {
     const out = await run('mandelbrot', { width: 1, height: 1, centre_x: re, centre_y: im });

@@ -22,7 +22,7 @@ function samples([width, height, channels], count = 5) {
 }
 
 // Each pixel of the first two depends on the whole image, too much for the interpreter. The others take no photo.
-const NOT_INTERPRETED = ['equalize', 'recursive_blur', 'conv_layer', 'mandelbrot'];
+const NOT_INTERPRETED = ['equalize', 'recursive_blur', 'conv_layer', 'mandelbrot', 'ray_marcher'];
 
 test.each(EXAMPLES.filter((name) => !NOT_INTERPRETED.includes(name)))('%s', async (name) => {
   const args = PHOTO_EXAMPLES.includes(name) ? { src } : argumentsFor(name, WIDTH, HEIGHT);

@@ -71,10 +71,11 @@ class Needs extends Map {
   }
 
   /** Gives false if there is no element to repeat. */
-  visitBoundary({ name, boundary: { kind, source, reach } }) {
+  visitBoundary({ name, boundary: { kind, source, reach }, closes }) {
     const spanAlong = (span, k) => (reach[k] ? [0, spanOf(reach[k], this.facts)[1] - 1] : span);
     const box = this.get(name).map(spanAlong);
     this.include(source, box);
+    if (closes) this.include(closes.edge, box);
     return kind === 'constant_exterior' || !box.some(isEmpty);
   }
 
@@ -93,7 +94,8 @@ function factsOf({ inputs, params, stages }, run) {
   const values = params.map(({ name, type }) => [name, paramValue(name, type, run.params[name])]);
   const elementOf = ({ name, type, declared, output }) => [name, type ?? declared ?? output?.type];
   const elements = Object.fromEntries([...inputs, ...stages].map(elementOf));
-  for (const { name, boundary } of stages) if (boundary && !boundary.fill) elements[name] = elements[boundary.source];
+  for (const { name, boundary, opens, closes } of stages)
+    if (boundary && !boundary.fill && !opens && !closes) elements[name] = elements[boundary.source];
   return { uniforms: Object.fromEntries([...sizes, ...values]), elements, spans: {}, compared: {} };
 }
 

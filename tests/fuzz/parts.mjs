@@ -15,8 +15,8 @@ const ENLARGEMENTS = [
 ];
 const MOST_FAR_ELEMENTS = 40_000;
 const MOST_FAR_WORK = 1e7;
-/** Such a range would take the interpreter over the whole of an enlarged image. */
-const RANGE_OVER_EXTENT = /\bfor\b.*\b[wh]\b/;
+/** Such a range, or an iteration, would take the interpreter over the whole of an enlarged image. */
+const RANGE_OVER_EXTENT = /\bfor\b.*\b[wh]\b|\biterate\(/;
 
 const count = (shape) => shape.reduce((product, extent) => product * extent, 1);
 const mapValues = (object, change) =>

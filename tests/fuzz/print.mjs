@@ -46,7 +46,12 @@ export function printExpression(node) {
   return BINARY.has(op) ? args.map(operand).join(` ${op} `) : `${op}(${list(args)})`;
 }
 
-export function printStage({ name, variables, declared, definitions, boundary }) {
+export function printStage({ name, variables, declared, definitions, boundary, opens, closes }) {
+  if (opens) return [`def ${opens}_step(${name}) = {`];
+  if (closes) {
+    const rest = list([closes.turns, ...boundary.extents]);
+    return [`${boundary.source} }`, `let ${name} = iterate(${name}_step, ${closes.start}, ${rest})`];
+  }
   if (boundary) {
     const { kind, source, fill, extents } = boundary;
     const args = [source, ...[fill, ...extents].filter(Boolean).map(printExpression)];

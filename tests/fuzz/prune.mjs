@@ -1,9 +1,10 @@
 import { expressionsOf, walk } from './expressions.mjs';
 
 /** Every name that a stage's text mentions. */
-export function namesIn({ boundary, definitions = [], output }) {
+export function namesIn({ boundary, definitions = [], output, closes }) {
   const names = new Set(boundary ? [boundary.source] : []);
-  const roots = [boundary?.fill, boundary?.extents, output?.extents, definitions.map(expressionsOf)];
+  if (closes) names.add(closes.edge);
+  const roots = [closes?.turns, boundary?.fill, boundary?.extents, output?.extents, definitions.map(expressionsOf)];
   for (const root of roots.flat(2).filter(Boolean)) walk(root, ({ name }) => names.add(name));
   return names;
 }

@@ -83,7 +83,7 @@ class Rewriter {
     }
     const rewritten = { ...stage, definitions: stage.definitions?.map((one) => this.definition(one)) };
     const lines = printStage(rewritten);
-    if (output || !this.random.chance(0.35)) return lines;
+    if (output || stage.opens || stage.closes || !this.random.chance(0.35)) return lines;
     const captured = [...namesIn(rewritten)].filter((other) => other !== name && this.globals.has(other));
     const def = this.define(captured, `{\n  ${[...lines, name].join('\n  ')}\n}`);
     return [`let ${name} = ${def}(${captured.join(', ')})`];

@@ -3,6 +3,7 @@
 
 import { DENSE } from './buffers.mjs';
 import { cast, integer, redirected, typedAs } from './expressions.mjs';
+import { innerNames } from './generate/iterations.mjs';
 import { prune } from './prune.mjs';
 
 const FEWEST_ARGUMENTS = { reduce: 1, tuple: 2, min: 2, max: 2, mux: 3, random: 1 };
@@ -90,7 +91,7 @@ function* withFewerStages({ stages, inputs }) {
     if (stage.output) yield stages.with(index, asInner(stage));
   }
   for (const [index, stage] of stages.entries()) {
-    if (stage.output) continue;
+    if (stage.output || stage.opens || stage.closes) continue;
     const rankOf = ({ variables, extents }) => (variables ?? extents).length;
     const earlier = [...inputs, ...stages.slice(0, index)].filter((source) => rankOf(source) === rankOf(stage));
     for (const { name } of earlier.reverse()) yield redirected(without(stages, index), stage.name, name);
@@ -100,7 +101,7 @@ function* withFewerStages({ stages, inputs }) {
 /** Drops what a schedule says of stages that are gone. */
 function scheduleFor({ inputs, stages }, schedule) {
   if (typeof schedule === 'string') return schedule;
-  const known = new Set([...inputs, ...stages].map(({ name }) => name));
+  const known = new Set([...inputs.map(({ name }) => name), ...innerNames(stages).values()]);
   const statements = [];
   for (const statement of schedule.filter(Boolean)) {
     if (!known.has(statement.stage) && !statement.isTentative) continue;

@@ -4,6 +4,7 @@ import { inputStage, literalOf, paramValue } from './arguments.mjs';
 import { BOUNDARIES } from './boundaries.mjs';
 import { BUILTINS } from './builtins.mjs';
 import { Frame } from './frame.mjs';
+import { iterate } from './iterate.mjs';
 import { parse } from './parser.mjs';
 import { reduce } from './reductions.mjs';
 import { Refusal } from './refusal.mjs';
@@ -11,7 +12,7 @@ import { Scope } from './scope.mjs';
 import { Stage, Update, elementOf, firstDefinition, locator, tableOf } from './stages.mjs';
 import { binary, choose, constant, convert, isLiteral, partsOf, store, typed, unary } from './values.mjs';
 
-const GLOBALS = new Scope(undefined, new Frame(0), Object.entries({ ...BUILTINS, ...BOUNDARIES }));
+const GLOBALS = new Scope(undefined, new Frame(0), Object.entries({ ...BUILTINS, ...BOUNDARIES, iterate }));
 
 const DECIDING_OPERANDS = new Map([
   ['||', true],
@@ -296,6 +297,10 @@ export class Expander {
       return callee.read(args);
     }
     if (callee instanceof Macro) return this.expand(callee, args, scope);
+    if (callee === iterate) {
+      if (!(args[0] instanceof Macro)) throw new Refusal('type', 'iterate takes a def');
+      return iterate((state) => this.expand(args[0], [state], scope), ...args.slice(1));
+    }
     if (typeof callee !== 'function') throw new Refusal('type', 'this cannot be called');
     return callee(...args);
   }

@@ -5,9 +5,9 @@
 #ifndef TESTS_PHRASES_H
 #define TESTS_PHRASES_H
 
-static const char *const keywords[] = {"input", "output", "param",   "const",   "let",
-                                       "def",   "import", "for",     "in",      "if",
-                                       "else",  "div",    "require", "schedule"};
+static const char *const keywords[] = {"input", "output", "param",   "const",    "let",
+                                       "def",   "import", "for",     "in",       "if",
+                                       "else",  "div",    "require", "schedule", "while"};
 
 static const char *const numbers[] = {"0",
                                       "1",
@@ -95,6 +95,10 @@ static const char *const expressions[] = {"(T O S)",
                                           "maximum(T * q for q in 0..S)",
                                           "product(T for q in N..N)",
                                           "argmin(T - q for q in 0..S)[0]",
+                                          "sum(T for q in 0..N while T < E)",
+                                          "dot((T, E) * N, (A, T))",
+                                          "[[N, S], [S, N]](T & 1, A % 2)",
+                                          "{ def q(f) = f; iterate(q, F, N, S)(T, A) }",
                                           "F(T)",
                                           "F(T, A)",
                                           "F(A, T, A)",

@@ -19,6 +19,8 @@ from syntax import Domain, Node, Range, Refusal
 TARGET = hl.Target("x86-64-linux-sse41-strict_float-jit")
 # Arithmetic on a stage's variables is only translated correctly for coordinates within this span.
 COORDINATES = (-(2**20), 2**20)
+# A case that asks for more must have settled by then.
+MOST_TURNS = 24
 BOUNDARIES = ("repeat_edge", "repeat_image", "mirror_image", "mirror_interior", "constant_exterior")
 REDUCTIONS = ("sum", "product", "minimum", "maximum", "argmin", "argmax")
 
@@ -143,6 +145,7 @@ class Translator:
     def __init__(self, inputs: dict[str, np.ndarray], params: dict[str, Literal], constants: dict[str, Literal]) -> None:
         self.inputs, self.params, self.constants = dict(inputs), dict(params), dict(constants)
         self.top = Scope(Scope(None, {"pi": math.pi, **ar.BUILTINS, **{n: partial(self.boundary, n) for n in BOUNDARIES}}))
+        self.top.parent.names["iterate"] = self.iterate
         self.outputs: dict[str, tuple[str, list[int]]] = {}
         self.stages: list[Stage] = []
         self.being_defined: Stage | None = None
@@ -361,6 +364,15 @@ class Translator:
         stage = Stage(hl.Func(), variables, widened.types, spans)
         stage.func[site] = outside[0].expr if fill and 0 in extents else bounded[site]
         return stage
+
+    def iterate(self, step: Macro, start: Stage, turns: Scalar, *extents: Scalar) -> Stage:
+        """Halide has no such loop, so the turns are written out."""
+        sides = extents or start.extents or ()
+        state = self.boundary("repeat_edge", start, *sides)
+        for _ in range(min(known(turns, "i32"), MOST_TURNS)):
+            stepped = self.visit(step.body, Scope(step.scope, {step.arguments[0]: state}))
+            state = self.boundary("repeat_edge", stepped, *sides)
+        return state
 
     # Expressions
 

@@ -19,6 +19,7 @@ const OTHER_EXAMPLE_SIZES = {
   equalize: [2000, 1500],
   local_laplacian: [800, 600],
   mandelbrot: [600, 400],
+  ray_marcher: [600, 400],
   median: [2000, 1500],
   nl_means: [400, 300],
   sobel: [2000, 1500],

@@ -7,7 +7,7 @@ import { type Piece, STORAGE_BINDINGS } from './pieces.js';
 import { USAGES } from './recycler.js';
 import type { DispatchReport, Shaders } from './shaders.js';
 import { Slab, WORD_BYTES, roundUp, wholeBox } from './slab.js';
-import type { Stored } from './transfer.js';
+import { FOR_READING, type Stored } from './transfer.js';
 
 const GRID_AXES = 3;
 const VECTOR_BYTES = 16;
@@ -21,6 +21,11 @@ const MOST_WORK_PER_SUBMISSION = 2 ** 32;
 /** Fewer would leave most of a GPU idle, and be done no sooner. */
 const FEWEST_WORKGROUPS_PER_CALL = 64;
 
+/** To look for a change is to wait for the device, so an iteration does it only at powers of two, and this often. */
+const TEST_PERIOD = 16;
+
+/** A pause may name what it must wait for. */
+type Submissions<Result = void> = Generator<Promise<unknown> | undefined, Result>;
 type Binding = Required<GPUBufferBinding>;
 
 /** The first workgroup and the counts of each of the calls that cover a grid, with at most `most` in each. */
@@ -52,27 +57,61 @@ export class Encoder {
     readonly shaders: Shaders,
     readonly piece: Piece,
     readonly stored: (Stored | undefined)[],
+    readonly pipelines: readonly GPUComputePipeline[],
   ) {
     this.#commands = device.gpu.createCommandEncoder();
   }
 
   /** Submits all the dispatches, and pauses after each submission but the last. */
-  *submit(pipelines: readonly GPUComputePipeline[]): Generator<undefined, void> {
+  *submit(): Submissions {
     const { device, stored } = this;
     const { buffers, dispatches } = this.shaders.report;
     const lastUses: number[] = [];
     dispatches.forEach((dispatch, order) => {
       for (const index of dispatch.buffers) lastUses[index] = order;
     });
-    for (const [order, dispatch] of dispatches.entries()) {
-      yield* this.#dispatch(dispatch, pipelines[order]);
-      for (const index of dispatch.buffers) {
-        if (buffers[index].isPort || lastUses[index] > order || !stored[index]) continue;
+    for (let order = 0; order < dispatches.length;) {
+      order = yield* this.#step(order);
+      lastUses.forEach((lastUse, index) => {
+        if (buffers[index].isPort || lastUse >= order || !stored[index]) return;
         device.recycler.give(stored[index].buffer);
         stored[index] = undefined;
-      }
+      });
     }
     this.#flush();
+  }
+
+  /** Runs one dispatch, and if that starts an iteration, all of its turns. Gives the order of the next. */
+  *#step(order: number): Submissions<number> {
+    const { dispatches, iterations } = this.shaders.report;
+    yield* this.#dispatch(dispatches[order], this.pipelines[order]);
+    const iteration = iterations.find(({ state }) => state === dispatches[order].buffers[0]);
+    if (!iteration) return order + 1;
+    const { stored } = this;
+    const { state, next, changed, turnsSlot } = iteration;
+    const [test, end] = [next, changed].map((index) => dispatches.findIndex(({ buffers }) => buffers[0] === index) + 1);
+    const turns = this.piece.plan[turnsSlot];
+    for (let done = 1; done <= turns; done++) {
+      if (done > 1) [stored[state], stored[next]] = [stored[next], stored[state]];
+      const isTested = done < turns && (done % TEST_PERIOD === 0 || (done & (done - 1)) === 0);
+      for (let inner = order + 1; inner < (isTested ? end : test);) inner = yield* this.#step(inner);
+      if (isTested && (yield* this.#readWord(changed)) === 0) break;
+    }
+    return end;
+  }
+
+  *#readWord(index: number): Submissions<number> {
+    const { gpu, recycler } = this.device;
+    const readable = recycler.take(USAGES.readBack, WORD_BYTES);
+    this.#commands.copyBufferToBuffer(this.#bind(index).buffer, 0, readable, 0, WORD_BYTES);
+    this.#flush();
+    yield readable.mapAsync(FOR_READING);
+    if (readable.mapState !== 'mapped') this.device.refuseAsLost();
+    const [word] = new Int32Array(readable.getMappedRange());
+    readable.unmap();
+    recycler.give(readable);
+    this.#commands = gpu.createCommandEncoder();
+    return word;
   }
 
   #flush(): void {
@@ -118,7 +157,7 @@ export class Encoder {
     return [...bindings, { buffer: pool, offset: 0, size }];
   }
 
-  *#dispatch(dispatch: DispatchReport, pipeline: GPUComputePipeline): Generator<undefined, void> {
+  *#dispatch(dispatch: DispatchReport, pipeline: GPUComputePipeline): Submissions {
     const { gpu, recycler } = this.device;
     const { plan } = this.piece;
     const grid = [...plan.subarray(dispatch.gridSlot, dispatch.gridSlot + GRID_AXES)];

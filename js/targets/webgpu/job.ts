@@ -148,12 +148,14 @@ export class Job {
     const start = now();
     this.#check();
     try {
-      const submissions = new Encoder(device, this.shaders, piece, this.#stored).submit(pipelines);
+      const submissions = new Encoder(device, this.shaders, piece, this.#stored, pipelines).submit();
       // One submission waits behind the one that runs, so the device is never idle, and an abort leaves it little to do.
       let earlier: Promise<unknown> = Promise.resolve();
-      while (!device.watch(() => submissions.next()).done) {
+      for (;;) {
+        const { done, value } = device.watch(() => submissions.next());
+        if (done) break;
         const latest = device.gpu.queue.onSubmittedWorkDone().catch(() => undefined);
-        yield* device.wait(earlier, this.options.signal);
+        yield* device.wait(value ?? earlier, this.options.signal);
         earlier = latest;
       }
     } finally {

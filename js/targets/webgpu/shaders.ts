@@ -27,6 +27,15 @@ export interface DispatchReport {
   readonly slots: readonly number[];
 }
 
+/** The first three are indices of buffers. A turn is the dispatches after that which writes `state`, up to `next`'s. */
+export interface IterationReport {
+  readonly state: number;
+  readonly next: number;
+  /** One word, which the dispatches that follow a turn make 0 if the two are equal. */
+  readonly changed: number;
+  readonly turnsSlot: number;
+}
+
 interface Report {
   readonly stages: readonly StageDescription[];
   readonly rewrites: readonly Rewrite[];
@@ -34,6 +43,7 @@ interface Report {
   /** The outputs come first, in the order declared. */
   readonly buffers: readonly BufferReport[];
   readonly dispatches: readonly DispatchReport[];
+  readonly iterations: readonly IterationReport[];
 }
 
 interface PlannerExports {

@@ -9,7 +9,7 @@ import { USAGES } from './recycler.js';
 import { type Box, type Slab, intersect } from './slab.js';
 
 /** The value of `GPUMapMode.READ`. */
-const FOR_READING = 1;
+export const FOR_READING = 1;
 
 /** A slab, and the buffer that holds it from its first byte. */
 export interface Stored {

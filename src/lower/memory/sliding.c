@@ -2,12 +2,13 @@
 //
 // Nothing is proved about how a window moves. The code remembers which rows its storage holds, and
 // at each iteration computes those that it lacks, so a window that jumps or turns back is simply
-// recomputed. A stage's values never change during a run, so the record is never reset, and a
-// thread that takes the next strip carries on where it left off.
+// recomputed. A stage's values change only from one turn of an iteration to the next, which the
+// record names. So it is never reset, and a thread that takes the next strip carries on.
 #include "lower/lowering.h"
 
 // Offsets in the record of what is held. The other dimensions' ends follow.
-enum { CAPACITY = SLOT_BYTES, FIRST = CAPACITY + 8, LAST = FIRST + 8, OTHER_ENDS = LAST + 8 };
+enum { CAPACITY = SLOT_BYTES, FIRST = CAPACITY + 8, LAST = FIRST + 8, EPOCH = LAST + 8 };
+enum { OTHER_ENDS = EPOCH + 8 };
 
 enum { MIN_WINDOW = 256, WINDOWS_PER_RESTART = 4 };
 
@@ -95,6 +96,12 @@ static void record(Window *w, int field, Expr *value) {
 static Expr *others_are_unchanged(Window *w, const Stage *stage, const Box *box, int sliding) {
   Compiler *c = w->l->c;
   Expr *same = ir_bool(c, true);
+  if (w->l->epoch) {
+    Expr *epoch = add_peek(c, w->out, "epoch", TYPE_I64, claimed_base(w->l), w->record + EPOCH);
+    epoch->variable->loop_depth = w->l->loop_depth;
+    same = ir_binary(c, OP_EQ, epoch, w->l->epoch);
+    record(w, EPOCH, w->l->epoch);
+  }
   for (int i = 0; i < 2 * stage->dimensions; i++) {
     if (i / 2 == sliding) continue;
     Expr *end = i % 2 ? box->hi[i / 2] : box->lo[i / 2];

@@ -186,6 +186,11 @@ void allocate_stage(Lowering *l, Stage *stage, const Storage *storage, Stmts *ou
   Expr *bytes = ir_i64(c, SLACK_BYTES);
   for (int k = 0; k < count; k++)
     bytes = ir_add(c, bytes, bytes_of(c, &layout, buffers[k].element));
+  if (is_state(stage)) {
+    state_of(l, stage)->copy_bytes =
+        add_let(c, out, "copy", ir_narrow(c, bytes), type_range(TYPE_I32));
+    bytes = ir_with_int(c, OP_MUL, bytes, 2);
+  }
 
   Expr *block = NULL;
   if (is_int_const(layout.fits, true) && bytes->range.hi <= MAX_FIXED_BYTES && !storage->is_kept) {

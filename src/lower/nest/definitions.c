@@ -92,7 +92,7 @@ void produce_stage(Lowering *l, Stage *stage, const Box *boxes, Expr *condition,
   const char *outer_subject = c->subject;
   c->subject = format(c, "'%s'", stage_name(stage));
   Stmt *group = add_stmt(c, out, STMT_GROUP);
-  group->ends_step = l->loop_depth == 0;
+  group->ends_step = l->loop_depth == 0 && !l->epoch;
   group->subject = c->subject;
   Stmts *body = add_if(c, &group->body, condition);
   (stage->recurrence ? produce_recurrence : produce_definitions)(l, stage, boxes, body);

@@ -10,6 +10,8 @@ typedef struct {
   Expr *has_work;
 } Production;
 
+typedef ARRAY(Production) Productions;
+
 Expr *extent_of(Compiler *c, const Box *box, int d) {
   return ir_plus(c, ir_sub(c, box->hi[d], box->lo[d]), 1);
 }
@@ -59,9 +61,31 @@ static Production plan_production(Lowering *l, Regions *regions, Stage *stage, B
   return production;
 }
 
+// Produces them in turn from the end of the list, and stops after `last` if that is not NULL.
+static void produce_up_to(Lowering *l, Productions *left, const Stage *last, Stmts *out) {
+  while (left->count) {
+    Production *production = &left->items[--left->count];
+    Stage *stage = production->stage;
+    if (!stage->port && !is_next_state(stage)) allocate_stage(l, stage, &production->storage, out);
+    trace_box(l, stage, &production->storage.held, out);
+    produce_stage(l, stage, production->boxes, production->has_work, out);
+    state_of(l, stage)->valid = production->need;
+    if (stage == last) return;
+    if (!is_state(stage)) continue;
+    Turns turns = begin_turns(l, stage->iteration, production->has_work, out);
+    produce_up_to(l, left, stage->iteration->next, &turns.loop->body);
+    for (int i = 0; i < left->count; i++) {
+      if (left->items[i].stage->index <= stage->iteration->changed->index)
+        left->items[i].has_work = ir_and(l->c, left->items[i].has_work, turns.is_tested);
+    }
+    produce_up_to(l, left, stage->iteration->changed, &turns.loop->body);
+    end_turns(l, &turns, out);
+  }
+}
+
 // `stages` are listed readers first, and all come before `end_index`.
 void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index, Stmts *out) {
-  ARRAY(Production) productions = {0};
+  Productions productions = {0};
   for (int i = end_index - 1, next = 0; next < stages.count; i--) {
     Stage *stage = l->program->stages.items[i];
     bool is_here = stage == stages.items[next];
@@ -77,11 +101,5 @@ void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index,
       need_producers(regions, stage, definition_boxes(regions, stage, need));
     }
   }
-  for (int i = productions.count - 1; i >= 0; i--) {
-    Production *production = &productions.items[i];
-    if (!production->stage->port) allocate_stage(l, production->stage, &production->storage, out);
-    trace_box(l, production->stage, &production->storage.held, out);
-    produce_stage(l, production->stage, production->boxes, production->has_work, out);
-    state_of(l, production->stage)->valid = production->need;
-  }
+  produce_up_to(l, &productions, NULL, out);
 }

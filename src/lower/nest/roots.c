@@ -23,6 +23,13 @@ static void find_last_uses(Lowering *l) {
       int use = is_at_root(l, reader) ? reader->index : state_of(l, reader)->last_use;
       state->last_use = MAX(state->last_use, use);
     }
+    if (is_state(stage)) state->last_use = state_of(l, stage->iteration->next)->last_use;
+    // What one turn reads from before the loop, the next will too.
+    for (int k = 0; k < l->program->iterations.count; k++) {
+      const Iteration *iteration = l->program->iterations.items[k];
+      if (i <= iteration->state->index && iteration->state->index < state->last_use)
+        state->last_use = MAX(state->last_use, iteration->changed->index);
+    }
   }
 }
 

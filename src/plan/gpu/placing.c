@@ -223,6 +223,7 @@ static bool would_run_in_order(const Placer *p, const Home *home, Sites sites) {
 static HomeKind choose_home(Placer *p, Home *home, Sites sites) {
   const Stage *stage = home->stage;
   if (stage->port || has_updates(stage)) return HOME_BUFFER;
+  if (stage->iteration && stage->stays_at_root && home->boxes) return HOME_BUFFER;
   if (!home->boxes || sites.count == 0) return HOME_INLINE;
   double evaluations = evaluations_of(p, home, sites);
   if (stage->is_boundary) return place_boundary(p, home, sites, evaluations);

@@ -76,6 +76,11 @@ Chains add_gpu_stages(Compiler *c, Program *program) {
   Chains rewrites = {0};
   for (int i = 0; i < program->outputs.count; i++)
     detach_output(c, program, program->outputs.items[i]);
+  for (int i = 0; i < program->iterations.count; i++) {
+    const Iteration *iteration = program->iterations.items[i];
+    if (iteration->changed->index >= 0)
+      iteration->changed->definitions.items[0]->values[0] = any_difference(c, iteration, false);
+  }
   link_stages(c, program);
   for (int i = 0; i < program->all_stages.count; i++) {
     Stage *stage = program->all_stages.items[i];

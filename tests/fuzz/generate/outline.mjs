@@ -67,12 +67,20 @@ function outlineDefinition(stage, definition) {
 
 /** The stages in order, each with `definitions` of the form `{ pure, ranges, reads, ownReads, size }`. */
 export function outlineOf(program) {
-  return program.stages.map((stage) => ({
-    ...stage,
-    definitions: stage.boundary
-      ? [outlineBoundary(stage)]
-      : stage.definitions.map((one) => outlineDefinition(stage, one)),
-  }));
+  return program.stages.flatMap((stage) => {
+    const { variables, boundary, opens, closes } = stage;
+    if (!boundary) return { ...stage, definitions: stage.definitions.map((one) => outlineDefinition(stage, one)) };
+    if (!opens && !closes) return { ...stage, definitions: [outlineBoundary(stage)] };
+    // An iteration keeps its state in two stages of its own.
+    const name = opens ? `${opens}.state` : `${stage.name}.next`;
+    const copy = copyingDefinition(variables, boundary.source);
+    if (closes) copy.reads.push({ ...copy.reads[0], name: `${stage.name}.state` });
+    const edge = outlineBoundary({ variables, boundary: { ...boundary, source: name } });
+    return [
+      { name, variables, definitions: [copy], isAtRoot: true },
+      { ...stage, definitions: [edge] },
+    ];
+  });
 }
 
 // In what follows, `spans` gives the range of each name, and a box is a list of ranges, one for each dimension.

@@ -9,6 +9,7 @@ import { wholeRange } from '../intervals.mjs';
 import { prune } from '../prune.mjs';
 import { coerce, fitTo } from './conversions.mjs';
 import { chooseStyle, readOf } from './indices.mjs';
+import { addIteration, someTurns } from './iterations.mjs';
 import { isUnsigned } from './literals.mjs';
 import { ROLES, declareParam, nameParam } from './params.mjs';
 import { update } from './updates.mjs';
@@ -60,6 +61,9 @@ class ProgramBuilder {
     this.params = [];
     this.stages = [];
     this.sources = [];
+    // The sources of steps that have ended, and how many steps are open.
+    this.hidden = [];
+    this.openSteps = 0;
     this.nameCounts = {};
   }
 
@@ -252,7 +256,7 @@ class ProgramBuilder {
       return this.define(this.freshName('hist'), place, [null], {
         more,
         updateCount: random.between(1, 2),
-        isOutput: random.chance(0.2),
+        isOutput: this.openSteps === 0 && random.chance(0.2),
       });
     };
     return random.oneOf([
@@ -270,7 +274,7 @@ class ProgramBuilder {
     const needsBoundary = hasWindow ? !random.chance(isPointwise ? 0.7 : this.exactness) : random.chance(0.05);
     const main = needsBoundary && previous.windows.length > 0 ? this.addBoundary(previous) : previous;
     if (random.chance(0.1)) this.addTable(main);
-    const isOutput = isLast || random.chance(0.08);
+    const isOutput = isLast || (this.openSteps === 0 && random.chance(0.08));
     const rank = random.weighted([
       [main.windows.length === this.sizes.length ? 0 : 12, this.sizes.length],
       [14, main.windows.length],
@@ -282,6 +286,43 @@ class ProgramBuilder {
     const updateCount = random.chance(this.updating) ? random.pick([1, 1, 1, 2, 2, 3]) : 0;
     const name = isLast ? 'out' : this.freshName(isOutput ? 'out' : 'g');
     return this.define(name, this.placeFor(main, windows, style), windows, { isOutput, updateCount });
+  }
+
+  addStep(edge, windows) {
+    const { random } = this;
+    const count = this.sources.length;
+    this.sources.push(edge);
+    this.openSteps++;
+    let latest = edge;
+    for (let k = random.between(0, 2); k > 0; k--) latest = this.addStage(this.perhapsIterated(latest), false);
+    const place = this.placeFor(latest, windows, chooseStyle(random));
+    const values = edge.parts.map(({ type }) => this.body(place, type, random.between(1, 2)));
+    const name = this.freshName('g');
+    const definitions = [{ value: values.length > 1 ? tuple(values) : values[0] }];
+    this.stages.push({
+      name,
+      variables: VARIABLES.slice(0, windows.length),
+      extents: windows.map(extentOf),
+      definitions,
+    });
+    this.openSteps--;
+    this.hidden.push(...this.sources.splice(count));
+    return { name };
+  }
+
+  perhapsIterated(start) {
+    const { random } = this;
+    const rank = start.windows.length;
+    if (rank === 0 || this.openSteps > 1 || !random.chance(0.06)) return start;
+    const windows = start.windows.map((window, k) => window ?? wholeWindow(this.sizes[k] ?? 3));
+    const parts = start.parts.map(({ type, range }) => ({ type, range: isFloat(type) ? range : wholeRange(type) }));
+    const sourceNamed = (name) => ({ name, parts, foldedDimensions: rank, windows: windows.map(() => null) });
+    const name = this.freshName('turned');
+    const turns = someTurns(random, (role) => this.param(role));
+    const iteration = { name, start, rank, extents: windows.map(extentOf), turns };
+    addIteration(this.stages, iteration, (edge) => this.addStep(sourceNamed(edge), windows));
+    this.sources.push(sourceNamed(name));
+    return this.sources.at(-1);
   }
 
   /** A small input with extents of its own, and perhaps a stage made from it. Guards seek these out. */
@@ -310,9 +351,10 @@ class ProgramBuilder {
     const count = random.pick([1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6]);
     for (let k = 1; k <= count; k++) {
       const images = this.sources.filter(({ tableLength, isOverlay }) => !tableLength && !isOverlay);
-      latest = this.addStage(k < count && random.chance(0.15) ? random.pick(images) : latest, k === count);
+      const previous = k < count && random.chance(0.15) ? random.pick(images) : latest;
+      latest = this.addStage(this.perhapsIterated(previous), k === count);
     }
-    const windows = this.sources.flatMap((source) => source.windows).filter(isSpatial);
+    const windows = [...this.sources, ...this.hidden].flatMap((source) => source.windows).filter(isSpatial);
     // The least width and height at which no window is empty.
     const smallestSize = Math.max(...windows.map(({ margin, step }) => margin + step));
     const { inputs, params, stages } = this;

@@ -4,6 +4,7 @@
 import { apply, cast, fraction, integer, named, plus, read } from '../expressions.mjs';
 import { prune } from '../prune.mjs';
 import { guardedStencil, guardedWindow, optionalStep, overlay } from './guarded-steps.mjs';
+import { addIteration, someTurns } from './iterations.mjs';
 import { Kitchen, SIZES, divided, over, real, reduce, total, typeOf } from './kitchen.mjs';
 import { standardStep } from './standard-steps.mjs';
 
@@ -137,7 +138,30 @@ function grading(kitchen, source) {
   return kitchen.define(read(kitchen.define(curve(point[0]), { extents: [integer(256)] }), [level]));
 }
 
+/** Any other step again and again, or a spread that settles. Channels have no extent. */
+function repetition(kitchen, source) {
+  const { random, point, stages } = kitchen;
+  const settles = random.chance(0.4);
+  const spread = (edge) => {
+    const beside = [0, 1].map((axis) => kitchen.at(edge, axis, plus(point[axis], random.pick([-1, 1]))));
+    return kitchen.define(apply('max', kitchen.here(edge), ...beside.map((near) => apply('-', near, 20))));
+  };
+  const other = (edge) => {
+    const stepped = random.weighted(STEPS.filter(([, step]) => step !== repetition))(kitchen, edge);
+    return kitchen.define(cast(typeOf(source) === 'f32' ? 'f32' : 'u8', kitchen.here(stepped)));
+  };
+  const name = `turned${stages.length + 1}`;
+  const turns = settles ? integer(1e9) : someTurns(random, (role) => kitchen.param(role));
+  // Bytes, so that the spread ends within a few turns.
+  const start = settles ? kitchen.define(cast('u8', kitchen.here(source))) : source;
+  addIteration(stages, { name, start, rank: point.length, extents: SIZES, turns }, (edge) =>
+    (settles ? spread : other)({ ...start, name: edge }),
+  );
+  return { ...start, name };
+}
+
 const STEPS = [
+  [4, repetition],
   [4, stencils],
   [2, window],
   [1.5, pyramid],

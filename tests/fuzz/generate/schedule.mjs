@@ -7,6 +7,7 @@ import { integer, named } from '../expressions.mjs';
 import { hull, isWithin, lengthOf } from '../intervals.mjs';
 import { copiesIn, direct } from './directives.mjs';
 import { isConstantRange } from './domains.mjs';
+import { innerNames } from './iterations.mjs';
 import { LoopNest } from './loop-nest.mjs';
 import { Estimator, copyingDefinition, outlineOf } from './outline.mjs';
 import { VARIABLES } from './windows.mjs';
@@ -110,7 +111,7 @@ class ScheduleBuilder {
   /** Gives no placement for a stage that is inlined. */
   choosePlacement(stage, uses) {
     const { random, estimator } = this;
-    if (stage.output) return this.placement(stage);
+    if (stage.output || stage.isAtRoot) return this.placement(stage);
     const [first, ...updates] = stage.definitions;
     const isCheapInline =
       sum(uses, (use) => use.evaluations) * estimator.costOfPoint(first) <= MOST_WORK &&
@@ -232,6 +233,8 @@ class ScheduleBuilder {
 
   scheduleStage(stage) {
     const uses = this.uses.get(stage.name) ?? [];
+    // A step may ignore its argument.
+    if (stage.opens && uses.length === 0) return;
     const placement = this.choosePlacement(stage, uses);
     if (placement) {
       this.say(stage.name, 0, this.storageDirectives(stage, placement));
@@ -254,7 +257,13 @@ class ScheduleBuilder {
     // An rfactor adds stages as it goes, each just before the one it came from.
     for (let stage = this.stages.at(-1); stage; stage = this.stages[this.stages.indexOf(stage) - 1])
       this.scheduleStage(stage);
-    return this.statements;
+    const names = innerNames(this.program.stages);
+    const renamed = (name) => names.get(name) ?? name;
+    return this.statements.map(({ stage, update, directives }) => ({
+      stage: renamed(stage),
+      update,
+      directives: directives.map(({ name, args }) => ({ name, args: args.map(renamed) })),
+    }));
   }
 }
 

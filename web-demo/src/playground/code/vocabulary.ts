@@ -7,7 +7,7 @@ export const KEYWORDS = words(
 export const TYPES = words('bool u8 i8 u16 i16 u32 i32 u64 i64 f32 f64');
 
 export const FUNCTIONS = words(`
-  repeat_edge repeat_image mirror_image mirror_interior constant_exterior
+  repeat_edge repeat_image mirror_image mirror_interior constant_exterior iterate
   sum product minimum maximum argmin argmax min max clamp mux
   abs absd sqrt floor ceil trunc round fract lerp is_nan popcount leading_zeros trailing_zeros pi
   dot length sign smoothstep dimensions
