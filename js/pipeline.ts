@@ -9,10 +9,8 @@ import type { Region, RegionOptions } from './run/region.js';
 import type { Runner, Timings } from './run/runner.js';
 import type { Source } from './run/source-window.js';
 import type { StreamOptions, Strip } from './run/stream.js';
-import type { Explanation, Run, Target } from './run/target.js';
+import type { Explanation, Target } from './run/target.js';
 import type { Trace, TraceOptions } from './targets/wasm/trace.js';
-
-export { RUN_RULES, type RunOptions } from './run/options.js';
 
 export interface TuneOptions extends RunOptions, RegionOptions {
   /** About how long to search. The default is 2,000. */
@@ -82,7 +80,7 @@ export class Pipeline {
   /** What a run would read of each input and compute of each output. An input may be just a `{ shape }`. */
   regions(args: Arguments<{ readonly shape: Numbers }> = {}, options: RegionOptions = {}): Record<string, Region> {
     checkOptions(options, REGION_RULES);
-    const { ports } = this.#runner.with(args, options, (run: Run) => run.admission, true);
+    const { ports } = this.#runner.with(args, options, (run) => run.admission, true);
     return Object.fromEntries(ports.map(({ declaration, region }) => [declaration.name, region as Region]));
   }
 

@@ -32,11 +32,11 @@ interface Part {
 
 /** V8 copies to and from shared memory five times faster when the two addresses agree modulo this. */
 const WORD_BYTES = 8;
-/** Reading through a gap this small is quicker than a separate copy for each row. */
+/** An input's gap is copied along if it is this small, or costs less than a row does and adds at most half to one. */
 const SMALL_GAP_BYTES = 256;
 const LONG_ROW_BYTES = 64;
-/** Starting the copy of a row takes about 50 ns, as long as this many bytes of it do. */
-const ROW_COST_BYTES = 1500;
+/** Starting the copy of a row takes 100 to 200 ns, as long as this many bytes of it do. */
+const ROW_COST_BYTES = 4096;
 
 export class Placement implements Arranged {
   /** The address of element (0, 0, ...). A staged buffer has none until `reserve`. */
@@ -109,7 +109,8 @@ export function sideOf(heap: Heap, { type }: BufferDeclaration, view: View, offs
 export function stageView(heap: Heap, declaration: BufferDeclaration, view: View, isInput: boolean): Placement {
   const { shape, elementBytes } = view;
   if (view.span === 0) return new Placement(declaration, shape, view.stride);
-  const keptGap = isInput ? SMALL_GAP_BYTES / elementBytes : 0;
+  const keptGap = (rowLength: number): number =>
+    isInput ? Math.max(SMALL_GAP_BYTES, Math.min((rowLength * elementBytes) / 2, ROW_COST_BYTES)) / elementBytes : 0;
   const word = WORD_BYTES / elementBytes;
   const stride = view.stride.slice();
   // As the copy sees it: one row that is taken as it is, and the dimensions that repeat it.
@@ -120,7 +121,7 @@ export function stageView(heap: Heap, declaration: BufferDeclaration, view: View
   for (const dimension of innermostFirst(view.stride)) {
     const extent = shape[dimension];
     const step = Math.abs(view.stride[dimension]);
-    if (copyShape.length === 1 && step <= size + keptGap) {
+    if (copyShape.length === 1 && step <= size + keptGap(size)) {
       size += (extent - 1) * step;
       copyShape[0] = size;
       continue;

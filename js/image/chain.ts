@@ -5,7 +5,7 @@ import type { ImageDataLike } from '../buffers/image-data.js';
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
-import { RUN_RULES, type RunOptions } from '../pipeline.js';
+import { RUN_RULES, type RunOptions } from '../run/options.js';
 import { checkArgumentCount, limitArguments } from './arity.js';
 import { PATHS, isOneOf } from '../codecs/classes.js';
 import { replaceFile } from '../codecs/files.js';

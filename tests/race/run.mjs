@@ -20,6 +20,8 @@ const MEASURES = [
   'upload',
   'unrivalled',
   'small',
+  'sharing',
+  'idle',
   'scale',
   'variants',
   'shapes',

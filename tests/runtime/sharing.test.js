@@ -38,8 +38,8 @@ test.each([
   const slow = await compile(SLOW, options);
   await slow.run({ rounds: 2000 });
   await besideEndlessRun(await compile(ENDLESS, options), {}, async () => {
-    const runs = [3, 2000, 5].map(async (rounds) => (await slow.run({ rounds })).out.get(255, 254));
-    expect(await Promise.all(runs)).toEqual([3, 2000, 5].map((rounds) => slowAt(255, 254, rounds)));
+    const runs = [3, 2000, 5].map(async (rounds) => (await slow.run({ rounds })).out.get(255, 255));
+    expect(await Promise.all(runs)).toEqual([3, 2000, 5].map((rounds) => slowAt(255, 255, rounds)));
   });
 });
 
@@ -47,7 +47,7 @@ test('a middling run does not wait for workers whose tasks are endless', async (
   const slow = await compile(SLOW, { threads: 2 });
   await slow.run({ rounds: 5000 });
   await besideEndlessRun(slow, { rounds: 2 ** 30 }, async () => {
-    expect((await slow.run({ rounds: 300 })).out.get(255, 254)).toBe(slowAt(255, 254, 300));
+    expect((await slow.run({ rounds: 300 })).out.get(255, 255)).toBe(slowAt(255, 255, 300));
   });
 });
 

@@ -19,6 +19,31 @@ test('workers start at first need, keep the process alive during a run, and not 
   expect(seen).toEqual({ afterSmallRuns: 0, afterLongRun: 2, corner: slowAt(255, 254, 20_000) });
 });
 
+async function runWithoutTimers({ compile }, source) {
+  const slow = await compile(source, { threads: 2 });
+  // A run that waits for news of a worker needs a timer.
+  globalThis.setTimeout = () => ({});
+  const { out } = await slow.run({ rounds: 100, side: 2048 });
+  return { corner: out.get(2047, 2047), workers: globalThis.workers };
+}
+
+test('a long run does not wait for workers that are slow to start', async () => {
+  const prelude = `
+    import threads from 'node:worker_threads';
+    import { EventEmitter } from 'node:events';
+    import { syncBuiltinESMExports } from 'node:module';
+    globalThis.workers = 0;
+    threads.Worker = class extends EventEmitter {
+      number = ++globalThis.workers;
+      performance = { eventLoopUtilization: () => ({}) };
+      postMessage() {}
+      unref() {}
+    };
+    syncBuiltinESMExports()`;
+  const seen = await inOwnProcess(runWithoutTimers, [SLOW], { prelude });
+  expect(seen).toEqual({ corner: slowAt(2047, 2047, 100), workers: 2 });
+});
+
 async function killWorker({ compile }, source, victim) {
   const slow = await compile(source, { threads: 2, offload: 'always' });
   await slow.run({ rounds: 20_000 });

@@ -17,6 +17,8 @@ export interface Manner {
 
 /** A smaller share would be done before its thread had woken. */
 const LEAST_SHARE_MS = 0.1;
+/** Waking a worker for a strip, and moving that to its cache and back, costs as much as a kernel of this speed. */
+const HANDOVER_MS_PER_BYTE = 2.5e-8;
 /** `run` joins in when its share is this short: handing over and back would cost a noticeable part of it. */
 const LONGEST_CALLER_SHARE_MS = 6;
 /** The calling thread may risk a task that is expected to be shorter than this. */
@@ -45,10 +47,13 @@ export class Crew {
     readonly options: RunOptions,
     kernel: Kernel,
     all: Workload,
+    /** What the calling thread will copy while the jobs run. */
+    overlappedBytes = 0,
   ) {
     const expectedMs = manner.offload === 'always' ? Infinity : this.#timeOf(kernel, all);
-    this.#threads = Math.max(Math.min(Math.floor(expectedMs / LEAST_SHARE_MS), manner.threads), 1);
-    this.#isLong = manner.offload !== 'never' && expectedMs / this.#threads > LONGEST_CALLER_SHARE_MS;
+    const shares = expectedMs < overlappedBytes * HANDOVER_MS_PER_BYTE ? 1 : Math.floor(expectedMs / LEAST_SHARE_MS);
+    this.#threads = Math.max(Math.min(shares, manner.threads), 1);
+    this.#isLong = manner.offload !== 'never' && shares > 1 && expectedMs / this.#threads > LONGEST_CALLER_SHARE_MS;
     this.#mayJoinIn = expectedMs <= LONGEST_RISK_MS;
     this.helpers = pool.start(this.#isLong ? this.#threads : this.#threads - 1);
   }

@@ -11,7 +11,7 @@ import { Call } from './call.js';
 import type { Kernel } from './kernel.js';
 import type { Leg } from './relay.js';
 
-/** Of inputs and outputs together. From 1 to 4 MB, light kernels took within a tenth of their least time. */
+/** Of inputs and outputs together. From 0.5 to 4 MB, light kernels took about the same time. */
 const STRIP_BYTES = 2 << 20;
 const FEWEST_STRIPS = 3;
 const MOST_STRIPS = 256;

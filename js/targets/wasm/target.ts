@@ -158,7 +158,7 @@ export class WasmTarget implements Target {
     const strips = this.#stripsFor(whole, found, run);
     try {
       const legs = strips?.legs ?? [{ call: whole, kernel: found ?? this.#kernelFor(whole, run) }];
-      yield* relay(new Crew(this.pool, manner, run, legs[0].kernel, whole), legs, run);
+      yield* relay(new Crew(this.pool, manner, run, legs[0].kernel, whole, strips ? whole.copyCost : 0), legs, run);
       return whole.outputs();
     } finally {
       strips?.release();

@@ -69,7 +69,8 @@ export class GpuTarget implements Target {
     return this.#steps(run, (job, pipelines) => job.toDevice(pipelines));
   }
 
-  explain(run: Run): GpuExplanation {
+  explain(run: Run, passes: boolean): GpuExplanation {
+    if (passes) throw new AmbrotypeError('unsupported', "only the 'wasm' target explains its passes");
     const { report, plannerBytes } = this.#shadersFor(run);
     const dispatches = report.dispatches.map(({ name, summary, wgsl }) => ({ name, summary, wgsl }));
     return {
