@@ -1,5 +1,6 @@
 // Turns image files into pixels and back.
 
+export * from './discard.js';
 export * from './formats.js';
 export * from './read/index.js';
 export * from './write/index.js';

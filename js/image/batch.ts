@@ -29,6 +29,7 @@ export class Batch {
     this.#close();
   });
   #members = 0;
+  #mayStillBeRead = false;
   #decoding: Decoding | undefined;
 
   private constructor(options: OpenOptions) {
@@ -48,7 +49,13 @@ export class Batch {
   leave(): void {
     if (--this.#members > 0) return;
     this.#close();
-    this.#abandon.abort();
+    if (this.#mayStillBeRead) this.#abandon.abort();
+    else this.#decoding?.discard();
+  }
+
+  /** Says that the pixels may be read after all have left: by a draft that was given up, or by a caller. */
+  keepPixels(): void {
+    this.#mayStillBeRead = true;
   }
 
   /** Gives the function that ends the turn. */

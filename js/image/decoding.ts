@@ -1,7 +1,7 @@
 // One reading of an encoded source, for all the chains that need it together.
 
 import { PixelBuffer } from '../buffers/pixel-buffer.js';
-import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, open } from '../codecs/index.js';
+import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, discard, open } from '../codecs/index.js';
 import { firstResize } from './first-resize.js';
 import type { Step } from './picture.js';
 
@@ -45,6 +45,11 @@ export class Decoding {
       if (restated) return { file, pixels, steps: restated };
     }
     return { file, pixels: await (this.#whole ??= file.decode()), steps };
+  }
+
+  /** For when all who asked for pixels have got them, and are done with them. */
+  discard(): void {
+    for (const pixels of [this.#smaller, this.#whole]) void pixels?.then(discard);
   }
 
   /** What `pixelsFor` will most likely give, but white, and without waiting for the decoder. */

@@ -91,7 +91,8 @@ export async function explain(
   out: BufferArgument | undefined,
 ): Promise<ChainExplanation> {
   declarePixels(picture, type, picture.store(type), out);
-  const { source, modules, args } = picture.draft;
+  const { source, modules, args, batch } = picture.draft;
+  batch?.keepPixels();
   const explanation = (await compileDraft(picture.draft)).explain(args);
   const { schedule, loops, dispatches, wgsl } = explanation as GpuExplanation;
   return { source, modules, args, schedule, loops, ...(picture.draft.isForGpu ? { dispatches, wgsl } : {}) };

@@ -1,6 +1,7 @@
 // How a chain takes in its source: the colour space of pixels, turns to decode, and aborts.
 
 import { image } from 'ambrotype/image';
+import sharp from 'sharp';
 import { P3_AS_SRGB, P3_COLOUR, drawn } from '../codecs/files.js';
 import { SIDE, pngOf } from '../codecs/structures.js';
 import { expectError } from '../wrapper/helpers.js';
@@ -146,4 +147,18 @@ describe('chains that come from one image', () => {
     expect(held).toBe(0);
     expect(mostHeld).toBeLessThanOrEqual(2 * AT_ONCE);
   });
+});
+
+test("a job frees its own pixels, but none that a caller holds, and never the caller's file", async () => {
+  const file = await drawn(400, 300, (x, y) => [x % 256, y % 256, 7])
+    .png()
+    .toBuffer();
+  const photo = image(file);
+  const [{ args }, pixels, written] = await Promise.all([photo.explain(), photo.toPixels(), photo.toBuffer()]);
+  await photo.toBuffer();
+  for (const { data } of [Object.values(args)[0], pixels, await image(written).toPixels()]) {
+    expect(Buffer.from(data).equals(await sharp(file).raw().toBuffer())).toBe(true);
+  }
+  await image(pixels).toBuffer();
+  expect(pixels.data.length).toBe(400 * 300 * 3);
 });

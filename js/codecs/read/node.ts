@@ -123,7 +123,11 @@ export async function openWithSharp(
       const scaled = (decoder: Sharp): Sharp =>
         size ? decoder.resize(size.width, size.height, { fit: 'fill' }) : decoder;
       const options = { page, ignoreIcc: layout.keepsValues || metadata.space === 'rgb16' };
-      const pixels = await read((decoder) => rawPixels(scaled(decoder), layout), options, smaller?.bytes());
+      const pixels = await read(
+        (decoder) => rawPixels(scaled(decoder), layout, size ?? metadata),
+        options,
+        smaller?.bytes(),
+      );
       // Light that no profile vouches for may well run to 255, or 65535.
       if (colourSpace === LINEAR_SRGB && pixels.data.some((value) => value > 1)) throw floatsOfUnknownScale(name);
       return pixels;

@@ -4,6 +4,7 @@ import type { Metadata, Sharp } from 'sharp';
 import { Copy } from '../../buffers/copy.js';
 import { type ArrayOf, ELEMENTS, createArray } from '../../buffers/element-types.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
+import type { Size } from '../../image/picture.js';
 import { SPACES } from '../sharp.js';
 import type { TiffPage } from './headers/header.js';
 import { type Depth, interleaved } from './opened.js';
@@ -17,6 +18,8 @@ interface Layout {
 
 const RAW_DEPTHS = { u8: 'uchar', u16: 'ushort', f32: 'float' } as const;
 const RGB = 3;
+/** glibc uses a block again only up to this size. A larger copy would need fresh pages, and block the thread. */
+const LARGEST_COPY_BYTES = 32 << 20;
 
 export function depthOf({ depth }: Metadata): Depth {
   if (depth === 'float' || depth === 'double') return 'f32';
@@ -45,6 +48,7 @@ function withoutSpares(pixels: PixelBuffer<Depth>, extras: Layout['extras']): Pi
 export async function rawPixels(
   decoder: Sharp,
   { metadata, extras, keepsValues }: Layout,
+  size: Size,
 ): Promise<PixelBuffer<Depth>> {
   const type = depthOf(metadata);
   const { space, channels, hasProfile } = metadata;
@@ -54,8 +58,11 @@ export async function rawPixels(
   const isGrey = channels - (extras && extras.alpha === undefined ? extras.count : 0) === 1;
   decoder.toColourspace(type === 'f32' ? space : SPACES[type][isGrey ? 'grey' : 'colour']);
   if (isGrey && channels > 1) decoder.removeAlpha();
-  const { data, info } = await decoder.raw({ depth: RAW_DEPTHS[type] }).toBuffer({ resolveWithObject: true });
-  const { array } = ELEMENTS[type];
-  const values = new array(data.buffer, data.byteOffset, data.length / array.BYTES_PER_ELEMENT) as ArrayOf[Depth];
+  decoder.raw({ depth: RAW_DEPTHS[type] });
+  const { array, bytes } = ELEMENTS[type];
+  // Only a copy can be discarded.
+  const isCopied = size.width * size.height * channels * bytes <= LARGEST_COPY_BYTES;
+  const { data, info } = await (isCopied ? decoder.toUint8Array() : decoder.toBuffer({ resolveWithObject: true }));
+  const values = new array(data.buffer, data.byteOffset, data.length / bytes) as ArrayOf[Depth];
   return withoutSpares(interleaved(type, values, [info.width, info.height, info.channels]), extras);
 }
