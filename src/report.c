@@ -163,6 +163,12 @@ static void append_reasons(Compiler *c, Text *json, const CpuPlan *planned) {
   append(c, json, "},");
 }
 
+static void append_rewrite(Compiler *c, Text *list, const char *name, const Stage *stage,
+                           const char *description) {
+  append(c, list, "%s{\"name\":\"%s\",\"stage\":\"%s\",\"description\":\"%s\"}",
+         list->count ? "," : "", name, stage_name(stage), description);
+}
+
 static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
   static const char *const findings[ACTION_COUNT] = {
       [ACTION_RFACTOR] = "is reduced in parts that can run side by side",
@@ -173,17 +179,27 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
       [ACTION_SCAN] = "scans a vector of points at a time",
       [ACTION_SHARE_PASS] = "makes its updates in one pass over each strip",
   };
-  append(c, json, "\"rewrites\":[");
-  for (int i = 0, count = 0; i < plan->chains.count; i++) {
+  static const char *const techniques[TECHNIQUE_COUNT] = {
+      [TECHNIQUE_VECTOR_REDUCTIONS] = "takes several steps of a reduction at a time",
+      [TECHNIQUE_COLUMN_TABLES] = "looks up what is the same in every row",
+  };
+  Text list = {0};
+  for (int i = 0; i < plan->chains.count; i++) {
     const Chain *chain = plan->chains.items[i];
     for (int k = 0; k < chain->actions.count; k++) {
       ActionKind kind = chain->actions.items[k].kind;
-      if (!findings[kind]) continue;
-      append(c, json, "%s{\"name\":\"%s\",\"stage\":\"%s\",\"description\":\"%s\"}",
-             count++ ? "," : "", directives[kind].name, stage_name(chain->stage), findings[kind]);
+      if (findings[kind])
+        append_rewrite(c, &list, directives[kind].name, chain->stage, findings[kind]);
     }
   }
-  append(c, json, "],");
+  for (int i = 0; i < plan->program->stages.count; i++) {
+    const Stage *stage = plan->program->stages.items[i];
+    for (int k = 0; k < TECHNIQUE_COUNT; k++) {
+      if (placement_of(plan, stage)->reported >> k & 1)
+        append_rewrite(c, &list, technique_names[k], stage, techniques[k]);
+    }
+  }
+  append(c, json, "\"rewrites\":[%s],", text_of(&list));
 }
 
 Text report_gpu(Compiler *c, const Plan *plan, const char *members) {

@@ -44,7 +44,7 @@ export interface Pass {
 
 /** Another algorithm, with the same result, that a stage is computed by. */
 export interface Rewrite {
-  /** The directive that asks for it. */
+  /** The directive that asks for it, or the technique. */
   readonly name: string;
   readonly stage: string;
   /** What the stage then does, in words that follow its name. */

@@ -14,6 +14,7 @@ typedef struct {
   Expr *copy_bytes;      // of an iteration's state: how far on its second copy lies
 
   Expr *resumes;    // of a recurrence: whether the first slice of its box is already held
+  Expr *earliest;   // or NULL: the first of its slices that outer loops computed its producers for
   const Box *valid; // the part that holds values, for the code now being made
 } StageState;
 

@@ -74,6 +74,7 @@ struct Stmt {
   ARRAY(Store) stores;
   Map valid_boxes;      // of a STMT_STORE: the part of each buffer that holds values when it runs
   TechniqueSet omitted; // of a STMT_STORE
+  Placement *placement; // of its stage, unless it omits every technique
   const Line *line;
 };
 

@@ -74,7 +74,8 @@ typedef struct {
   LoopPlan **loops;                        // for each definition, from first need
   SharedPass pass;
   TechniqueSet omitted;
-  Span loop_directive; // the last one given, if any
+  TechniqueSet reported; // those that lowering found a use for, of the few that `explain` names
+  Span loop_directive;   // the last one given, if any
   bool has_loop_actions;
   Stages guests; // those computed or stored at its loops
 } Placement;

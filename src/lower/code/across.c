@@ -328,6 +328,7 @@ static void widen_in_store(Compiler *c, Stmt *stmt) {
   Widener w = {.stmt = stmt};
   Rewriter rewriter = {c, replace_pick, &w, {0}};
   rewrite_stores(&rewriter, stmt);
+  if (w.new_lanes.count) stmt->placement->reported |= 1U << TECHNIQUE_VECTOR_REDUCTIONS;
   for (int i = 0; i < stmt->lanes.count; i++) PUSH(c, w.new_lanes, stmt->lanes.items[i]);
   stmt->lanes = w.new_lanes;
 }

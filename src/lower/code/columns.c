@@ -110,6 +110,7 @@ static void use_columns(Lowering *l, const Stage *stage, const Box *box) {
   Finder f = {.column = stage->variables[d]};
   for (int k = 0; k < stage->table.component_count; k++) find_values(c, &f, code->values[k]);
   if (f.values.count == 0 || !is_computed_throughout(l, stage, box, d)) return;
+  placement_of(l->plan, stage)->reported |= 1U << TECHNIQUE_COLUMN_TABLES;
   Rewriter lookups = {c, keep_unless_in_column, f.column, {0}};
   for (int has_range = 0; has_range < 2; has_range++)
     move_to_table(l, &f, (Box){box->live, {box->lo[d]}, {box->hi[d]}}, has_range, &lookups);

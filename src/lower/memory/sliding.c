@@ -161,6 +161,8 @@ static void slide(Window *w, const Stage *stage, Box *need, Expr **has_work, Sto
       c, lo, ir_min(c, start, ir_plus(c, hi, 1 - block_size(loops_of(w->l->plan, stage, 0), d))));
   if (recurs_along(stage, d) && !stage->recurrence->period) {
     Expr *resumes = ir_and(c, continues, ir_lt(c, first_held, start));
+    Expr *earliest = state_of(w->l, stage)->earliest;
+    if (earliest) resumes = ir_and(c, resumes, ir_lt(c, earliest, start));
     resumes = add_let(c, w->out, "resumes", resumes, resumes->range);
     state_of(w->l, stage)->resumes = resumes;
     start = ir_sub(c, start, ir_convert(c, TYPE_I64, resumes));

@@ -215,7 +215,8 @@ void finish_block(Block *b) {
   Nest *n = b->n;
   make_stores(b);
   for (int i = n->block_start; i < n->depth; i++) bind_loop(n, n->order[i], NULL);
-  b->stmt->omitted = placement_of(n->l->plan, n->stage)->omitted;
+  b->stmt->placement = placement_of(n->l->plan, n->stage);
+  b->stmt->omitted = b->stmt->placement->omitted;
   if (n->l->options.loops) b->stmt->label = describe(n);
 }
 

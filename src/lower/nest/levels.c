@@ -83,6 +83,26 @@ static void produce_up_to(Lowering *l, Productions *left, const Stage *last, Stm
   }
 }
 
+static bool leads_to(Compiler *c, Map *seen, Stage *stage, const Stage *reader) {
+  if (stage->index >= reader->index || !set_add(c, seen, stage)) return stage == reader;
+  for (int i = 0; i < stage->readers.count; i++) {
+    if (leads_to(c, seen, stage->readers.items[i], reader)) return true;
+  }
+  return false;
+}
+
+// A recurrence that carries on from a slice reads that slice's terms again. If some of them are
+// computed here, outside its own level, only the slices that are needed here have them.
+static void limit_recurrence(Lowering *l, const Stage *stage, const Box *need, Stages here,
+                             Stmts *out) {
+  Map seen = {0};
+  bool reads_here = false;
+  for (int i = 0; i < here.count; i++) reads_here |= leads_to(l->c, &seen, here.items[i], stage);
+  if (!reads_here) return;
+  Expr *first = need->lo[stage->recurrence->dimension];
+  state_of(l, stage)->earliest = add_let_if_deep(l->c, out, "earliest", first, first->range);
+}
+
 // `stages` are listed readers first, and all come before `end_index`.
 void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index, Stmts *out) {
   Productions productions = {0};
@@ -98,6 +118,7 @@ void produce_stages(Lowering *l, Regions *regions, Stages stages, int end_index,
       need_producers(regions, stage, production.boxes);
     } else if (!state_of(l, stage)->buffers) {
       if (depth_of_box(need, stage->dimensions) > 8 * SHALLOW_DEPTH) name_box(l, stage, need, out);
+      if (stage->recurrence && l->loop_depth) limit_recurrence(l, stage, need, stages, out);
       need_producers(regions, stage, definition_boxes(regions, stage, need));
     }
   }

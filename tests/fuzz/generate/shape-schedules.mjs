@@ -68,13 +68,18 @@ class ShapeScheduler {
     if (kind !== 'sum') this.addHelper(stage, `${name}.best`);
   }
 
-  rewrite(stage, definitions) {
+  rewrite(stage, { definitions, isResampler }) {
     const { random } = this;
-    for (const reduction of reductionsIn(definitions[0])) {
+    for (const reduction of isResampler ? [] : reductionsIn(definitions[0])) {
       const names = reduction.ranges.map(({ name }) => name).filter((name) => RANGE_NAMES.includes(name));
       const mayFactor = reduction.ranges.length > 1;
       if (mayFactor && (stage.variables.length < 2 || random.chance(0.1))) this.factor(stage, reduction);
       else if (names.length > 0) this.shortenWindow(stage, undefined, names, reduction.name === 'sum');
+    }
+    if (isResampler && random.chance(0.8)) {
+      const name = this.freshName('taps');
+      this.say(stage, undefined, { name: 'share_taps', args: [random.pick(['y', 'y', 'y', 'x']), name] });
+      this.addHelper(stage, name);
     }
     for (const [k, update] of stage.updates.entries()) {
       if (update.pure.length < stage.variables.length || update.ranges.length === 0) continue;
@@ -144,7 +149,7 @@ class ShapeScheduler {
     this.stages = [...stages];
     for (const [k, stage] of stages.entries()) {
       stage.reader = stages[k + 1];
-      this.rewrite(stage, written[k].definitions);
+      this.rewrite(stage, written[k]);
     }
     for (const stage of this.stages.toReversed()) this.schedule(stage);
     return this.statements;

@@ -4,6 +4,7 @@ import { isFloat } from '../../interpreter/types.mjs';
 import { apply, cast, integer, named, plus, read, redirected, typedAs } from '../expressions.mjs';
 import { prune } from '../prune.mjs';
 import { Kitchen, SIZES, over, reduce, typeOf } from './kitchen.mjs';
+import { productsShape, resamplingShape } from './resampling-shapes.mjs';
 import { RANGE_NAMES, anyBoundary, constantLike, test, windowShape } from './window-shapes.mjs';
 
 const INPUT_TYPES = ['u8', 'u8', 'u8', 'u8', 'f32', 'f32', 'i8', 'u16', 'i16', 'i32', 'u32', 'i64', 'f64'];
@@ -71,7 +72,9 @@ function scanShape(kitchen, source) {
 function searchShape(kitchen, source) {
   const { random, point, sizes } = kitchen;
   const isPerChannel = point.length === 3 && random.chance(0.5);
-  const axes = sizes.slice(0, isPerChannel ? 2 : 3).map((size, k) => over('ijk'[k], random.pick([0, 0, 0, 2]), size));
+  // A range that only one layout leaves empty drops its reads, and so gives a plan that fits no other.
+  const startOf = (axis) => (axis < 2 ? random.pick([0, 0, 0, 2]) : 0);
+  const axes = sizes.slice(0, isPerChannel ? 2 : 3).map((size, k) => over('ijk'[k], startOf(k), size));
   const pixel = read(source, [...axes.map(({ name }) => named(name)), ...(isPerChannel ? [point[0]] : [])]);
   const ranges = random.chance(0.7) ? axes : random.shuffled(axes);
   const term = random.weighted([
@@ -79,6 +82,8 @@ function searchShape(kitchen, source) {
     [1, apply('negate', apply('abs', pixel))],
     [1, apply('min', pixel, 0)],
     [1, cast('f32', pixel)],
+    [1, cast('i64', pixel)],
+    [1, apply('*', cast('i64', pixel), cast('i64', pixel))],
     [1, apply('absd', pixel, cast(pixel.type, named('j')))],
   ]);
   const filter = random.weighted([
@@ -87,7 +92,7 @@ function searchShape(kitchen, source) {
     [1, test('>', named('i'), named('j'))],
     [0.5, test('>', named('j'), kitchen.param('wide'))],
   ]);
-  const name = random.pick(['argmax', 'argmax', 'argmin', 'argmin', 'maximum', 'minimum', 'sum']);
+  const name = random.pick(['argmax', 'argmax', 'argmin', 'argmin', 'maximum', 'minimum', 'sum', 'sum']);
   const value = { ...reduce(name, term, ranges), args: [term, filter].filter(Boolean) };
   const isPlaced = name.startsWith('arg');
   const found = kitchen.define(
@@ -134,6 +139,8 @@ const SHAPES = [
   [10, windowShape],
   [4, scanShape],
   [2.5, searchShape],
+  [3.5, resamplingShape],
+  [2, productsShape],
   [0.5, extremeAsIndex],
 ];
 

@@ -35,6 +35,7 @@ export const DIRECTIVES: Readonly<Record<string, readonly [string, string]>> = {
   separate: ['(range, name)', "Compute a window's terms once, in a new stage."],
   running: ['(range, name)', 'Take each window from the one before it.'],
   ladder: ['(range, name)', "Take a window's extreme from those of shorter ones."],
+  share_taps: ['(variable, name)', 'Resample each row of the source once, in a new stage.'],
   scan: ['(range, n)', 'Scan n points with each instruction.'],
   share_pass: ['(updates, variable, n)', 'Make the first updates in one pass over strips of n.'],
   wrap: ['(reader, name)', 'Have one reader go through a new stage.'],

@@ -1,0 +1,106 @@
+// Which algorithms the compiler finds, and what stops each. The fuzzer tries many more of these shapes.
+
+import { readFileSync } from 'node:fs';
+import { compile } from 'ambrotype';
+import { errorOf, expectSameAsReference, grey, noise, sameBytes } from './helpers.js';
+
+const programOf = (body, from = 'u8', to = 'i32') => `
+  input src: ${from}[w, h]; param r: i32 = 9; output out: ${to}[w, h]
+  let edge = repeat_edge(src)
+  ${body}`;
+const namesOf = ({ rewrites }) => [...new Set(rewrites.map(({ name }) => name))].sort().join(' ');
+const BILINEAR = `
+  def blend(f, place) = lerp(f(i32(floor(place))), f(i32(floor(place)) + 1), fract(place))
+  out(x, y) = {
+    def row(j) = { def at(i) = f32(edge(i, j)); blend(at, (x + 0.5) * 0.3 - 0.5) }
+    blend(row, (y + 0.5) * 0.3 - 0.5)
+  }`;
+const runsOf = (type) => [
+  { src: noise(type, [70, 45]) },
+  { src: noise(type, [3, 2]), r: 0 },
+  { src: noise(type, [19, 5]), r: -1 },
+];
+
+test.each([
+  ['running', 'out(x, y) = sum(edge(x, y - j) for j in -3..r)'],
+  ['running scan separate vector_reductions', 'out(x, y) = sum(edge(x + i, y + j) for i in -r..=r, j in -r..=r)'],
+  ['running', 'out(x, y) = 0; out(x, y) = out(x, y) | edge(x, y + j) for j in -r..=r'],
+  ['ladder', 'out(x, y) = minimum(edge(x + i, y) for i in -r..=r)'],
+  ['ladder', 'out(x, y) = minimum(edge(x + i, y) for i in -r..=r)', 'f32', 'f32'],
+  ['separate', 'out(x, y) = sum((i + 9) * (j + 9) * edge(x + i, y + j) for i in -8..=8, j in -8..=8)'],
+  ['column_tables share_taps', BILINEAR],
+  [
+    'rfactor vector_reductions',
+    'm() = argmax(src(i, j) for i in 0..w, j in 0..h); out(x, y) = m()[0] + 1000 * m()[1]',
+    'f32',
+  ],
+  ['scan share_pass', 'out(x, y) = src(x, y); out(i, y) += out(i - 1, y) for i in 1..w'],
+  ['', 'out(x, y) = sum(edge(x + i, y) for i in -r..=r)', 'f32', 'f32'],
+  ['', 'out(x, y) = minimum(edge(x - i, y) for i in -r..=r)', 'f32', 'f32'],
+  ['', 'out(x, y) = sum(absd(edge(x + i, y), edge(x, y)) for i in -r..=r)'],
+  ['', 'out(x, y) = sum(edge(2 * x + i, y) for i in -r..=r)'],
+  ['', 'out(x, y) = sum(edge(x + i, y) for i in -r..=r while edge(x + i, y) > 9)'],
+  ['', 'out(x, y) = x > 4 ? sum(edge(x + i, y) for i in -r..=r) : 0'],
+  ['', 'out(x, y) = sum(edge(x + i, y) for i in -1..=1)'],
+])("'%s' is found in %s", async (...row) => {
+  const [names, body, from = 'u8', to] = row;
+  const source = programOf(body, from, to);
+  const pipeline = await compile(source);
+  const runs = runsOf(from);
+  const chosen = pipeline.explain(runs[0]);
+  expect(namesOf(chosen)).toBe(names);
+  await expectSameAsReference(pipeline, source, runs);
+  const pasted = await compile(source, { schedule: chosen.schedule });
+  expect(sameBytes(pasted.explain(runs[0]).wasm, chosen.wasm)).toBe(true);
+});
+
+test('a written schedule gets only the rewrites that it names', async () => {
+  const source = programOf('out(x, y) = sum(edge(x + i, y + j) for i in -r..=r, j in -r..=r)');
+  const rewritesUnder = async (schedule) => (await compile(source, { schedule })).explain(grey(9, 9)).rewrites;
+  expect(await rewritesUnder('reference')).toEqual([]);
+  expect(await rewritesUnder('out.vectorize(x, 8)')).toEqual([]);
+  expect(
+    await rewritesUnder('out.separate(j, rows).without(vector_reductions)\nrows.without(vector_reductions)'),
+  ).toEqual([{ name: 'separate', stage: 'out', description: 'shares the terms of a window between neighbours' }]);
+});
+
+test.each(['sum(edge(x, y + j)', 'maximum(edge(x + j, y)'])('%s is right past the longest window', async (start) => {
+  const source = programOf(`out(x, y) = ${start} for j in 0..r)`);
+  const runs = [2 ** 20, 2 ** 20 + 1].map((r) => ({ ...grey(2, 2), r }));
+  await expectSameAsReference(await compile(source), source, runs);
+});
+
+test.each([
+  ['along rows', 'sum(level(x + i, y)', 'out.split(x, xo, xi, 4)', 'xo', 'xi'],
+  ['down columns', 'sum(level(x, y + i)', 'out.split(y, yo, yi, 4)', 'yo', 'yi'],
+])('a running sum %s starts afresh where its terms are computed afresh', async (_, start, split, outer, inner) => {
+  const source = programOf(`level(x, y) = 3 * edge(x, y); out(x, y) = ${start} for i in -r..=r)`);
+  const schedule = `
+    ${split}.running(i, sums)
+    level.compute_at(out, ${outer})
+    sums.store_at(out, ${outer}).compute_at(out, ${inner})`;
+  await expectSameAsReference(await compile(source, { schedule }), source, runsOf('u8'));
+});
+
+test.each([
+  ['out.running(i, sums)', 'out(x, y) = sum(i * edge(x + i, y) for i in 0..r)', /no window over 'i'.*\n[^]*no weights/],
+  ['out.ladder(i, rungs)', 'out(x, y) = sum(edge(x + i, y) for i in 0..r)', /must be an extreme/],
+  ['out.scan(x, 4)', 'out(x, y) = src(x, y)', /'x' is not the range of a scan/],
+  ['out.share_pass(1, y, 8)', 'out(x, y) = src(x, y); out(x, j) += out(x, j + 1) for j in 0..h - 1', /cannot share/],
+])('%s is refused for %s', async (schedule, body, message) => {
+  const error = await errorOf(programOf(body), { schedule }, grey(9, 9));
+  expect(error).toMatchObject({ code: 'schedule', message: expect.stringMatching(message) });
+});
+
+test("the manual's schedules make their rewrites, with no warning", async () => {
+  const page = readFileSync(new URL('../../docs/scheduling.md', import.meta.url), 'utf8');
+  const [section] = page.match(/^## What the compiler finds[^]*?^## /m);
+  const found = [];
+  for (const [, source] of section.matchAll(/^```ambro\n([^]*?)^```/gm)) {
+    const pipeline = await compile(source);
+    await expectSameAsReference(pipeline, source, [grey(40, 270), grey(1, 1)]);
+    found.push(namesOf(pipeline.explain(grey(9, 9))));
+    expect(pipeline.warnings).toEqual([]);
+  }
+  expect(found).toEqual(['running scan separate vector_reductions', 'scan share_pass']);
+});
