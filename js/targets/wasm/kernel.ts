@@ -18,7 +18,7 @@ const MOST_UNTRUSTED_RISE = 1.5;
 
 let lastId = 0;
 
-/** On one thread, for a program that has no code yet. */
+/** On one thread, whatever the code. */
 export function guessMs(operations: number): number {
   return operations * FIRST_MS_PER_OPERATION;
 }

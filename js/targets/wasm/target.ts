@@ -54,7 +54,8 @@ export class WasmTarget implements Target {
     const { operations } = admission;
     if (bytesOf(admission) > heap.mostBytes / LARGE_SHARE) return 'large';
     if (report.hasSchedule && !newestKernel?.hasRunAbout(operations)) return 'untimed';
-    const expectedMs = newestKernel?.expectedMs(operations) ?? guessMs(operations);
+    // Loops that stopped early in the last run may not in this one.
+    const expectedMs = Math.max(newestKernel?.expectedMs(operations) ?? 0, guessMs(operations));
     return Math.max(Math.ceil(Math.log(expectedMs / QUICK_MS) / Math.log(QUEUE_RATIO)), 0);
   }
 
