@@ -19,6 +19,18 @@ export function tuple(items: readonly Code[]): Code {
   return `(${items.join(', ')})`;
 }
 
+/** A step offers forms that the result may not take, and those need not be compiled. */
+function withoutUnusedNames(lines: readonly string[]): string[] {
+  const used = new Set<string>();
+  const isNeeded = (line: string): boolean => {
+    const [first, name, ...rest] = line.match(/\w+/g) ?? [];
+    if (first === 'let' && !used.has(name)) return false;
+    for (const word of [first, name, ...rest]) used.add(word ?? '');
+    return true;
+  };
+  return lines.toReversed().filter(isNeeded).reverse();
+}
+
 /** The text depends only on which steps and variants there are. Every value goes into `args`. */
 export class Draft {
   readonly args: Record<string, BufferArgument | number> = {};
@@ -41,7 +53,7 @@ export class Draft {
 
   get source(): string {
     const imports = [...this.#imports].sort().map((module) => `import "${module}"`);
-    return `${[...imports, '', ...this.#lines].join('\n')}\n`;
+    return `${[...imports, '', ...withoutUnusedNames(this.#lines)].join('\n')}\n`;
   }
 
   get isForGpu(): boolean {

@@ -4,12 +4,16 @@
 import type { Rectangle } from '../buffers/pixel-buffer.js';
 import type { Turn } from '../codecs/orientations.js';
 import type { Code, Draft } from './draft.js';
+import { whole } from './quantity.js';
 import type { Recipe } from './source.js';
 
 export type PixelType = 'u8' | 'u16' | 'f32';
 export type Space = 'srgb' | 'linear';
 
 const WHITE = { u8: 255, u16: 65535, f32: 1 };
+/** A patch is planned as if it covered the picture, since it may. */
+const NEAR_EDGE = whole('edge', -(2 ** 31), 2 ** 31 - 1, 0);
+const FAR_EDGE = { ...NEAR_EDGE, typical: 2048 };
 const QUANTIZERS = { u8: 'pixels.to_bytes', u16: 'pixels.to_words' };
 
 export interface Size {
@@ -43,6 +47,12 @@ interface State {
   readonly ramp?: Code;
   /** If not, one small table serves all channels. */
   readonly rampHasColour?: boolean;
+  /** The same colours as bytes of sRGB, by a quicker way. It is too coarse for any step but a move to go on from. */
+  readonly shortcut?: Code;
+  /** Outside this rectangle, the picture is still what `stored` holds. */
+  readonly patch?: { readonly stored: Plane; readonly area: Rectangle };
+  /** Looks whether `alpha` is 1 everywhere, if there is a way to tell. */
+  readonly isOpaque?: () => boolean;
   /** The stage that holds both planes side by side, while there is one. */
   readonly packed?: Code;
   readonly isGrey: boolean;
@@ -57,6 +67,12 @@ export interface Weighted {
 }
 
 export type Transform = (stage: Code) => Code;
+
+function around(a: Rectangle, b: Rectangle): Rectangle {
+  const [left, top] = [Math.min(a.left, b.left), Math.min(a.top, b.top)];
+  const [right, bottom] = [Math.max(a.left + a.width, b.left + b.width), Math.max(a.top + a.height, b.top + b.height)];
+  return { left, top, width: right - left, height: bottom - top };
+}
 
 export class Picture {
   readonly #state: State;
@@ -121,6 +137,27 @@ export class Picture {
 
   /** All channels side by side, in sRGB. */
   store(type: PixelType): Code {
+    const { patch } = this.#state;
+    if (!patch) return this.#storeAll(type);
+    const { left, top, width, height } = patch.area;
+    const area = [
+      ...this.draft.params(NEAR_EDGE, [left, top]),
+      ...this.draft.params(FAR_EDGE, [left + width, top + height]),
+    ];
+    return this.draft.call('geometry.patched', this.#as(type, patch.stored), this.#storeAll(type), ...area);
+  }
+
+  /** Says that it differs from an earlier picture only inside a rectangle, so that the rest can be copied. */
+  asPatchOf(earlier: Picture, area: Rectangle): Picture {
+    const { colour, ramp, packed, patch, isCutOut } = earlier.#state;
+    if (earlier.channels !== this.channels) return this;
+    if (patch) return this.#with({ patch: { stored: patch.stored, area: around(patch.area, area) } });
+    // What an earlier step has computed would be compiled twice.
+    if (!packed || ramp || isCutOut) return this;
+    return this.#with({ patch: { stored: { stage: packed, type: colour.type }, area } });
+  }
+
+  #storeAll(type: PixelType): Code {
     const { colour, alpha, ramp, packed } = this.#state;
     if (packed && !ramp) return this.#as(type, { stage: packed, type: colour.type });
     const colours = this.#storeColour(type);
@@ -130,6 +167,12 @@ export class Picture {
   /** For a step that treats each value alone, wherever it is. */
   mapValues(space: Space, transform: Transform): Picture {
     return this.#in(space).#mapValues(transform);
+  }
+
+  /** Like `mapValues` in sRGB, for arithmetic that costs less than a table does. */
+  mapCheaply(transform: Transform): Picture {
+    const ofBytes = (stage: Code): Code => this.draft.call(QUANTIZERS.u8, transform(this.#normalized(stage, WHITE.u8)));
+    return this.mapValues('srgb', transform).withShortcut(this, ofBytes);
   }
 
   /** Like `mapValues`, for a step that treats red, green and blue differently. */
@@ -146,7 +189,35 @@ export class Picture {
   /** Takes a grey picture of floats. */
   withAlpha(stage: Code | undefined): Picture {
     const alpha: Plane | undefined = stage === undefined ? undefined : { stage, type: 'f32' };
-    return this.#with({ alpha, isCutOut: alpha !== undefined, packed: undefined });
+    return this.#with({ alpha, isCutOut: alpha !== undefined, packed: undefined, isOpaque: undefined });
+  }
+
+  withOpacityTest(isOpaque: () => boolean): Picture {
+    return this.#with({ isOpaque });
+  }
+
+  /** For a step that alpha makes slower. It is spared an alpha that is 1 everywhere, as a canvas often gives. */
+  sparingAlpha(step: (picture: Picture) => Picture): Picture {
+    if (!this.hasAlpha || !this.#state.isOpaque?.()) return step(this);
+    return step(this.withAlpha(undefined)).ensuringAlpha();
+  }
+
+  /** With an alpha of 1, if it had none. */
+  ensuringAlpha(): Picture {
+    return this.hasAlpha ? this : this.withAlpha(this.alpha()).withOpacityTest(() => true);
+  }
+
+  /** The shortcut has been drafted all the same, so that results which take none have the same program either way. */
+  keepingShortcutIf(isFit: boolean): Picture {
+    return isFit ? this : this.#with({ shortcut: undefined });
+  }
+
+  /** Offers a quicker way from the bytes of an earlier picture to this one's, which a result in bytes will take. */
+  withShortcut(from: Picture, transform: Transform): Picture {
+    const { colour, ramp } = from.#state;
+    if (colour.type !== 'u8' || ramp || this.draft.isForGpu) return this;
+    const bytes = transform(colour.stage);
+    return this.#with({ shortcut: this.isGrey ? this.draft.call('pixels.channel', bytes, 0) : bytes });
   }
 
   /** Takes a stage whose channels are alike. */
@@ -160,13 +231,15 @@ export class Picture {
 
   /** For a step that only moves pixels. */
   move(transform: Transform, frame: Frame = this.frame): Picture {
-    const { colour, alpha, packed, ramp, rampHasColour, space } = this.#state;
+    const { colour, alpha, packed, ramp, rampHasColour, space, isOpaque, isCutOut } = this.#state;
+    const shortcut = this.#state.shortcut && transform(this.#state.shortcut);
     if (packed) {
       const plane = { stage: transform(packed), type: colour.type };
-      return Picture.stored(this.draft, plane, this.channels, frame).#with({ ramp, rampHasColour, space });
+      const kept = { ramp, rampHasColour, space, shortcut, isOpaque, isCutOut };
+      return Picture.stored(this.draft, plane, this.channels, frame).#with(kept);
     }
     const moved = ({ stage, type }: Plane): Plane => ({ stage: transform(stage), type });
-    return this.#with({ frame, colour: moved(colour), alpha: alpha && moved(alpha) });
+    return this.#with({ frame, colour: moved(colour), alpha: alpha && moved(alpha), shortcut });
   }
 
   /** What a step that mixes pixels works on. */
@@ -177,17 +250,28 @@ export class Picture {
     if (packed && !ramp && colour.type === 'u8') {
       return { stage: draft.call('pixels.premultiplied', packed, colours, WHITE.u8), white: WHITE.u8 ** 2 };
     }
+    if (packed && ramp) return { stage: draft.call('pixels.look_up_premultiplied', packed, ramp, colours), white: 1 };
     const joined = draft.call('pixels.with_alpha', this.colour(space), this.alpha(), colours);
     return { stage: draft.call('pixels.premultiplied', joined, colours, 1), white: 1 };
   }
 
-  /** For a step that mixes pixels. It gets the stage of `weighted`, and gives one in the same units. */
-  mix(space: Space, transform: (weighted: Weighted) => Code, frame: Frame = this.frame): Picture {
+  /**
+   * For a step that mixes pixels. It gets the stage of `weighted`, and gives one in the same units. `ofBytes` does the
+   * same in fixed point, which has too few bits for colour that is weighted by alpha.
+   */
+  mix(space: Space, transform: (weighted: Weighted) => Code, frame = this.frame, ofBytes?: Transform): Picture {
     const { draft, colours } = this;
     const weighted = this.weighted(space);
     const mixed = this.#normalized(transform(weighted), weighted.white);
     const framed = this.#with({ frame });
-    if (!this.hasAlpha) return framed.withColour(mixed, space);
+    if (!this.hasAlpha) {
+      const result = framed.withColour(mixed, space);
+      return ofBytes ? result.withShortcut(this, ofBytes) : result;
+    }
+    if (space === 'srgb') {
+      const stage = draft.call('pixels.with_straight_alpha', mixed, colours);
+      return Picture.stored(draft, { stage, type: 'f32' }, this.channels, frame).#with({ isCutOut: true });
+    }
     const alpha = draft.call('pixels.clipped', draft.call('pixels.channel', mixed, colours));
     return framed.withColour(draft.call('pixels.unpremultiplied', mixed, colours), space).withAlpha(alpha);
   }
@@ -201,7 +285,8 @@ export class Picture {
   }
 
   #with(changes: Partial<State>): Picture {
-    return new Picture(this.draft, { ...this.#state, ...changes });
+    const shortcut = 'colour' in changes || 'ramp' in changes ? undefined : this.#state.shortcut;
+    return new Picture(this.draft, { ...this.#state, shortcut, patch: undefined, ...changes });
   }
 
   #mapValues(transform: Transform): Picture {
@@ -225,8 +310,11 @@ export class Picture {
   }
 
   #storeColour(type: PixelType): Code {
-    const { colour, ramp, space } = this.#state;
-    if (type === 'u8' && space === 'linear' && !ramp) return this.draft.call('colour.to_srgb_bytes', colour.stage);
+    const { colour, ramp, space, shortcut } = this.#state;
+    if (type === 'u8' && shortcut) return shortcut;
+    if (type === 'u8' && space === 'linear' && !ramp) {
+      return this.draft.call(this.draft.isForGpu ? 'colour.to_srgb_bytes' : 'colour.look_up_srgb_bytes', colour.stage);
+    }
     const encoded = this.#in('srgb').#state;
     return encoded.ramp
       ? this.#lookUp(this.#as(type, { stage: encoded.ramp, type: 'f32' }))

@@ -2,8 +2,8 @@
 
 import { unlessAborted } from '../run/abort.js';
 import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/element-types.js';
-import { type BufferArgument, bufferReader } from '../buffers/forms.js';
-import { CHANNEL, MAX_CHANNELS, type Numbers, show } from '../buffers/geometry.js';
+import { type BufferArgument, type Supplied, bufferReader } from '../buffers/forms.js';
+import { CHANNEL, MAX_CHANNELS, show } from '../buffers/geometry.js';
 import { MatStore, isMat } from '../buffers/opencv.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { elementsOf } from '../buffers/sharp.js';
@@ -27,6 +27,7 @@ import { isSrgb, spaceNamed } from './colour-spaces.js';
 import { type Decoded, Decoding } from './decoding.js';
 import { Draft, type Manner } from './draft.js';
 import { transposes } from './first-resize.js';
+import { isOpaque } from './opacity.js';
 import { Picture, type PixelType, type Step, applySteps } from './picture.js';
 import { compileForBytes, toPixels } from './results.js';
 import { orient } from './steps/geometry.js';
@@ -71,20 +72,21 @@ export function formOf(name: string, buffer: unknown, wanted = ELEMENT_TYPES): {
   return { type, rank: isArray ? 1 : Array.isArray(fields.shape) ? fields.shape.length : IMAGE_RANK };
 }
 
-async function describe(buffer: BufferArgument): Promise<{ type: PixelType; shape: Numbers }> {
+async function describe(buffer: BufferArgument): Promise<Supplied & { type: PixelType }> {
   const form = formOf('the image', buffer, PIXEL_TYPES);
   if (!PIXEL_TYPES.includes(form.type)) throw badArgument("the image's type", 'u8, u16 or f32', form.type);
   // A list of grey images is one image's channels.
   const extents = ['w', 'h', 'channels'].slice(0, form.rank === CHANNEL ? CHANNEL : IMAGE_RANK);
   const declaration = { name: 'image', type: form.type, extents, fixed: extents.map(() => null) };
-  const { shape } = bufferReader(await loadHeap(), declaration)(buffer);
+  const supplied = bufferReader(await loadHeap(), declaration)(buffer);
+  const { shape } = supplied;
   if (shape.includes(0) || shape[CHANNEL] > MAX_CHANNELS) {
     throw new AmbrotypeError(
       'argument',
       `the image needs a pixel and 1 to 4 channels, but its shape is ${show(shape)}`,
     );
   }
-  return { type: form.type as PixelType, shape };
+  return { ...supplied, type: form.type as PixelType };
 }
 
 function colorSpaceOf(buffer: unknown): string {
@@ -102,12 +104,19 @@ async function draftPixels(
   steps: readonly Step[],
   space = spaceNamed(colorSpaceOf(buffer)),
 ): Promise<Drafted> {
-  const { type, shape } = await describe(buffer);
+  const described = await describe(buffer);
+  const { type, shape } = described;
   const [width, height, channels = 1] = shape;
   const frame = { width, height, w: draft.name('w'), h: draft.name('h') };
   const input = draft.input('source', buffer, type, [frame.w, frame.h, String(channels)].slice(0, shape.length));
   const stage = shape.length === CHANNEL ? draft.call('pixels.from_plane', input) : input;
-  const picture = toSrgb(Picture.stored(draft, { stage, type }, channels, frame), space, type);
+  let opacity: boolean | undefined;
+  const stored = Picture.stored(draft, { stage, type }, channels, frame);
+  const picture = toSrgb(
+    stored.withOpacityTest(() => (opacity ??= isOpaque(described))),
+    space,
+    type,
+  );
   return { picture: await applySteps(picture, steps), sourceType: type };
 }
 

@@ -38,6 +38,7 @@ struct Value {
   uint32_t hash;
   Value *same_bucket;
   const struct BytePick *picks; // of a shuffle: where each byte comes from
+  bool is_anchored;             // a store holds it in its home
   // For the encoder:
   int uses, local;
   bool is_emitted, is_used_inside;

@@ -139,8 +139,18 @@ static bool fixed_point_product(Selector *s, const Expr *e, LaneSet shape, Vec *
   return true;
 }
 
+// The i32 whose signed halves these are, or NULL.
+static Expr *word_of_halves(Compiler *c, const Expr *low, const Expr *high) {
+  if (high->op != OP_DIV || high->type != TYPE_I32 || !is_int_const(high->args[1], 1 << 16))
+    return NULL;
+  Expr *raised = ir_with_int(c, OP_MUL, high->args[0], 1 << 16);
+  return low == ir_with_int(c, OP_DIV, raised, 1 << 16) ? high->args[0] : NULL;
+}
+
 // Lanes of a and b in turn.
 static Vec zip(Selector *s, Expr *a, Expr *b, LaneSet shape, int bits) {
+  Expr *word = word_of_halves(s->c, a, b);
+  if (word) return vector(s, word, shape, 32);
   Vec pairs;
   if (load_zipped(s, a, b, shape, bits, &pairs)) return pairs;
   pairs = new_vec(s, shape, 2 * bits);

@@ -47,6 +47,7 @@ Value *scalar_load(Selector *s, Expr *read) {
 }
 
 static Value *load_vector(const Part *p, int opcode, Address address) {
+  anchor_address(p->s, address.base);
   return load(p->s, p->buffer, (Operation){opcode, WASM_V128, .bytes = {0}}, address);
 }
 
@@ -266,10 +267,12 @@ bool load_zipped(Selector *s, Expr *first, Expr *second, LaneSet shape, int bits
   *result = new_vec(s, shape, 2 * bits);
   Address *both = NEW_ARRAY(s->c, Address, 2 * result->lanes);
   for (int i = 0; i < 2 * result->lanes; i++) both[i] = halves[i % 2][i / 2];
-  // It pays only if the two lie between each other's lanes.
+  // It pays only if the two lie between each other's lanes, or in one window.
   for (int i = 1; i < 2 * result->lanes; i++) {
     int gap = both[i].offset - both[i - 1].offset;
-    if (both[i].base != both[0].base || gap > 4 || gap <= 0) return false;
+    int end = both[i].offset - both[0].offset + bits / 8;
+    bool is_in_window = end > 0 && end <= VECTOR_BYTES && result->count == 1;
+    if (both[i].base != both[0].base || (!is_in_window && (gap > 4 || gap <= 0))) return false;
   }
   return load_parts(s, buffer, both, 2 * result->lanes, bits, result);
 }

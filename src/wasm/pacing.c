@@ -1,8 +1,9 @@
-// Keeps a long statement's loads near their uses.
+// Two uses for a store that nothing reads.
 //
 // V8's older optimizer moves all the loads between two stores ahead of the arithmetic on them, and
 // then spills most of them. It cannot move a load across a store, so a partial result is stored now
-// and then, where nothing reads it.
+// and then. It also moves what only a branch needs into that branch, even from outside a loop, so
+// such a part of an address is stored where it is to be computed.
 #include "wasm/select.h"
 
 enum { LOADS_THAT_FIT = 14, LOADS_PER_STORE = 8 };
@@ -41,5 +42,24 @@ void pace_loads(Selector *s, Map *seen, Value *stored) {
   for (int i = 0; i < p.marks.count && p.marks.items[i] != stored; i++) {
     Value *sink = scalar(s, s->backend->module->local);
     add_effect(s->code, (Operation){V128_STORE, WASM_VOID, .args = {sink, p.marks.items[i]}});
+  }
+}
+
+static bool lies_in_loop_below(const WasmBlock *block, const WasmBlock *outer) {
+  while (block != outer && block->is_conditional) block = block->parent;
+  return block != outer;
+}
+
+void anchor_address(Selector *s, const Value *address) {
+  WasmBlock *user = s->code->current;
+  for (int i = 0; i < 2 && user->is_lazy && address->operation.opcode == I32_ADD; i++) {
+    Value *part = address->operation.args[i];
+    if (part->is_anchored || !part->operation.args[1] || !lies_in_loop_below(user, part->home))
+      continue;
+    part->is_anchored = true;
+    s->code->current = part->home;
+    Value *sink = scalar(s, s->backend->module->local);
+    add_effect(s->code, (Operation){I32_STORE, WASM_VOID, .args = {sink, part}});
+    s->code->current = user;
   }
 }

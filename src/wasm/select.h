@@ -154,6 +154,8 @@ void select_stores(Selector *s, const Stmt *stmt);
 
 // pacing.c: call it before each store of a statement, with one `seen` for them all.
 void pace_loads(Selector *s, Map *seen, Value *stored);
+// Call it for the address of each vector that is loaded.
+void anchor_address(Selector *s, const Value *address);
 
 // across.c: false if the fold has to be a loop.
 bool reduce_across(Selector *s, const Expr *loop, Binding *result);

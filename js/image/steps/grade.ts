@@ -39,8 +39,10 @@ export function tint(colour: Colour): Step {
   check('the tint', colour, COLOUR);
   const { rgb } = toRgba(colour);
   return (picture) => {
-    const tinted = picture.draft.call('grade.tint', picture.colour('linear'), ...picture.draft.params(SHARE, rgb));
-    return picture.asRgb().withColour(tinted, 'linear');
+    const { draft } = picture;
+    const args = [picture.colour('linear'), ...draft.params(SHARE, rgb)];
+    const tinted = picture.asRgb().withColour(draft.call('grade.tint', ...args), 'linear');
+    return tinted.withShortcut(picture, () => draft.call('grade.tint_bytes', ...args));
   };
 }
 

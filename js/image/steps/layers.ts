@@ -1,5 +1,6 @@
 // Steps that work on alpha, or bring in other pictures.
 
+import type { Rectangle } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, ableToShow, flat, toRgba } from '../colours.js';
@@ -88,13 +89,18 @@ function merge(under: Picture, over: Code, underPart: Code, overPart: Code): Pic
   return under.withColour(`${merged}[0]`).withAlpha(`${merged}[1]`);
 }
 
-/** The layer's colour and alpha, over the whole of the backdrop. */
-function spread(layer: Picture, backdrop: Picture, options: Layer<unknown>): { colour: Code; alpha: Code } {
-  const { draft, frame } = layer;
-  const { gravity = 'centre', opacity = 1, tile } = options;
+function areaOf({ frame }: Picture, backdrop: Picture, options: Layer<unknown>): Rectangle {
   // sharp rounds the two in opposite ways.
-  const byGravity = place(frame, backdrop.frame, gravity, tile ? Math.floor : Math.ceil);
-  const corner = draft.params(OFFSET, [-(options.left ?? byGravity.left), -(options.top ?? byGravity.top)]);
+  const byGravity = place(frame, backdrop.frame, options.gravity ?? 'centre', options.tile ? Math.floor : Math.ceil);
+  const { left = byGravity.left, top = byGravity.top } = options;
+  return { left, top, width: frame.width, height: frame.height };
+}
+
+/** The layer's colour and alpha, over the whole of the backdrop. */
+function spread(layer: Picture, { left, top }: Rectangle, options: Layer<unknown>): { colour: Code; alpha: Code } {
+  const { draft, frame } = layer;
+  const { opacity = 1, tile } = options;
+  const corner = draft.params(OFFSET, [-left, -top]);
   const repeated = (f: Code): Code => draft.call(tile ? 'repeat_image' : 'repeat_edge', f, frame.w, frame.h);
   const alpha = draft.call('pixels.scaled', layer.alpha(), draft.param(SHARE, opacity));
   const cover = tile ? repeated(alpha) : draft.call('constant_exterior', alpha, 0, frame.w, frame.h);
@@ -116,19 +122,22 @@ export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) =
     const { draft } = original;
     const { picture: layer } = await draftRecipe(draft, recipe);
     const under = layer.isGrey ? original : original.asRgb();
-    const { alpha, colour: own } = spread(layer, under, options);
+    const area = areaOf(layer, under, options);
+    const { alpha, colour: own } = spread(layer, area, options);
     const mode = (): Code => draft.use(`blend.blend_${blend.replace('-', '_')}`);
     const colour = operator ? own : draft.call('blend.blended', under.colour(), under.alpha(), own, mode());
     const [underPart, overPart] = OPERATORS[operator ?? 'over'];
-    if (!under.hasAlpha && (operator ?? 'over') === 'over') {
-      return under.withColour(draft.call('blend.mixed', under.colour(), colour, alpha, 0, 1));
-    }
-    return merge(
-      under,
-      colour,
-      draft.call('blend.coverage', under.alpha(), alpha, ...underPart),
-      draft.call('blend.coverage', alpha, under.alpha(), ...overPart),
-    );
+    const result =
+      !under.hasAlpha && (operator ?? 'over') === 'over'
+        ? under.withColour(draft.call('blend.mixed', under.colour(), colour, alpha, 0, 1))
+        : merge(
+            under,
+            colour,
+            draft.call('blend.coverage', under.alpha(), alpha, ...underPart),
+            draft.call('blend.coverage', alpha, under.alpha(), ...overPart),
+          );
+    const keepsRest = !options.tile && (underPart === ALL || underPart === OUTSIDE);
+    return keepsRest ? result.asPatchOf(original, area) : result;
   };
   return Object.assign(step, {
     weight: recipe.steps.length > 0 ? WEIGHT_OF_A_CHAIN : 1,
@@ -179,7 +188,10 @@ export function flatten(options: { readonly background?: Colour }): Step {
 
 export function ensureAlpha(alpha: number): Step {
   check('alpha', alpha, SHARE);
-  return (picture) => (picture.hasAlpha ? picture : picture.withAlpha(flat(picture, [alpha, alpha, alpha])));
+  return (picture) => {
+    if (picture.hasAlpha) return picture;
+    return picture.withAlpha(flat(picture, [alpha, alpha, alpha])).withOpacityTest(() => alpha === 1);
+  };
 }
 
 /** What a step has made transparent must not come back. That is all whose alpha rounds to 0 in a byte. */

@@ -4,7 +4,7 @@ import { badArgument } from '../../errors.js';
 import { type Rule, checkOptions } from '../../options.js';
 import type { Code } from '../draft.js';
 import type { Picture, Space, Step } from '../picture.js';
-import { COEFFICIENT, FLAG, check, listOf, real, whole } from '../quantity.js';
+import { COEFFICIENT, FLAG, type Quantity, check, listOf, real, whole } from '../quantity.js';
 
 export interface BlurOptions {
   readonly sigma?: number;
@@ -41,14 +41,22 @@ export interface Kernel {
   readonly offset?: number;
 }
 
-/** From here on, a blur is made on a coarser grid. */
-const WIDE = 4.5;
+interface Blur {
+  readonly def: string;
+  readonly ofBytes?: string;
+  readonly quantity: Quantity;
+}
+
 /** Below this, a neighbour's weight is lost in rounding. */
 const FAINTEST = 0.1;
 const SIGMA = real('sigma', 0, 1000);
-const NARROW_SIGMA = real('sigma', FAINTEST, WIDE, 2);
-/** It is planned for a large value, so that no work is repeated where strips meet. */
-const WIDE_SIGMA = real('sigma', WIDE, SIGMA.max, 100);
+/** It is planned for a large sigma, so that no work is repeated where strips meet. */
+const WIDE_BLUR: Blur = { def: 'blur.wide_gaussian', quantity: real('sigma', 4.5, SIGMA.max, 100) };
+/** Each is made on a coarser grid than the one before. */
+const BLURS: readonly Blur[] = [
+  { def: 'blur.gaussian', ofBytes: 'blur.gaussian_bytes', quantity: real('sigma', FAINTEST, 3, 2) },
+  { def: 'blur.medium_gaussian', ofBytes: 'blur.medium_gaussian_bytes', quantity: real('sigma', 3, 4.5, 3) },
+];
 const GAIN = real('gain', 0, 1e6);
 const AMOUNT = real('amount', 0, 100);
 /** Makes `unsharp` of a 3 x 3 mean into sharp's kernel: 32 in the centre and -1 round it, over 24. */
@@ -75,11 +83,14 @@ const NOISE = real('noise', 1e-6, 1);
 const STRONGEST_NOISE = 30 / 255;
 const KERNEL_SIDE = whole('kernel_side', 1, 1001, 5);
 
-function blurred(picture: Picture, sigma: number, space: Space): Picture {
-  const { draft, frame } = picture;
-  const [def, quantity] = sigma < WIDE ? ['blur.gaussian', NARROW_SIGMA] : ['blur.wide_gaussian', WIDE_SIGMA];
-  const param = draft.param(quantity, Math.max(sigma, FAINTEST));
-  return picture.mix(space, ({ stage }) => draft.call(def, stage, frame.w, frame.h, param));
+function blurred(original: Picture, sigma: number, space: Space): Picture {
+  const { draft, frame } = original;
+  const { def, quantity, ofBytes } = BLURS.find((each) => sigma < each.quantity.max) ?? WIDE_BLUR;
+  const args = [frame.w, frame.h, draft.param(quantity, Math.max(sigma, FAINTEST))];
+  const quickly = ofBytes ? (bytes: Code): Code => draft.call(ofBytes, bytes, ...args, space === 'linear') : undefined;
+  return original.sparingAlpha((picture) =>
+    picture.mix(space, ({ stage }) => draft.call(def, stage, ...args), frame, quickly),
+  );
 }
 
 export function blur(sigma: number | BlurOptions, options: Pick<BlurOptions, 'linear'>): Step {
@@ -94,13 +105,15 @@ export function blur(sigma: number | BlurOptions, options: Pick<BlurOptions, 'li
 }
 
 function sharpenMildly(amount: number): Step {
-  return (picture) => {
+  const step = (picture: Picture): Picture => {
     const { draft, frame } = picture;
+    const gain = draft.param(AMOUNT, amount * MILD);
     const soft = picture.mix('srgb', ({ stage }) => draft.call('sharpen.box3', stage, frame.w, frame.h));
-    return picture.withColour(
-      draft.call('sharpen.unsharp', picture.colour(), soft.colour(), draft.param(AMOUNT, amount * MILD)),
-    );
+    const sharp = picture.withColour(draft.call('sharpen.unsharp', picture.colour(), soft.colour(), gain));
+    if (picture.hasAlpha) return sharp;
+    return sharp.withShortcut(picture, (f) => draft.call('sharpen.sharpen_bytes', f, frame.w, frame.h, gain));
   };
+  return (picture) => picture.sparingAlpha(step);
 }
 
 export function sharpen(options: number | SharpenOptions): Step {
@@ -176,6 +189,14 @@ export function denoise(strength: number): Step {
 
 const total = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
 
+/** What weights can be multiplied by and rounded, if that leaves a sum of bytes within half a level. */
+function fixedPointScale(weights: readonly number[]): number | undefined {
+  const sizes = weights.map(Math.abs);
+  const largest = sizes.reduce((most, size) => Math.max(most, size));
+  const scale = Math.min((2 ** 15 - 1) / largest, 2 ** 22 / total(sizes), COEFFICIENT.max);
+  return scale >= 255 * weights.length ? scale : undefined;
+}
+
 export function convolve(options: Kernel): Step {
   const list = { wanted: 'a list of numbers', accepts: Array.isArray };
   const divisor = {
@@ -197,18 +218,25 @@ export function convolve(options: Kernel): Step {
   const gain = averages ? sum / scale : 1;
   check("the kernel's sum over its scale", gain, COEFFICIENT);
 
-  return (picture) => {
+  const scaleOfWeights = fixedPointScale(kernel.map((weight) => weight / scale));
+
+  const step = (picture: Picture): Picture => {
     const { draft, frame } = picture;
     const sides = draft.params(KERNEL_SIDE, [width, height]);
     const weights = draft.input('kernel', { data, shape: [width, height], stride: [1, width] }, 'f32', sides);
     const args = [frame.w, frame.h, weights, ...sides];
     const line = draft.params(COEFFICIENT, [gain, offset / 255]);
     const finish = (result: Picture): Picture => result.mapValues('srgb', (f) => draft.call('tone.linear', f, ...line));
-    if (averages || !picture.hasAlpha) {
-      return finish(picture.mix('srgb', ({ stage }) => draft.call('sharpen.convolve', stage, ...args)));
+    if (picture.hasAlpha && !averages) {
+      const { stage, white } = picture.weighted('srgb');
+      const floats = draft.call('pixels.scaled', stage, `1 / ${white}`);
+      return finish(picture.withColour(draft.call('sharpen.convolve_visible', floats, picture.colours, ...args)));
     }
-    const { stage, white } = picture.weighted('srgb');
-    const floats = draft.call('pixels.scaled', stage, `1 / ${white}`);
-    return finish(picture.withColour(draft.call('sharpen.convolve_visible', floats, picture.colours, ...args)));
+    const result = finish(picture.mix('srgb', ({ stage }) => draft.call('sharpen.convolve', stage, ...args)));
+    const fixed = draft.param(COEFFICIENT, scaleOfWeights ?? 0);
+    return result
+      .withShortcut(picture, (f) => draft.call('sharpen.convolve_bytes', f, ...args, fixed, ...line))
+      .keepingShortcutIf(!picture.hasAlpha && scaleOfWeights !== undefined);
   };
+  return (picture) => picture.sparingAlpha(step);
 }

@@ -27,6 +27,7 @@ const KERNELS = {
 };
 export const KERNEL_NAMES = [...Object.keys(KERNELS), 'nearest'];
 export const SHRUNK_SIDE = { ...SIDE, typical: 512 };
+const HALVED_SIDE = { ...SIDE, typical: 1024 };
 const ENLARGED_SIDE = { ...SIDE, typical: 4096 };
 const INSET = real('inset', -2, 2, 0);
 const NO_INSETS: Insets = [0, 0, 0, 0];
@@ -37,44 +38,50 @@ const MOST_SHRINK = 1024;
 const LAST_SHRINK = 32;
 /** The standard library finds pixels exactly, in 32 bits, on sides up to this. */
 const LONGEST_SOURCE = 1 << 28;
+/** On longer sides, a window has more taps than the forms for bytes spell out. */
+const LONGEST_FIXED = 1 << 14;
 
 const sizesOf = ({ frame }: Picture, to: Frame): Code[] => [frame.w, frame.h, to.w, to.h];
 
-function filtered(picture: Picture, to: Frame, space: Space, method: string, ...settings: (Code | number)[]): Picture {
-  const args = [...sizesOf(picture, to), ...settings];
-  return picture.mix(space, ({ stage }) => picture.draft.call(`resize.${method}`, stage, ...args), to);
+/** A def of the module "resize", and its arguments after the sizes. */
+type Method = readonly [def: string, ...settings: (Code | number)[]];
+
+function filtered(picture: Picture, to: Frame, space: Space, method: Method, ofBytes?: Method): Picture {
+  const { frame, draft } = picture;
+  const call = (stage: Code, [def, ...settings]: Method): Code =>
+    draft.call(`resize.${def}`, stage, ...sizesOf(picture, to), ...settings);
+  const suits = (side: number, wanted: number): boolean => side <= LONGEST_FIXED && side < FAR * wanted;
+  return picture
+    .mix(space, ({ stage }) => call(stage, method), to, ofBytes && ((bytes) => call(bytes, ofBytes)))
+    .keepingShortcutIf(suits(frame.width, to.width) && suits(frame.height, to.height));
 }
 
-function shrunk(
-  original: Picture,
-  size: Size,
-  { def, reach, sharpness }: Kernel,
-  space: Space,
-  insets = NO_INSETS,
-): Picture {
+function shrunk(original: Picture, size: Size, kernel: Kernel, space: Space, insets = NO_INSETS): Picture {
   const { width, height } = original.frame;
   if (size.width === width && size.height === height) return original;
   const partWay = (from: number, to: number): number => (from > MOST_SHRINK * to ? LAST_SHRINK * to : from);
   const between = { width: partWay(width, size.width), height: partWay(height, size.height) };
   const picture = shrunk(original, between, KERNELS.linear, space);
 
-  const to = newFrame(picture, size, SHRUNK_SIDE);
+  const { draft, hasAlpha, colours } = picture;
   const isFar = FAR * size.width <= between.width && FAR * size.height <= between.height;
+  const to = newFrame(picture, size, isFar ? SHRUNK_SIDE : HALVED_SIDE);
   const scales = [between.width / width, between.height / height];
   const scaled = insets.map((inset, side) => inset * scales[side % 2]);
-  const placing = [isFar ? 2 : 1, tuple(picture.draft.params(INSET, scaled))];
+  const [block, edges] = [isFar ? 2 : 1, tuple(draft.params(INSET, scaled))];
+  const { def, reach, sharpness } = kernel;
   if (space === 'linear' && sharpness) {
-    return filtered(
-      picture,
-      to,
-      space,
-      'shrink_light_inset',
-      picture.hasAlpha ? picture.colours : 0,
-      sharpness,
-      ...placing,
-    );
+    const method: Method = ['shrink_light_inset', hasAlpha ? colours : 0, sharpness, block, edges];
+    return filtered(picture, to, space, method, ['shrink_light_bytes', sharpness, edges]);
   }
-  return filtered(picture, to, space, 'shrink_inset', picture.draft.use(def), reach, ...placing);
+  const ofBytes: Method | undefined = space === 'srgb' ? ['shrink_bytes', draft.use(def), reach, edges] : undefined;
+  return filtered(picture, to, space, ['shrink_inset', draft.use(def), reach, block, edges], ofBytes);
+}
+
+function enlarged(picture: Picture, to: Frame, { def, reach }: Kernel, space: Space): Picture {
+  const settings = [picture.draft.use(def), reach];
+  if (space === 'linear') return filtered(picture, to, space, ['enlarge_light', ...settings]);
+  return filtered(picture, to, space, ['enlarge', ...settings], ['enlarge_bytes', ...settings]);
 }
 
 /** `shown` is how much of the result will be computed. `insets` come only with a filtered shrink of both sides. */
@@ -97,9 +104,9 @@ export function resample(picture: Picture, size: Size, options: Resampling, show
   // If one side shrinks and the other grows, shrinking first keeps the picture between them small.
   const space = linear ? 'linear' : 'srgb';
   const least = { width: Math.min(size.width, width), height: Math.min(size.height, height) };
-  const small = shrunk(picture, least, KERNELS[kernel], space, insets);
-  if (size.width === least.width && size.height === least.height) return small;
-  const to = newFrame(picture, size, ENLARGED_SIDE, shown);
-  const { def, reach } = KERNELS[kernel];
-  return filtered(small, to, space, linear ? 'enlarge_light' : 'enlarge', picture.draft.use(def), reach);
+  return picture.sparingAlpha((source) => {
+    const small = shrunk(source, least, KERNELS[kernel], space, insets);
+    if (size.width === least.width && size.height === least.height) return small;
+    return enlarged(small, newFrame(picture, size, ENLARGED_SIDE, shown), KERNELS[kernel], space);
+  });
 }

@@ -58,6 +58,14 @@ function valueStep(name: string, def: string, quantity: Quantity, value: number,
   return (picture) => picture.mapValues(space, (f) => picture.draft.call(def, f, picture.draft.param(quantity, value)));
 }
 
+function factorStep(name: string, def: string, factor: number): Step {
+  check(name, factor, FACTOR);
+  return (picture) => {
+    const param = picture.draft.param(FACTOR, factor);
+    return picture.mapCheaply((f) => picture.draft.call(def, f, param));
+  };
+}
+
 /** A step of one number that takes whole pixels. */
 export function pixelStep(name: string, def: string, quantity: Quantity, value: number): Step {
   check(name, value, quantity);
@@ -66,8 +74,8 @@ export function pixelStep(name: string, def: string, quantity: Quantity, value: 
 }
 
 export const exposure = (stops: number): Step => valueStep("exposure's stops", 'tone.exposure', STOPS, stops, 'linear');
-export const brightness = (factor: number): Step => valueStep('brightness', 'pixels.scaled', FACTOR, factor);
-export const contrast = (factor: number): Step => valueStep('contrast', 'tone.contrast', FACTOR, factor);
+export const brightness = (factor: number): Step => factorStep('brightness', 'pixels.scaled', factor);
+export const contrast = (factor: number): Step => factorStep('contrast', 'tone.contrast', factor);
 export const gamma = (exponent: number): Step => valueStep('gamma', 'tone.gamma', EXPONENT, exponent);
 export const highlights = (amount: number): Step => pixelStep('highlights', 'tone.highlights', SLIDER, amount);
 export const shadows = (amount: number): Step => pixelStep('shadows', 'tone.shadows', SLIDER, amount);
@@ -90,7 +98,7 @@ export function linear(a: number | readonly number[], b: number | readonly numbe
     const { draft } = picture;
     const [gain, offset] = [draft.params(COEFFICIENT, gains), draft.params(COEFFICIENT, offsets)];
     if (gain.length === 1 && offset.length === 1) {
-      return picture.mapValues('srgb', (f) => draft.call('tone.linear', f, gain[0], offset[0]));
+      return picture.mapCheaply((f) => draft.call('tone.linear', f, gain[0], offset[0]));
     }
     const three = (values: readonly Code[]): Code => tuple([0, 1, 2].map((channel) => values[channel % values.length]));
     return picture.mapChannels('srgb', (f) => draft.call('tone.linear_rgb', f, three(gain), three(offset)));
@@ -138,7 +146,9 @@ export function negate(options: { readonly alpha?: boolean }): Step {
   const { alpha } = options;
   return (picture) => {
     const negated = (f: Code): Code => picture.draft.call('tone.negate', f);
-    const result = picture.mapValues('srgb', negated);
+    const result = picture
+      .mapValues('srgb', negated)
+      .withShortcut(picture, (f) => picture.draft.call('tone.negate_bytes', f));
     return alpha && picture.hasAlpha ? result.withAlpha(negated(picture.alpha())) : result;
   };
 }

@@ -5,7 +5,7 @@ import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, type Rgba, ableToShow, flat, toRgba } from '../colours.js';
 import { type Code, type Draft, tuple } from '../draft.js';
 import { newFrame } from '../frames.js';
-import type { Picture, Step } from '../picture.js';
+import type { Frame, Picture, Step, Weighted } from '../picture.js';
 import { COEFFICIENT, LONGEST_SIDE, type Quantity, check, either, listOf, real, whole } from '../quantity.js';
 import { orient } from './geometry.js';
 import { resample } from './resample.js';
@@ -31,6 +31,7 @@ const DISTANCE = real('distance', -LONGEST_SIDE, LONGEST_SIDE);
 const FACTOR = real('factor', -1e4, 1e4);
 const SHIFT = real('shift', -1e12, 1e12);
 const ROTATE_RULES = { background: COLOUR, interpolator: oneOf('nearest', 'bilinear', 'bicubic') };
+const TAPS = { nearest: 1, bilinear: 2, bicubic: 4 };
 const TAGS_BY_QUARTER_TURNS = [1, 6, 3, 8];
 /** Up to here, `f32` places a sample within 1/256 of a pixel, which is a level at the sharpest edge. */
 const FURTHEST_FOR_FLOATS = 1 << 15;
@@ -40,17 +41,43 @@ const REMAINDER = real('remainder', -1, 1);
 /** Below this scale, samples are too far apart to see every pixel. */
 const LEAST_UNFILTERED_SCALE = 0.75;
 
-/** The background in the form of `Picture.weighted`. */
-function weightedBackground(picture: Picture, { rgb, alpha }: Rgba, white: number): Code {
+/** The background's channels, side by side. */
+function backgroundOf(picture: Picture, { rgb, alpha }: Rgba): Code {
   const { draft, colours } = picture;
-  const weighted = rgb.map((value) => value * alpha);
-  const joined = draft.call(
-    'pixels.with_alpha',
-    flat(picture, weighted),
-    flat(picture, [alpha, alpha, alpha]),
-    colours,
+  return draft.call('pixels.with_alpha', flat(picture, rgb), flat(picture, [alpha, alpha, alpha]), colours);
+}
+
+interface Sampling {
+  readonly interpolator: keyof typeof TAPS;
+  readonly background: Rgba;
+  /** Of the source's coordinates. */
+  readonly rows: readonly Row[];
+}
+
+function sampled(picture: Picture, frame: Frame, { interpolator, background, rows }: Sampling): Picture {
+  const { draft } = picture;
+  const { w, h } = picture.frame;
+  const { rgb, alpha } = background;
+  const isFar = rows.some(
+    ([across, down, shift]) =>
+      Math.abs(across) * frame.width + Math.abs(down) * frame.height + Math.abs(shift) > FURTHEST_FOR_FLOATS,
   );
-  return draft.call('pixels.scaled', joined, white);
+  const map = rows.map((row) => declareRow(draft, row, isFar));
+  const outside = backgroundOf(picture, { rgb: rgb.map((value) => value * alpha), alpha });
+  const scaled = (white: number): Code => draft.call('pixels.scaled', outside, white);
+  const taps = TAPS[interpolator];
+  const takesPixels = !isFar && taps > 1 && !draft.isForGpu;
+  const warped = ({ stage, white }: Weighted): Code => {
+    const isWeightedBytes = picture.hasAlpha && white > 1;
+    if (takesPixels && isWeightedBytes)
+      return draft.call('geometry.warp_pixels', stage, w, h, scaled(white), taps, ...map);
+    const endless = draft.call('geometry.surrounded', stage, w, h, scaled(white));
+    const sampler = draft.use(`sample.sample_${interpolator}`);
+    return draft.call(isFar ? 'geometry.warp_far' : 'geometry.warp', endless, sampler, ...map);
+  };
+  const ofBytes = (bytes: Code): Code =>
+    draft.call('geometry.warp_bytes', bytes, w, h, draft.call('pixels.to_bytes', outside), taps, ...map);
+  return picture.mix('srgb', warped, frame, takesPixels ? ofBytes : undefined);
 }
 
 /** In the form that `warp_far` takes. */
@@ -74,21 +101,19 @@ function prefiltered(picture: Picture, [a, b, c, d]: readonly number[]): Picture
   return resample(picture, { width: side(width, Math.hypot(a, c)), height: side(height, Math.hypot(b, d)) }, {});
 }
 
-function warp([a, b, c, d]: readonly number[], options: AffineOptions, usualInterpolator: string): Step {
+function warp([a, b, c, d]: readonly number[], options: AffineOptions, usualInterpolator: keyof typeof TAPS): Step {
   const { idx = 0, idy = 0, odx = 0, ody = 0, interpolator = usualInterpolator } = options;
   const background = toRgba(options.background);
   const inverse = [d, -b, -c, a].map((value) => value / (a * d - b * c));
   if (!inverse.every(FACTOR.accepts)) {
     throw new AmbrotypeError('argument', `the matrix [${[a, b, c, d].join(', ')}] flattens the picture to nothing`);
   }
-  return (original) => {
-    const { draft } = original;
+  const step = (original: Picture): Picture => {
     const { width, height } = original.frame;
     const extent = (across: number, down: number): number =>
       Math.max(Math.round(Math.abs(across) * width + Math.abs(down) * height), 1);
     const frame = newFrame(original, { width: extent(a, b), height: extent(c, d) });
     const picture = ableToShow(interpolator === 'nearest' ? original : prefiltered(original, [a, b, c, d]), background);
-    const { w, h } = picture.frame;
     // The centre of the picture goes to the centre of the box that holds the result.
     const row = (across: number, down: number, centre: number, scale: number): Row => {
       const shift = centre - across * (frame.width / 2 + odx) - down * (frame.height / 2 + ody);
@@ -98,20 +123,9 @@ function warp([a, b, c, d]: readonly number[], options: AffineOptions, usualInte
       row(inverse[0], inverse[1], width / 2 - idx, picture.frame.width / width),
       row(inverse[2], inverse[3], height / 2 - idy, picture.frame.height / height),
     ];
-    const isFar = rows.some(
-      ([across, down, shift]) =>
-        Math.abs(across) * frame.width + Math.abs(down) * frame.height + Math.abs(shift) > FURTHEST_FOR_FLOATS,
-    );
-    const args = [draft.use(`sample.sample_${interpolator}`), ...rows.map((each) => declareRow(draft, each, isFar))];
-    return picture.mix(
-      'srgb',
-      ({ stage, white }) => {
-        const endless = draft.call('geometry.surrounded', stage, w, h, weightedBackground(picture, background, white));
-        return draft.call(isFar ? 'geometry.warp_far' : 'geometry.warp', endless, ...args);
-      },
-      frame,
-    );
+    return sampled(picture, frame, { interpolator, background, rows });
   };
+  return (picture) => picture.sparingAlpha(step);
 }
 
 export function affine(matrix: Matrix, options: AffineOptions = {}): Step {

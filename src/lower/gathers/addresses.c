@@ -84,7 +84,7 @@ static Expr *use_saved(Rewriter *rewriter, Expr *e) {
     site[d] = ir_add(c, affine_build(c, TYPE_I32, &parts.uniform), parts.by_lane);
   }
   if (!map_get_tagged(&s->aliases, offset, 1))
-    map_put_tagged(c, &s->aliases, offset, 1, save_value(s->passes, s->early, offset, false));
+    map_put_tagged(c, &s->aliases, offset, 1, save_value(s->passes, s->early, offset, true));
   site[e->count] = map_get_tagged(&s->aliases, offset, 1);
   return ir_read(c, &alias_of(s, buffer_read_by(e))->table, 0, site, e->count + 1);
 }

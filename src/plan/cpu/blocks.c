@@ -63,6 +63,24 @@ static double shuffles_for_readers(const Contest *contest) {
   return shuffles;
 }
 
+// A reader that gathers takes a whole pixel for the price of one channel. So does the reader of
+// that reader, unless the one between turns all that it reads.
+static void find_cost_apart(Planner *p, const Stage *stage) {
+  Choice *choice = choice_of(p, stage);
+  const Sites *sites = sites_of(&p->sites, stage);
+  double channels = typical_extent(choice, choice->channel);
+  for (int i = 0; i < sites->count && channels > 1; i++) {
+    const Site *site = &sites->items[i];
+    const Choice *reader = choice_of(p, site->reader);
+    if (site->read->args[choice->channel] != axis_variable(site->reader, reader->channel)) continue;
+    double taps = typical_repeats(p, site->read);
+    double each = is_gather(site->read, axis_variable(site->reader, reader->x))
+                      ? taps * (channels - 1) * work_weights[WORK_GATHERED_LANES].cycles
+                      : fmin(reader->cost_apart, taps * work_weights[WORK_SHUFFLES].cycles);
+    choice->cost_apart += each * reader->size.points / choice->size.points;
+  }
+}
+
 static double points_of(Planner *p, const Stage *stage, const Definition *definition,
                         const Expr *vector) {
   const Choice *choice = choice_of(p, stage);
@@ -83,6 +101,8 @@ static bool try_block(Contest *contest, const Sketch *sketch, ChannelMode mode, 
   double cycles = block.cycles;
   if (mode == CHANNELS_IN_LANES)
     cycles += shuffles_for_readers(contest) * work_weights[WORK_SHUFFLES].cycles;
+  else
+    cycles += choice->cost_apart;
   int members =
       block.unrolled == choice->y ? choice_of(contest->p, choice->home.root)->home.members : 0;
   double burden = block.width / doubling_width + block.copies / doubling_copies +
@@ -251,6 +271,10 @@ static void count_streamed_bytes(Planner *p, const Stage *stage) {
 }
 
 void choose_blocks(Planner *p) {
+  for (int i = p->program->stages.count - 1; i >= 0; i--) {
+    if (is_computed(p, p->program->stages.items[i]))
+      find_cost_apart(p, p->program->stages.items[i]);
+  }
   for (int i = 0; i < p->program->stages.count; i++) {
     Stage *stage = p->program->stages.items[i];
     if (is_computed(p, stage)) choose_for_stage(p, stage);

@@ -73,7 +73,7 @@ static double count_group(Counter *n, const Group *group) {
   }
   double vectors =
       group->runs_across ? lanes * group->bytes / VECTOR_BYTES : vectors_for(lanes, group->bytes);
-  counts[WORK_VECTOR_OPERATIONS] += copies * vectors * group->operations;
+  counts[WORK_VECTOR_OPERATIONS] += copies * vectors * (group->operations + group->emulations);
   counts[WORK_SHUFFLES] += copies * vectors * group->resizes;
   if (n->mode == CHANNELS_IN_LANES) {
     double pixels = points_in(n, group->variation) * typical_extent(n->choice, n->choice->channel);

@@ -16,6 +16,8 @@ enum {
 };
 
 static const double gather_cost = 6, shared_load_cost = 0.5, own_loop_cost = 9;
+// Of a read at an index that is loaded. From 8 up, what is looked up is stored for five taps.
+static const double lookup_cost = 9;
 static const double cost_per_byte_at_root = 3, scalar_slowdown = 4;
 
 typedef enum { PLACE_INLINE, PLACE_IN_HOST, PLACE_AT_ROOT, PLACE_COUNT } Place;
@@ -60,7 +62,9 @@ static double cost_of_reads(Planner *p, const Stage *stage, const double *steps)
   double cost = 0;
   for (int i = 0; i < definition->reads.count; i++) {
     const Expr *read = definition->reads.items[i].expr;
-    cost += cost_of_read(p, stage, steps, read) * typical_repeats(p, read);
+    double each = cost_of_read(p, stage, steps, read);
+    if (each == gather_cost && read->args[0]->op == OP_READ) each = lookup_cost;
+    cost += each * typical_repeats(p, read);
   }
   return cost;
 }

@@ -71,6 +71,7 @@ typedef struct {
   double arithmetic; // the operations of one point, once placing has counted them
   Home home;
   ChannelMode channels;
+  double cost_apart;  // to its readers, for each point, unless it keeps its channels side by side
   BlockShape *blocks; // for each definition
   double cycles;
   int step; // the rows of each iteration of the loop where its guests are computed

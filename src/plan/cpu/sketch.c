@@ -16,6 +16,9 @@ static const double no_wait = 0x1p-10;
 // Of a register, for a value that lives for part of a step, or that can be loaded again.
 static const double brief_share = 0.5;
 
+// x86-64 has no instruction for a product, a minimum or a maximum in 64-bit lanes.
+static const double emulated_operations = 7;
+
 // What is known of one node.
 typedef struct {
   Variation variation, kept_for;
@@ -150,6 +153,12 @@ static int lane_bytes(const Sketcher *s, const Expr *e) {
   return type_bytes(narrowest_type(e->type, e->range));
 }
 
+// One instruction takes two 16-bit factors to their 32-bit product.
+static int operand_bytes(const Sketcher *s, const Expr *e, int bytes) {
+  if (e->op != OP_MUL || bytes != 4) return bytes;
+  return MAX(note_of(s, e->args[0])->bytes, note_of(s, e->args[1])->bytes) == 2 ? 2 : bytes;
+}
+
 static void make_note(Sketcher *s, const Expr *e) {
   Note *note = NEW(s->p->c, Note);
   *note = (Note){variation_of(s, e), .bytes = lane_bytes(s, e)};
@@ -161,7 +170,7 @@ static void make_note(Sketcher *s, const Expr *e) {
     note->latency =
         fmax(note->latency, arg->latency + (note->variation ? operation_latency(e) : 0));
     if (arg->carried > 0) note->carried = fmax(note->carried, arg->carried + operation_latency(e));
-    arg->is_widened |= e->op != OP_READ && note->bytes == 2 * arg->bytes;
+    arg->is_widened |= e->op != OP_READ && operand_bytes(s, e, note->bytes) == 2 * arg->bytes;
     arg->hot_users += s->hot && e->op != OP_READ && e->op != OP_FOLD && nesting_of(s, e) == s->hot;
     if (e->op == OP_READ || !(arg->variation & ALONG_VECTOR)) continue;
     arg->kept_for |= note->variation & ~arg->variation;
@@ -300,6 +309,8 @@ static void count_node(Sketcher *s, const Expr *e) {
   Group *group = group_for(s, (Group){note->variation, note->bytes, nesting == s->hot,
                                       .runs_across = nesting && nesting->runs_across});
   if (e->op != OP_READ) group->operations += repeats * operation_cost(e);
+  if (note->bytes == 8 && is_integer(e->type) && is_one_of(e->op, ON(MUL) | ON(MIN) | ON(MAX)))
+    group->emulations += repeats * emulated_operations;
   bool is_coordinate = !e->has_read && !is_float(e->type) && note->carried == 0;
   if (is_coordinate) return;
   group->resizes += repeats * count_resizes(s, e);

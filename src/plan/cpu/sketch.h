@@ -16,6 +16,7 @@ typedef struct {
   bool is_hot;                       // it is inside the loop that does most of the work
   bool runs_across;                  // its loop takes a vector of steps at a time
   double operations, resizes;        // each counted as often as it is computed
+  double emulations;                 // more operations, which only vectors need
   double broadcasts;                 // from one lane to all of a pixel's
   double held;                       // in registers, while the hot loop runs
   double kept[MAX_STAGE_DIMENSIONS]; // values that are used by ones that vary with that dimension
