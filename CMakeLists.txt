@@ -22,6 +22,12 @@ if(EMSCRIPTEN)
   target_compile_options(
     objects PRIVATE -Oz -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext -msimd128
                     -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -sSUPPORT_LONGJMP=wasm)
+  # With -Oz, emcc forbids all inlining, which makes compiles a fifth slower. Hoisting out of loops
+  # and branches adds locals, and 1% to the size.
+  target_compile_options(objects PRIVATE -finline-functions)
+  foreach(option disable-machine-licm disable-licm-promotion enable-pre=false enable-load-pre=false)
+    target_compile_options(objects PRIVATE "SHELL:-mllvm -${option}")
+  endforeach()
   # Two fifths of a compile's time is spent in these.
   set(hot_sources support/arena.c support/map.c support/work.c ir/affine.c ir/expr.c ir/order.c
                   ir/range.c ir/rewrite.c wasm/code.c)
