@@ -2,8 +2,8 @@
 // Later ones read the file afresh, so neither the pixels nor their size depend on which run happens to be the quicker.
 
 import { type EncodedSource, type OpenOptions, isFile } from '../codecs/index.js';
-import { breathe } from '../host.js';
-import { type Queue, takeTurn } from './decoding-turns.js';
+import { breathe, loadHost } from '../host.js';
+import { type Siblings, takeTurn } from './decoding-turns.js';
 import { Decoding } from './decoding.js';
 import type { Step } from './picture.js';
 import type { Recipe } from './source.js';
@@ -23,11 +23,8 @@ export function recipesIn(recipe: Recipe): Recipe[] {
 export class Batch {
   readonly #options: OpenOptions;
   readonly #chains: (readonly Step[])[] = [];
-  readonly #queue: Queue = new Set();
   readonly #abandon = new AbortController();
-  readonly #gathered = breathe().then(() => {
-    this.#close();
-  });
+  readonly #gathered = this.#gather();
   #members = 0;
   #mayStillBeRead = false;
   #decoding: Decoding | undefined;
@@ -60,14 +57,21 @@ export class Batch {
 
   /** Gives the function that ends the turn. */
   async takeTurn(signal: AbortSignal | undefined): Promise<() => void> {
-    await this.#gathered;
-    return takeTurn(this.#queue, signal);
+    return takeTurn(await this.#gathered, signal);
   }
 
   /** Gives nothing for another source, such as a layer's. */
   decodingOf(source: EncodedSource, options: OpenOptions): Decoding | undefined {
     if (options !== this.#options || !isFile(source)) return undefined;
     return (this.#decoding ??= new Decoding(source, options, this.#chains, this.#abandon.signal));
+  }
+
+  async #gather(): Promise<Siblings> {
+    await breathe();
+    this.#close();
+    // More at once would be done no sooner, and each holds a result and an encoder's memory.
+    const { cores } = await loadHost();
+    return { mostAtOnce: cores, running: 0, waiting: new Set() };
   }
 
   #close(): void {
