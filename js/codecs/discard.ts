@@ -4,6 +4,8 @@ import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 
 /** Smaller arrays cost the collector less than this costs. */
 const LEAST_BYTES = 1 << 17;
+/** sharp must copy its pixels before they can be discarded, and a longer copy would block the thread. */
+export const LARGEST_DISCARDED_BYTES = 64 << 20;
 
 /**
  * Nobody may use the buffer's array afterwards. Left to the collector, a server's dropped pictures set off a full

@@ -26,7 +26,7 @@ export class Batch {
   readonly #abandon = new AbortController();
   readonly #gathered = this.#gather();
   #members = 0;
-  #mayStillBeRead = false;
+  #isHandedOut = false;
   #decoding: Decoding | undefined;
 
   private constructor(options: OpenOptions) {
@@ -46,13 +46,13 @@ export class Batch {
   leave(): void {
     if (--this.#members > 0) return;
     this.#close();
-    if (this.#mayStillBeRead) this.#abandon.abort();
-    else this.#decoding?.discard();
+    this.#abandon.abort();
+    if (!this.#isHandedOut) this.#decoding?.dispose();
   }
 
-  /** Says that the pixels may be read after all have left: by a draft that was given up, or by a caller. */
+  /** Says that a caller has been given the pixels, so that they are left to the collector. */
   keepPixels(): void {
-    this.#mayStillBeRead = true;
+    this.#isHandedOut = true;
   }
 
   /** Gives the function that ends the turn. */
@@ -63,7 +63,7 @@ export class Batch {
   /** Gives nothing for another source, such as a layer's. */
   decodingOf(source: EncodedSource, options: OpenOptions): Decoding | undefined {
     if (options !== this.#options || !isFile(source)) return undefined;
-    return (this.#decoding ??= new Decoding(source, options, this.#chains, this.#abandon.signal));
+    return (this.#decoding ??= new Decoding(source, options, this.#chains, this.#abandon.signal, true));
   }
 
   async #gather(): Promise<Siblings> {

@@ -1,9 +1,10 @@
 // One reading of an encoded source, for all the chains that need it together.
 
 import { PixelBuffer } from '../buffers/pixel-buffer.js';
-import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, discard, open } from '../codecs/index.js';
+import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, open } from '../codecs/index.js';
 import { firstResize } from './first-resize.js';
 import type { Step } from './picture.js';
+import { resident } from './resident.js';
 
 export interface Decoded {
   readonly file: OpenImage;
@@ -29,8 +30,14 @@ export class Decoding {
   #smaller: Promise<PixelBuffer> | undefined;
   #whole: Promise<PixelBuffer> | undefined;
 
-  /** `chains` holds the steps of each that will ask for the pixels. */
-  constructor(source: EncodedSource, options: OpenOptions, chains: readonly (readonly Step[])[], signal?: AbortSignal) {
+  /** `chains` holds the steps of each that will ask for the pixels. Without an owner, nobody will call `dispose`. */
+  constructor(
+    source: EncodedSource,
+    options: OpenOptions,
+    chains: readonly (readonly Step[])[],
+    signal: AbortSignal | undefined,
+    readonly hasOwner = false,
+  ) {
     this.#opening = open(source, options, signal).then((file) => ({ file, hint: commonHint(file, chains) }));
   }
 
@@ -40,16 +47,23 @@ export class Decoding {
     if (resize && file.isVector) return { file, pixels: await file.decode(resize.hint), steps: resize.stepsWhenDrawn };
     const smaller = hint && file.smaller?.(hint);
     if (resize && smaller) {
-      const pixels = await (this.#smaller ??= file.decode(hint));
+      const pixels = await (this.#smaller ??= this.#decode(file, hint));
       const restated = resize.stepsFor(pixels, smaller);
       if (restated) return { file, pixels, steps: restated };
     }
-    return { file, pixels: await (this.#whole ??= file.decode()), steps };
+    return { file, pixels: await (this.#whole ??= this.#decode(file)), steps };
   }
 
-  /** For when all who asked for pixels have got them, and are done with them. */
-  discard(): void {
-    for (const pixels of [this.#smaller, this.#whole]) void pixels?.then(discard);
+  /** A run that is reading the pixels keeps them until it ends. */
+  dispose(): void {
+    for (const decoding of [this.#smaller, this.#whole]) {
+      decoding?.then(
+        (pixels) => {
+          pixels.dispose();
+        },
+        () => undefined,
+      );
+    }
   }
 
   /** What `pixelsFor` will most likely give, but white, and without waiting for the decoder. */
@@ -62,5 +76,10 @@ export class Decoding {
     const white = { data: new Uint8Array(channels).fill(255) };
     const pixels = new PixelBuffer('u8', [width, height, channels], [0, 0, 1], 0, white);
     return { file, pixels, steps: (smaller && firstResize(file, steps)?.stepsFor(pixels, smaller)) ?? steps };
+  }
+
+  async #decode(file: OpenImage, hint?: SizeHint): Promise<PixelBuffer> {
+    const pixels = await file.decode(hint);
+    return this.hasOwner ? resident(pixels) : pixels;
   }
 }

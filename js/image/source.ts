@@ -203,9 +203,6 @@ export async function withDrafted<Result>(
     if (batch) endTurn = await batch.takeTurn(signal);
     drafting = draftRecipe(new Draft(manner, signal, batch), recipe);
     return await use(await unlessAborted(drafting, signal));
-  } catch (error) {
-    batch?.keepPixels();
-    throw error;
   } finally {
     batch?.leave();
     // A decoder cannot be stopped, so after an abort it keeps the turn for as long as it holds memory.

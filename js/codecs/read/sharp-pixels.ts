@@ -5,6 +5,7 @@ import { Copy } from '../../buffers/copy.js';
 import { type ArrayOf, ELEMENTS, createArray } from '../../buffers/element-types.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import type { Size } from '../../image/picture.js';
+import { LARGEST_DISCARDED_BYTES } from '../discard.js';
 import { SPACES } from '../sharp.js';
 import type { TiffPage } from './headers/header.js';
 import { type Depth, interleaved } from './opened.js';
@@ -18,8 +19,6 @@ interface Layout {
 
 const RAW_DEPTHS = { u8: 'uchar', u16: 'ushort', f32: 'float' } as const;
 const RGB = 3;
-/** glibc uses a block again only up to this size. A larger copy would need fresh pages, and block the thread. */
-const LARGEST_COPY_BYTES = 32 << 20;
 
 export function depthOf({ depth }: Metadata): Depth {
   if (depth === 'float' || depth === 'double') return 'f32';
@@ -60,8 +59,7 @@ export async function rawPixels(
   if (isGrey && channels > 1) decoder.removeAlpha();
   decoder.raw({ depth: RAW_DEPTHS[type] });
   const { array, bytes } = ELEMENTS[type];
-  // Only a copy can be discarded.
-  const isCopied = size.width * size.height * channels * bytes <= LARGEST_COPY_BYTES;
+  const isCopied = size.width * size.height * channels * bytes <= LARGEST_DISCARDED_BYTES;
   const { data, info } = await (isCopied ? decoder.toUint8Array() : decoder.toBuffer({ resolveWithObject: true }));
   const values = new array(data.buffer, data.byteOffset, data.length / bytes) as ArrayOf[Depth];
   return withoutSpares(interleaved(type, values, [info.width, info.height, info.channels]), extras);
