@@ -87,6 +87,7 @@ static Stage *factor_search(Compiler *c, Program *program, const Reduction *r, c
                             const char *name) {
   Combination step;
   int best = find_extreme(c, r, &step);
+  assert(best >= 0);
   if (is_float(step.term->type)) step.term = ir_add(c, step.term, ir_float(c, step.term->type, 0));
   Reduction extreme = *r;
   extreme.count = 1;

@@ -9,7 +9,7 @@ static const char *unused_name(Compiler *c, const char *const *names, int count,
 
 Stage *new_helper_stage(Compiler *c, Program *program, const Stage *owner, const char *name,
                         Exprs variables, Exprs values) {
-  const char *names[MAX_STAGE_DIMENSIONS];
+  const char *names[MAX_STAGE_DIMENSIONS] = {0};
   for (int d = 0; d < variables.count; d++)
     names[d] = unused_name(c, names, d, variable_name(variables.items[d]));
   Stage *helper = new_stage(c, program, variables.count, names, false);

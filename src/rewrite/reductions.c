@@ -30,6 +30,7 @@ static bool fits_a_stage(Compiler *c, const Reduction *r) {
 
 // Gives false if the reduction is not open to rewriting.
 static bool take_apart(Compiler *c, Reduction *r, Expr *outermost) {
+  assert(outermost);
   Exprs outer_first = {0};
   for (Expr *loop = outermost; loop; loop = fold_inside(loop)) PUSH(c, outer_first, loop);
   for (int i = outer_first.count - 1; i >= 0; i--) {
@@ -38,6 +39,7 @@ static bool take_apart(Compiler *c, Reduction *r, Expr *outermost) {
     PUSH(c, r->loops, outer_first.items[i]);
     PUSH(c, r->ranges, range);
   }
+  assert(r->loops.items);
   r->count = outermost->fold->count;
   r->steps = NEW_ARRAY(c, Combination, r->count);
   r->firsts = &outermost->args[2];

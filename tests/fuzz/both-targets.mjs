@@ -84,5 +84,5 @@ export async function compile(source, options) {
     if (got.error) throw got.error;
     return got.outputs;
   }
-  return { run };
+  return { run, explain: (args, settings) => onGpu.explain(args, settings) };
 }

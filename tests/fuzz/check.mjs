@@ -243,9 +243,10 @@ export class Checker {
     this.text = text;
     this.accepted = { schedule: testCase.schedule };
     for (const [index, run] of runs.entries()) {
+      // A stand-in for the package has no regions, and is too slow for a large run.
+      if (run.isLarge && !this.estimateWork) continue;
       try {
         const expectation = this.expectationOf(program, run);
-        // A stand-in for the package has no regions.
         const isPart = testCase.part && this.estimateWork;
         const error = await (isPart
           ? this.checkPart(testCase, run, expectation)

@@ -38,6 +38,7 @@ function* simplerExpressions(node) {
     return;
   }
   if (op !== 'read' && op !== 'tuple') yield* args;
+  if (op === 'reduce' && args[0].op === 'tuple') yield* args[0].args;
   const isConstant = args.length > 0 && args.every((arg) => arg.op === 'literal') && op !== 'read';
   if (type === 'bool' && !isConstant) yield typedAs('bool', '<', 0, 1);
   if (type !== 'bool' && op !== 'tuple') yield integer(1);

@@ -33,6 +33,8 @@ static bool can_give(Op op, Type type) {
   if (op == OP_NEG || op == OP_KNOWN || (op >= OP_SQRT && op <= OP_ROUND)) return is_float(type);
   if (op == OP_MOD || (op >= OP_ABSD && op <= OP_SHR) || (op >= OP_POPCOUNT && op <= OP_CTZ))
     return is_integer(type);
+  // A prefix runs across lanes, which the evaluator does not have. The fuzzer's scans try it.
+  if (op == OP_PREFIX) return false;
   return op == OP_EDGE ? type == TYPE_I32 : op != OP_FOLD && type != TYPE_BOOL;
 }
 
