@@ -89,7 +89,8 @@ static bool shapes_outputs(const Planner *p, const Port *input) {
   return count >= SIDES;
 }
 
-// An extent that says how far a window reaches is that of a kernel.
+// An extent that alone says how far a window reaches is that of a kernel. A resampler's reach comes
+// from the picture's extent and another size.
 static void assume_kernels(Planner *p, const Stage *stage, const Definition *definition) {
   for (int i = 0; i < definition->reads.count; i++) {
     const Expr *read = definition->reads.items[i].expr;
@@ -97,10 +98,8 @@ static void assume_kernels(Planner *p, const Stage *stage, const Definition *def
       const VarSet *used = read->args[d]->free;
       for (int k = 0; k < used->count && uses(read->args[d], stage->variables[d]); k++) {
         const Expr *end = used->items[k]->variable->end;
-        for (int e = 0; end && e < end->free->count; e++) {
-          if (end->free->items[e]->variable->is_extent)
-            assume(p, end->free->items[e], 2 * TYPICAL_RADIUS + 1);
-        }
+        if (end && end->free->count == 1 && end->free->items[0]->variable->is_extent)
+          assume(p, end->free->items[0], 2 * TYPICAL_RADIUS + 1);
       }
     }
   }
