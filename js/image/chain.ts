@@ -40,7 +40,10 @@ import { type StepArguments, apply } from './steps/apply.js';
 import * as geometry from './steps/geometry.js';
 import * as grade from './steps/grade.js';
 import * as layers from './steps/layers.js';
+import * as masks from './steps/masks.js';
 import * as neighbourhood from './steps/neighbourhood.js';
+import { type PaletteOptions, dither, palette } from './steps/palette.js';
+import * as repair from './steps/repair.js';
 import { type ResizeOptions, resize } from './steps/resize.js';
 import * as survey from './steps/survey.js';
 import * as tone from './steps/tone.js';
@@ -294,6 +297,36 @@ export class Chain {
 
   dilate(radius = 1): Chain {
     return this.#then(neighbourhood.morphology('dilate', radius));
+  }
+
+  clahe(options: repair.ClaheOptions): Chain {
+    return this.#then(repair.clahe(options));
+  }
+
+  guided(options: repair.GuidedOptions = {}): Chain {
+    return this.#then(repair.guided(options));
+  }
+
+  /** Fills in where the mask is white and opaque. */
+  inpaint(mask: ImageSource | Chain): Chain {
+    return this.#then(repair.inpaint(this.#recipeOf('the mask', mask)));
+  }
+
+  canny(options: masks.CannyOptions = {}): Chain {
+    return this.#then(masks.canny(options));
+  }
+
+  /** A mask of the area that a flood fill would cover. */
+  select(options: masks.SelectOptions): Chain {
+    return this.#then(masks.select(options));
+  }
+
+  palette(options: PaletteOptions = {}): Chain {
+    return this.#then(palette(options));
+  }
+
+  dither(levels = 2): Chain {
+    return this.#then(dither(levels));
   }
 
   /** An input that is a chain is fused with this one. */

@@ -61,6 +61,7 @@ Expr *ir_fold(Compiler *c, Fold *fold, Expr *begin, Expr *end, Expr *const *firs
   Expr **args = NEW_ARRAY(c, Expr *, count);
   args[0] = begin;
   args[1] = end;
+  fold->counter->variable->may_stop |= can_stop(fold);
   for (int k = 0; k < fold->count; k++) {
     fold->accumulators[k]->variable->is_accumulator = true;
     args[2 + k] = firsts[k];

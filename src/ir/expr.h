@@ -79,6 +79,7 @@ typedef struct {
   int loop_depth;  // of the innermost loop that its value depends on
   bool is_uniform; // a param or an extent
   bool is_extent, is_accumulator;
+  bool may_stop;     // it counts the steps of a fold that can
   bool is_going;     // see can_stop()
   Expr *begin, *end; // of a range variable, as i64; the end is left out
   unsigned lanes;    // once lowered: the lane variables that it varies with, one to a bit

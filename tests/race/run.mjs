@@ -12,6 +12,8 @@ const MEASURES = [
   'halide',
   'opencv',
   'radius',
+  'filters',
+  'caps',
   'peers',
   'chain',
   'sharp',

@@ -1,5 +1,8 @@
+import { compile } from 'ambrotype';
 import { grey } from '../compiler/helpers.js';
 import { ENDLESS, SPREAD } from '../compiler/iterations.js';
+import { photo } from '../image/helpers.js';
+import { FILTERS, checkAgreement, picturesFrom } from '../race/filters/index.mjs';
 import { expectSameAsWasm } from './helpers.js';
 
 test('an iteration ends once nothing changes', async () => {
@@ -19,4 +22,11 @@ test.each([
   'f(x, y, c) = 0; f(x, y, i & 1) = i for i in 0..2000000000 while f(x, y, 0) < src(x, y); out(x, y) = f(x, y, 1)',
 ])('a loop is left: %s', async (body) => {
   await expectSameAsWasm(`input src: u8[w, h]; output out: i32[w, h]; ${body}`, grey(9, 7));
+});
+
+test.each(['canny', 'distance', 'palette_dither', 'ray_marcher'])('%s matches the usual algorithm', async (name) => {
+  const pictures = picturesFrom(await photo(60, 40));
+  const filter = FILTERS[name];
+  const { out } = await (await compile(filter.source, { target: 'webgpu' })).run(filter.args(pictures));
+  checkAgreement(filter, out.data, filter.plain(pictures));
 });

@@ -151,16 +151,22 @@ function checkSameSize(name: string, { frame }: Picture, { frame: wanted }: Pict
   throw new AmbrotypeError('argument', `${name} is ${sizes}`);
 }
 
+/** A grey picture of the mask's luma times its alpha. */
+export async function shareOf(mask: Recipe, original: Picture): Promise<Code> {
+  const { draft } = original;
+  const { picture: stencil } = await draftRecipe(draft, mask);
+  checkSameSize('the mask', stencil, original);
+  const grey = stencil.isGrey ? stencil.colour() : draft.call('colour.greyscale', stencil.colour());
+  return draft.call('blend.coverage', draft.call('pixels.clipped', grey), stencil.alpha(), ...INSIDE);
+}
+
 export function masked(mask: Recipe, steps: readonly Step[]): Step {
   const step: Step = async (original) => {
     const { draft } = original;
-    const { picture: stencil } = await draftRecipe(draft, mask);
-    checkSameSize('the mask', stencil, original);
+    const share = await shareOf(mask, original);
     const edited = await applySteps(original, steps);
     checkSameSize('the result of the masked steps', edited, original);
 
-    const grey = stencil.isGrey ? stencil.colour() : draft.call('colour.greyscale', stencil.colour());
-    const share = draft.call('blend.coverage', draft.call('pixels.clipped', grey), stencil.alpha(), ...INSIDE);
     const under = edited.isGrey ? original : original.asRgb();
     if (!under.hasAlpha && !edited.hasAlpha) {
       return under.withColour(draft.call('blend.mixed', under.colour(), edited.colour(), share, 0, 1));

@@ -20,10 +20,41 @@ static Settlement add_form(Motion *m, Forms *forms, const Stmt *stmt, ChoicePoli
   return settlement;
 }
 
-Forms forms_of(Compiler *c, const Stmt *stmt, Expr *row) {
-  Motion m = {c, row, {0}};
+static bool has_stopping_fold(Exprs nodes) {
+  for (int i = 0; i < nodes.count; i++) {
+    if (nodes.items[i]->op == OP_FOLD && can_stop(nodes.items[i]->fold)) return true;
+  }
+  return false;
+}
+
+// A cap says little of how far a loop will get, so each step tests whether it is clear of borders.
+static Expr *give_step_a_form(Rewriter *rewriter, Expr *e) {
+  Compiler *c = rewriter->c;
+  if (!e->has_fold) return e;
+  if (e->op != OP_FOLD || !can_stop(e->fold) || !shape_of(e)) return NULL;
+  int count = e->fold->count;
+  Expr **args = rewrite_all(rewriter, e->args, e->count);
+  Expr **steps = &args[first_step_of(e)];
+  Stmt step = *(const Stmt *)rewriter->context;
+  step.stores.items = NEW_ARRAY(c, Store, count);
+  step.stores.count = count;
+  for (int k = 0; k < count; k++) step.stores.items[k] = (Store){NEW(c, Buffer), NULL, steps[k]};
+  Forms forms = {0};
+  if (!has_stopping_fold(nodes_of(c, steps, count)))
+    add_form(&(Motion){c, .is_in_step = true}, &forms, &step, CHOICES_INSIDE, false);
+  for (int k = 0; k < count && forms.count; k++)
+    steps[k] = ir_when(c, WHEN_NARROWS, forms.items[0].condition,
+                       forms.items[0].stmt->stores.items[k].value, steps[k]);
+  return ir_with_args(c, e, args);
+}
+
+Forms forms_of(Compiler *c, const Stmt *block, Expr *row) {
+  Motion m = {c, .row = row};
+  Stmt *stmt = NEW(c, Stmt);
+  *stmt = *block;
   Forms forms = {0};
   number_lanes(stmt->lanes);
+  rewrite_stores(&(Rewriter){c, give_step_a_form, stmt, {0}}, stmt);
   Exprs roots = stored_expressions(c, stmt);
   Exprs nodes = nodes_of(c, roots.items, roots.count);
   if (nodes.count <= MAX_NODES_FOR_FORMS) {

@@ -13,6 +13,7 @@ bool moves(const Motion *m, const Expr *e) {
 bool is_fixed(const Motion *m, const Expr *e) {
   for (int i = 0; i < e->free->count; i++) {
     const Variable *variable = e->free->items[i]->variable;
+    if (m->is_in_step && variable->may_stop) continue;
     if (variable->begin || variable->is_accumulator) return false;
   }
   return !e->has_read && !e->has_fold && !moves(m, e);
@@ -21,6 +22,7 @@ bool is_fixed(const Motion *m, const Expr *e) {
 static bool ends_of_atom(const Motion *m, Expr *atom, Interval *ends) {
   Compiler *c = m->c;
   double spread = atom->range.hi - atom->range.lo;
+  if (atom->op == OP_VAR && atom->variable->may_stop) return false;
   if (atom == m->row) {
     *ends = (Interval){ir_widen(c, atom), ir_widen(c, atom), NULL};
   } else if (atom->op == OP_VAR && atom->variable->begin) {

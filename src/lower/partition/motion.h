@@ -8,6 +8,7 @@ typedef struct {
   Compiler *c;
   Expr *row; // or NULL
   Map verdicts;
+  bool is_in_step; // the block is one step of the folds around it that can stop
 } Motion;
 
 // A part of an index that is known only by its range may be this wide.
