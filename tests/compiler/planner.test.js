@@ -69,9 +69,9 @@ describe('a blur that is read where nothing bounds it', () => {
     ]);
   });
 
-  test('is stored once it is mended', async () => {
+  test('is stored once it is mended, as a running sum', async () => {
     expect(await warningsOf(warp('repeat_edge(soft, w, h)'))).toEqual([]);
-    expect(await scheduleOf(warp('repeat_edge(soft, w, h)'), grey(8, 8))).toContain('soft.compute_');
+    expect(await scheduleOf(warp('repeat_edge(soft, w, h)'), grey(8, 8))).toContain('soft.run.store_at');
   });
 });
 

@@ -54,7 +54,8 @@ describe('the generator', () => {
   test('uses every directive and boundary condition', () => {
     const text = Array.from({ length: 1000 }, (_, seed) => describeCase(generateCase(seed))).join('\n');
     const names = `split tile fuse reorder vectorize unroll parallel compute_root compute_at compute_inline store_root
-      store_at reorder_storage update rfactor wrap specialize repeat_edge repeat_image mirror_image mirror_interior
+      store_at reorder_storage update rfactor separate running ladder scan share_pass share_taps
+      wrap specialize repeat_edge repeat_image mirror_image mirror_interior
       constant_exterior`;
     expect(names.split(/\s+/).filter((name) => !text.includes(`${name}(`))).toEqual([]);
   });
@@ -116,9 +117,11 @@ describe('the shrinker', () => {
   test('cuts a large failing case down to what the fault needs', async () => {
     const checker = new Checker(standIn('wrong pixel'));
     const fails = async (testCase) => (await checker.check(testCase)).reason === 'wrong value';
-    // Updates, and outputs of odd shapes, may be needed by the fault too.
+    // Updates, `iterate` and outputs of odd shapes, may be needed by the fault too.
     const isLarge = ({ stages, isRecipe }) =>
-      isRecipe && stages.length >= 5 && stages.every(({ definitions = [] }) => definitions.length < 2);
+      isRecipe &&
+      stages.length >= 5 &&
+      stages.every(({ definitions = [], closes }) => definitions.length < 2 && !closes);
     const large = await findCase((testCase) => isLarge(testCase.program) && fails(testCase));
     const { program, schedule, runs, threads } = await shrink(large, fails);
     expect(program.stages).toHaveLength(1);

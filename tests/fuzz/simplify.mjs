@@ -37,8 +37,8 @@ function* simplerExpressions(node) {
     if (Number(value) !== 0 && value !== 1n) yield* [integer(0), integer(1)];
     return;
   }
-  if (op !== 'read' && op !== 'tuple') yield* args;
   if (op === 'reduce' && args[0].op === 'tuple') yield* args[0].args;
+  if (op !== 'read' && op !== 'tuple') yield* args;
   const isConstant = args.length > 0 && args.every((arg) => arg.op === 'literal') && op !== 'read';
   if (type === 'bool' && !isConstant) yield typedAs('bool', '<', 0, 1);
   if (type !== 'bool' && op !== 'tuple') yield integer(1);

@@ -52,8 +52,7 @@ function roomySizes(random, program, channels) {
   const overlay = { ow: least + random.between(0, 50), oh: least + random.between(0, 6) };
   for (;;) {
     const sizes = { w: Math.max(w, least), h: h + least - 1, ch: channels, ...overlay };
-    if (new Estimator(stages, sizes).totalCost() <= MOST_WORK * (isLarge ? LARGE : 1))
-      return sizes;
+    if (new Estimator(stages, sizes).totalCost() <= MOST_WORK * (isLarge ? LARGE : 1)) return sizes;
     if (w <= 12 && h <= 3) return undefined;
     if (h > 3 && (w < 70 || h > 12) && !isFlat) h = Math.ceil(h * 0.7);
     else [w, h] = [Math.floor(w * 0.75), isFlat ? 1 : h];
