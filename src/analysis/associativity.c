@@ -74,10 +74,7 @@ bool match_step(Compiler *c, const Expr *fold, int accumulator, Combination *fou
   Expr *const *held = fold->fold->accumulators;
   if (can_stop(fold->fold)) return false;
   if (!match_filtered(c, fold_step(fold, accumulator), held[accumulator], found)) return false;
-  for (int k = 0; k < fold->fold->count; k++) {
-    if (ir_depends_on(found->term, held[k])) return false;
-  }
-  return true;
+  return !uses_accumulators(found->term, fold->fold);
 }
 
 bool match_vector_step(Compiler *c, const Expr *fold, int accumulator, Combination *found) {

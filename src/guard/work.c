@@ -33,10 +33,7 @@ static double cost_of_nodes(Compiler *c, Map *seen, Expr *e, const Expr *variabl
 }
 
 static bool changes_with_steps(const Expr *e, const Fold *fold) {
-  for (int k = 0; k < fold->count; k++) {
-    if (ir_depends_on(e, fold->accumulators[k])) return true;
-  }
-  return ir_depends_on(e, fold->counter);
+  return uses_accumulators(e, fold) || ir_depends_on(e, fold->counter);
 }
 
 static Expr *cost_of_fold(Guard *g, Expr *loop);

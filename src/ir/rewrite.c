@@ -91,6 +91,13 @@ Expr *fold_inside(const Expr *outer) {
   return inner;
 }
 
+bool uses_accumulators(const Expr *e, const Fold *fold) {
+  for (int k = 0; k < fold->count; k++) {
+    if (ir_depends_on(e, fold->accumulators[k])) return true;
+  }
+  return false;
+}
+
 void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e) {
   if (is_const(e) || !set_add(c, seen, e)) return;
   for (int i = 0; i < e->count; i++) collect_nodes(c, seen, nodes, e->args[i]);

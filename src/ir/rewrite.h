@@ -35,6 +35,8 @@ Expr *new_going(Compiler *c);
 // The fold that each step of this one runs, from where the last left off; or NULL.
 Expr *fold_inside(const Expr *outer);
 
+bool uses_accumulators(const Expr *e, const Fold *fold);
+
 // Adds the nodes under `e` that are not yet in `seen` to `nodes`, each after its args.
 void collect_nodes(Compiler *c, Map *seen, Exprs *nodes, Expr *e);
 Exprs nodes_of(Compiler *c, Expr *const *roots, int count);

@@ -23,6 +23,7 @@ static const struct {
         {"inline", inline_code},
         {"tables", make_tables}, // inlining has shown all that a byte feeds
         {"columns", make_column_tables},
+        {"means", multiply_means},
         {"arguments", bind_ports},
         {"uniforms", hoist_uniforms},
         {"loops", build_loops}, // with regions, storage and sliding, which depend on the open loops

@@ -139,3 +139,20 @@ Inlined code_within(Compiler *c, const Stage *stage, const Inlined *code, const 
                    rewrite_all(&rewriter, code->values, stage->table.component_count),
                    .filter = code->filter};
 }
+
+int alignment_needed(Compiler *c, const Stage *stage, const Inlined *code, const Expr *variable,
+                     int width) {
+  Exprs nodes = nodes_of(c, code->values, stage->table.component_count);
+  int alignment = 1;
+  for (int i = 0; i < nodes.count; i++) {
+    const Expr *e = nodes.items[i];
+    if ((e->op != OP_DIV && e->op != OP_MOD) || e->type != TYPE_I32 || e->has_read) continue;
+    if (!is_const(e->args[1]) || !ir_depends_on(e, variable)) continue;
+    int64_t divisor = e->args[1]->bits;
+    if (divisor < 2 || width % divisor != 0) continue;
+    int both = alignment;
+    while (both % divisor != 0) both += alignment;
+    alignment = both;
+  }
+  return alignment;
+}

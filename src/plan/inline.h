@@ -18,6 +18,11 @@ Map *inline_stages(const Plan *plan);
 // The code of a definition that covers this box.
 Inlined code_within(Compiler *c, const Stage *stage, const Inlined *code, const Box *box);
 
+// What the variable must be a multiple of at the start of a block of this width, for its divisions
+// to be the same in every block.
+int alignment_needed(Compiler *c, const Stage *stage, const Inlined *code, const Expr *variable,
+                     int width);
+
 static inline Inlined *code_of(const Map *codes, const Definition *definition) {
   return map_get(codes, definition);
 }

@@ -52,6 +52,25 @@ static bool take_apart(Compiler *c, Reduction *r, Expr *outermost) {
   return outermost->has_read && fits_a_stage(c, r);
 }
 
+void take_in_producer(Compiler *c, Reduction *r) {
+  if (r->count != 1 || !is_exact(r) || r->steps->op != OP_ADD || r->steps->term->op != OP_READ)
+    return;
+  const Expr *read = r->steps->term;
+  Stage *producer = stage_read_by(read);
+  if (producer->definitions.count != 1 || producer->is_helper || producer->stays_at_root ||
+      producer->readers.count != 1 || producer->table.component_count != 1 || holds_state(producer))
+    return;
+  const Expr *value = producer->definitions.items[0]->values[0];
+  Reduction inner = {.stage = producer};
+  if (value->op != OP_PICK || !take_apart(c, &inner, value->args[0])) return;
+  if (inner.count != 1 || !is_exact(&inner) || inner.steps->op != OP_ADD) return;
+  for (int i = 0; i < r->ranges.count; i++) PUSH(c, inner.ranges, r->ranges.items[i]);
+  Rewriter instance = instance_at(c, producer, read->args);
+  r->steps = inner.steps;
+  r->steps->term = rewrite(&instance, inner.steps->term);
+  r->ranges = inner.ranges;
+}
+
 // An update that only gathers terms into each point is an inline reduction written another way.
 static Definition *as_inline(Compiler *c, Stage *stage, const Definition *update) {
   for (int d = 0; d < stage->dimensions; d++) {

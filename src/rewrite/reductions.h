@@ -22,6 +22,9 @@ typedef ARRAY(Reduction) Reductions;
 
 // Those that a new stage could compute.
 Reductions find_reductions(Compiler *c, Stage *stage, Definition *definition);
+// A sum whose term is a stage that is just a sum, and that nothing else reads, becomes one over the
+// ranges of both. That frees the order in which they are taken.
+void take_in_producer(Compiler *c, Reduction *r);
 // Whether any grouping and any order of its steps give the same bits.
 bool is_exact(const Reduction *r);
 // The stage's variables and the outer ranges that it varies with.

@@ -76,14 +76,25 @@ static void add_window(Compiler *c, Windows *found, const Reduction *r, Expr *ra
   }
 }
 
+// What is separated first is combined last. A sum goes down the columns first, which needs no rows
+// but its source's; an extreme goes along the rows first, where borders cost the least.
+static void add_windows(Compiler *c, Windows *found, const Reduction *r) {
+  int dimensions = r->stage->dimensions;
+  for (int i = 0; i < dimensions; i++) {
+    int d = r->steps[0].op == OP_ADD ? i : dimensions - 1 - i;
+    for (int k = 0; k < r->ranges.count; k++) add_window(c, found, r, r->ranges.items[k], d);
+  }
+}
+
 Windows find_windows(Compiler *c, Stage *stage, Definition *definition) {
   Reductions reductions = find_reductions(c, stage, definition);
   Windows found = {0};
   for (int i = 0; i < reductions.count; i++) {
-    const Reduction *r = &reductions.items[i];
-    for (int d = stage->dimensions - 1; d >= 0 && r->steps; d--) {
-      for (int k = 0; k < r->ranges.count; k++) add_window(c, &found, r, r->ranges.items[k], d);
-    }
+    Reduction whole = reductions.items[i];
+    if (!whole.steps) continue;
+    take_in_producer(c, &whole);
+    if (whole.ranges.count > reductions.items[i].ranges.count) add_windows(c, &found, &whole);
+    add_windows(c, &found, &reductions.items[i]);
   }
   return found;
 }

@@ -8,16 +8,17 @@ static Vec paired(Vec v) {
   return v;
 }
 
-// Every other lane.
-static Vec alternate_lanes(Selector *s, Vec v, int first) {
+// Every other run of lanes.
+static Vec alternate_lanes(Selector *s, Vec v, int run, int first) {
   Vec half = vec_of_lanes(s, v.shape, v.lanes / 2, v.bits);
   int bytes = v.bits / 8;
   for (int part = 0; part < half.count; part++) {
     BytePick picks[VECTOR_BYTES];
     for (int i = 0; i < VECTOR_BYTES; i++) {
       int lane = (part * VECTOR_BYTES + i) / bytes;
-      picks[i] =
-          lane < half.lanes ? byte_of(v, 2 * lane + first, i % bytes) : (BytePick){NULL, ANY_BYTE};
+      picks[i] = lane < half.lanes
+                     ? byte_of(v, (lane / run * 2 + first) * run + lane % run, i % bytes)
+                     : (BytePick){NULL, ANY_BYTE};
     }
     half.parts[part] = shuffle_bytes(s->code, picks);
   }
@@ -53,34 +54,52 @@ static int combining_opcode(Op op, const Expr *value, int bits) {
   return for_lanes(with_sign(op == OP_MIN ? LANES_MIN_S : LANES_MAX_S, value->range.lo >= 0), bits);
 }
 
-// In each round, the second half of every block of lanes takes the last lane of its first half.
-Vec prefix_across(Selector *s, const Expr *e, LaneSet shape, int wanted) {
+// Each lane for which `back` is above 0 is combined with the one that many steps before it.
+static Vec combine_with_earlier(Selector *s, const Expr *e, Vec v, const int *back) {
   Op op = (Op)e->bits;
   LaneSet own = shape_of(e->args[1]);
-  int bits = working_bits(s, shape, e->type, e->range, wanted);
-  if (!is_one_of(op, ON(MIN) | ON(MAX))) bits = MIN(bits, wanted);
-  bool takes_zeros = is_one_of(op, ON(ADD) | ON(XOR));
-  int stride = lane_count(s, shape & (own - 1));
-  Vec v = vector(s, e->args[0], shape, bits);
-  for (int half = 1; half < lane_count(s, own); half *= 2) {
-    Vec next = new_vec(s, shape, bits);
-    for (int part = 0; part < v.count; part++) {
-      BytePick picks[VECTOR_BYTES];
-      bool changes = false;
-      for (int i = 0; i < VECTOR_BYTES; i++) {
-        int lane = (part * VECTOR_BYTES + i) / (bits / 8);
-        int at = lane_within(s, shape, lane, own);
-        int back = at & half ? (at % half + 1) * stride : 0;
-        picks[i] = (BytePick){NULL, lane < v.lanes ? ZERO_BYTE : ANY_BYTE};
-        if (lane >= v.lanes || (!back && takes_zeros)) continue;
-        picks[i] = byte_of(v, lane - back, i % (bits / 8));
-        changes |= back > 0;
-      }
-      next.parts[part] = changes ? vector_op2(s->code, combining_opcode(op, e, bits), v.parts[part],
-                                              shuffle_bytes(s->code, picks))
-                                 : v.parts[part];
+  int stride = lane_count(s, v.shape & (own - 1));
+  int bytes = v.bits / 8;
+  Vec next = new_vec(s, v.shape, v.bits);
+  for (int part = 0; part < v.count; part++) {
+    BytePick picks[VECTOR_BYTES];
+    bool changes = false;
+    for (int i = 0; i < VECTOR_BYTES; i++) {
+      int lane = (part * VECTOR_BYTES + i) / bytes;
+      picks[i] = (BytePick){NULL, lane < v.lanes ? ZERO_BYTE : ANY_BYTE};
+      if (lane >= v.lanes) continue;
+      int steps = back[lane_within(s, v.shape, lane, own)];
+      changes |= steps > 0;
+      // The other lanes take what leaves them as they are.
+      if (steps || !is_one_of(op, ON(ADD) | ON(XOR)))
+        picks[i] = byte_of(v, lane - steps * stride, i % bytes);
     }
-    v = next;
+    next.parts[part] = v.parts[part];
+    if (changes)
+      next.parts[part] = vector_op2(s->code, combining_opcode(op, e, v.bits), v.parts[part],
+                                    shuffle_bytes(s->code, picks));
+  }
+  return next;
+}
+
+// Blocks double until they fill whole v128s: the second half of each takes the last lane of its
+// first. Then each block in turn takes the last lane of the one before.
+Vec prefix_across(Selector *s, const Expr *e, LaneSet shape, int wanted) {
+  LaneSet own = shape_of(e->args[1]);
+  int bits = working_bits(s, shape, e->type, e->range, wanted);
+  if (!is_one_of((Op)e->bits, ON(MIN) | ON(MAX))) bits = MIN(bits, wanted);
+  int step_bits = bits * lane_count(s, shape & (own - 1));
+  int width = lane_count(s, own);
+  int *back = NEW_ARRAY(s->c, int, width);
+  Vec v = vector(s, e->args[0], shape, bits);
+  int block = 1;
+  for (; block < width && block * step_bits % VECTOR_BITS; block *= 2) {
+    for (int at = 0; at < width; at++) back[at] = at & block ? at % block + 1 : 0;
+    v = combine_with_earlier(s, e, v, back);
+  }
+  for (int first = block; first < width; first += block) {
+    for (int at = 0; at < width; at++) back[at] = at / block == first / block ? at - first + 1 : 0;
+    v = combine_with_earlier(s, e, v, back);
   }
   return v;
 }
@@ -95,14 +114,15 @@ bool reduce_across(Selector *s, const Expr *loop, Binding *result) {
   LaneSet rest = shape_of(loop);
   LaneSet own = loop->fold->counter->variable->lanes;
   int bits = type_bits(narrowest_type(total->type, total->range));
-  if ((rest & (own - 1)) || (step->op != OP_ADD && bits == 64)) return false;
+  if (step->op != OP_ADD && bits == 64) return false;
 
   int lanes_left = lane_count(s, rest);
-  Vec v = step->op == OP_ADD ? widening_sum(s, term, rest | own, lanes_left, bits)
-                             : vector(s, term, rest | own, bits);
+  int run = lane_count(s, rest & (own - 1));
+  Vec v = step->op == OP_ADD && run == 1 ? widening_sum(s, term, rest | own, lanes_left, bits)
+                                         : vector(s, term, rest | own, bits);
   while (v.lanes > lanes_left)
-    v = map2(s, combining_opcode(step->op, total, v.bits), alternate_lanes(s, v, 0),
-             alternate_lanes(s, v, 1));
+    v = map2(s, combining_opcode(step->op, total, v.bits), alternate_lanes(s, v, run, 0),
+             alternate_lanes(s, v, run, 1));
   v.shape = rest;
   *result = (Binding){.vector = v, .block = s->code->current};
   if (rest) return true;

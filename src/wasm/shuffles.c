@@ -46,15 +46,21 @@ static void zip_pattern(uint8_t *pattern, int size, int half) {
   }
 }
 
-// Whole 32-bit lanes, with the first two from one vector and the last two from one.
-static void word_pattern(uint8_t *pattern, const BytePick *picks, const Value *a, const Value *b) {
+// Whole 32-bit lanes. Gives false unless one instruction does it: they come from one vector, or the
+// first two from `a` and the last two from `b`, or all stay where they are.
+static bool word_pattern(uint8_t *pattern, const BytePick *picks, const Value *a, const Value *b) {
+  bool are_halves = true;
+  bool are_in_place = true;
   for (int i = 0; i < VECTOR_BYTES; i++)
     pattern[i] = (uint8_t)(i + (i >= HALF && a != b ? VECTOR_BYTES : 0));
   for (int i = 0; i < VECTOR_BYTES; i++) {
     if (!picks[i].source) continue;
     int first = picks[i].index / 4 * 4 + (picks[i].source == a ? 0 : VECTOR_BYTES);
     for (int k = 0; k < 4; k++) pattern[i / 4 * 4 + k] = (uint8_t)(first + k);
+    are_halves &= picks[i].source == (i < HALF ? a : b);
+    are_in_place &= picks[i].index == i;
   }
+  return are_halves || are_in_place;
 }
 
 static Value *regular_shuffle(Code *code, const BytePick *picks, Value *a, Value *b) {
@@ -69,9 +75,10 @@ static Value *regular_shuffle(Code *code, const BytePick *picks, Value *a, Value
     for (int i = 0; i < VECTOR_BYTES; i++) pattern[i] = (uint8_t)(picks[0].index + i);
     if (a != b && picks[0].index > 0 && matches(picks, first, second, pattern))
       return shuffle(code, first, second, pattern);
+    if (word_pattern(pattern, picks, first, second) && matches(picks, first, second, pattern))
+      return shuffle(code, first, second, pattern);
   }
-  word_pattern(pattern, picks, a, b);
-  return matches(picks, a, b, pattern) ? shuffle(code, a, b, pattern) : NULL;
+  return NULL;
 }
 
 // Whether it takes the top bytes of each lane of `size` bytes, moved down by `by`.
@@ -141,6 +148,24 @@ static bool merge_pair(Code *code, BytePick *picks, Value *a, Value *b, int size
   return true;
 }
 
+// Brings the two 32-bit lanes of a half into one vector, if they come from two.
+static bool merge_half(Code *code, BytePick *half) {
+  BytePick *second = &half[HALF / 2];
+  if (!half->source || !second->source || half->source == second->source) return false;
+  BytePick both[VECTOR_BYTES];
+  for (int i = 0; i < VECTOR_BYTES; i++) both[i] = half[i / HALF * 4 + i % 4];
+  Value *merged = regular_shuffle(code, both, half->source, second->source);
+  for (int i = 0; i < HALF; i++) half[i] = (BytePick){merged, i / 4 * HALF + i % 4};
+  return true;
+}
+
+static bool has_whole_words(const BytePick *picks) {
+  for (int i = 0; i < VECTOR_BYTES; i++) {
+    if (!picks[i].source) return false;
+  }
+  return element_size(picks) >= 4;
+}
+
 static Value *from_sources(Code *code, const BytePick *picks) {
   Sources found = sources_of(picks);
   if (found.count == 0) return repeated_constant(code, 8, 0);
@@ -155,6 +180,8 @@ static Value *from_sources(Code *code, const BytePick *picks) {
   bool has_merged = false;
   for (int k = 0; k + 1 < found.count; k += 2)
     has_merged |= merge_pair(code, merged, found.sources[k], found.sources[k + 1], size);
+  for (int first = 0; first < VECTOR_BYTES && !has_merged && has_whole_words(picks); first += HALF)
+    has_merged = merge_half(code, &merged[first]);
   if (has_merged) return from_sources(code, merged);
 
   Value *all = isolate(code, picks, found.sources[0]);

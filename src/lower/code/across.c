@@ -20,10 +20,10 @@ enum {
 
 typedef struct {
   Stmt *stmt;
-  Exprs new_lanes;            // innermost first
-  Map results;                // from a fold to what replaces each of its picks
-  Map loops;                  // from a Fold to the new ones that all its copies share
-  Expr *pair, *pairs, *quads; // the lanes of a vector of steps
+  Exprs inner_lanes, outer_lanes; // that go before the statement's own, and after; innermost first
+  Map results;                    // from a fold to what replaces each of its picks
+  Map loops;                      // from a Fold to the new ones that all its copies share
+  Expr *pair, *pairs, *quads;     // the lanes of a vector of steps
 } Widener;
 
 // A loop, and what its steps combine.
@@ -32,6 +32,8 @@ typedef struct {
   Combination *steps;
   Expr *channel; // the counter of a short loop inside it, or NULL
   int channels;
+  Exprs
+      around; // the loops that carry on its totals, innermost first, if they are to be widened too
 } Widened;
 
 // The bytes between the elements for consecutive values of the variable; infinite if not constant.
@@ -81,10 +83,10 @@ static bool runs_along_memory(Compiler *c, const Widener *w, Expr *loop) {
   return reads && lanes * STEPS_AT_ONCE <= MAX_LANES;
 }
 
-static Expr *new_lane(Compiler *c, Widener *w, int width) {
+static Expr *new_lane(Compiler *c, Exprs *lanes, int width) {
   Expr *lane = ir_variable(c, "lane", TYPE_I32, range_between(0, width - 1));
   lane->variable->is_lane = true;
-  PUSH(c, w->new_lanes, lane);
+  PUSH(c, *lanes, lane);
   return lane;
 }
 
@@ -119,7 +121,7 @@ static Expr *combine_across(Compiler *c, Combination step, Expr *lane, Range bou
 static Expr **all_at_once(Compiler *c, Widener *w, const Expr *loop, Combination *steps,
                           int width) {
   const Fold *fold = loop->fold;
-  Expr *lane = new_lane(c, w, width);
+  Expr *lane = new_lane(c, &w->inner_lanes, width);
   Expr **results = NEW_ARRAY(c, Expr *, fold->count);
   for (int k = 0; k < fold->count; k++) {
     steps[k].term =
@@ -205,6 +207,26 @@ static Expr *round_of_terms(Compiler *c, const Widener *w, const Widened *r, int
   return all;
 }
 
+// Puts a loop, which gives these results, inside copies of the loops that lay around it. Each
+// starts from its first values.
+static Expr **repeat_around(Compiler *c, Widener *w, const Widened *r, Expr **results, int tag) {
+  for (int i = 0; i < r->around.count && results[0]->op == OP_PICK; i++) {
+    const Expr *old = r->around.items[i];
+    const Expr *inner = results[0]->args[0];
+    int count = old->fold->count;
+    Fold *fold = shared_fold(c, w, old, -1 - tag, 0);
+    fold->counter = old->fold->counter;
+    for (int k = 0; k < count && !fold->accumulators[count - 1]; k++)
+      fold->accumulators[k] = ir_variable(c, "total", results[k]->type, results[k]->range);
+    Expr *carried = ir_fold(c, inner->fold, inner->args[0], inner->args[1], fold->accumulators,
+                            &inner->args[first_step_of(inner)]);
+    for (int k = 0; k < count; k++) results[k] = ir_pick(c, carried, k);
+    Expr *loop = ir_fold(c, fold, old->args[0], old->args[1], &inner->args[2], results);
+    for (int k = 0; k < count; k++) results[k] = ir_pick(c, loop, k);
+  }
+  return results;
+}
+
 // Takes whole rounds from `*done` on, and moves that past them. With no vectors, a round is a pair.
 static void take_rounds(Compiler *c, Widener *w, const Widened *r, int vectors, Expr **done,
                         Expr **totals) {
@@ -221,38 +243,53 @@ static void take_rounds(Compiler *c, Widener *w, const Widened *r, int vectors, 
 
   Combination *steps = NEW_ARRAY(c, Combination, fold->count);
   Range *bounds = NEW_ARRAY(c, Range, fold->count);
-  bool *has_pairs = NEW_ARRAY(c, bool, fold->count);
+  // Pairs of narrow sums are added at once too.
+  bool widens = vectors && r->steps[0].op == OP_ADD && w->outer_lanes.count == 0;
   for (int k = 0; k < fold->count; k++) {
     bounds[k] = fold->accumulators[k]->range;
     steps[k] =
         (Combination){r->steps[k].op, round_of_terms(c, w, r, k, at, MAX(1, vectors), place)};
-    Range range = steps[k].term->range;
-    bool widens =
-        steps[k].op == OP_ADD && (range_fits(range, TYPE_U16) || range_fits(range, TYPE_I16));
-    if (vectors && widens) steps[k].term = combine_across(c, steps[k], w->pairs, bounds[k]);
-    has_pairs[k] = vectors && !widens;
+    widens &= type_bits(narrowest_type(steps[k].term->type, steps[k].term->range)) <= 16;
   }
+  for (int k = 0; k < fold->count && widens; k++)
+    steps[k].term = combine_across(c, steps[k], w->pairs, bounds[k]);
   Expr **results = sum_in_chunks(c, w, r->loop, main, rounds, steps, bounds);
+  results = repeat_around(c, w, r, results, true);
   for (int k = 0; k < fold->count; k++) {
     Combination step = {r->steps[k].op, results[k]};
     if (step.op != OP_ADD) step.term = combine_across(c, step, w->pair, bounds[k]);
-    if (has_pairs[k]) step.term = combine_across(c, step, w->pairs, bounds[k]);
+    if (vectors && !widens) step.term = combine_across(c, step, w->pairs, bounds[k]);
     if (vectors) step.term = combine_across(c, step, w->quads, bounds[k]);
     totals[k] = ir_binary(c, step.op, totals[k], step.term);
   }
   *done = ir_add(c, *done, ir_with_int(c, OP_MUL, rounds, length));
 }
 
+static bool lies_between_steps(Compiler *c, const Widener *w, Expr *loop) {
+  Exprs nodes = nodes_of(c, &loop, 1);
+  for (int i = 0; i < nodes.count && w->stmt->lanes.count; i++) {
+    const Expr *read = nodes.items[i];
+    Expr *lane = w->stmt->lanes.items[0];
+    if (read->op == OP_READ && ir_depends_on(read, lane) &&
+        stride_along(c, read, lane) < stride_along(c, read, loop->fold->counter))
+      return true;
+  }
+  return false;
+}
+
 // Whole rounds of steps, and then the loop as it was for those left over.
 static Expr **in_rounds(Compiler *c, Widener *w, const Widened *r, bool is_in_pairs) {
   Expr *loop = r->loop;
-  if (!w->pair) w->pair = new_lane(c, w, 2);
+  if (!w->pair) w->pair = new_lane(c, &w->inner_lanes, 2);
   if (!w->pairs && !is_in_pairs) {
-    w->pairs = new_lane(c, w, 2);
-    w->quads = new_lane(c, w, STEPS_AT_ONCE / 4);
+    // A few channels that are summed apart stay side by side, as they lie in memory.
+    Exprs *lanes = lies_between_steps(c, w, loop) ? &w->outer_lanes : &w->inner_lanes;
+    w->pairs = new_lane(c, lanes, 2);
+    w->quads = new_lane(c, lanes, STEPS_AT_ONCE / 4);
   }
   Expr **totals = NEW_ARRAY(c, Expr *, loop->fold->count);
-  for (int k = 0; k < loop->fold->count; k++) totals[k] = fold_first(loop, k);
+  for (int k = 0; k < loop->fold->count; k++)
+    totals[k] = fold_first(r->around.count ? r->around.items[r->around.count - 1] : loop, k);
   Expr *done = loop->args[0];
   bool is_long = most_steps(loop) >= LONG_RANGE * VECTORS_PER_ROUND && lanes_in(w, loop) == 1;
   if (!is_in_pairs && !r->channel && is_long)
@@ -261,7 +298,7 @@ static Expr **in_rounds(Compiler *c, Widener *w, const Widened *r, bool is_in_pa
   Expr *rest =
       ir_fold(c, loop->fold, done, loop->args[1], totals, &loop->args[first_step_of(loop)]);
   for (int k = 0; k < loop->fold->count; k++) totals[k] = ir_pick(c, rest, k);
-  return totals;
+  return repeat_around(c, w, r, totals, false);
 }
 
 // One instruction multiplies two pairs of 16 bits, and adds their products.
@@ -288,38 +325,53 @@ static const Expr *steps_of(Widened *r) {
 }
 
 static Expr **widen_fold(Compiler *c, Widener *w, Expr *loop) {
-  Widened r = {loop, NEW_ARRAY(c, Combination, loop->fold->count), NULL, 1};
+  Widened r = {loop, NEW_ARRAY(c, Combination, loop->fold->count), .channels = 1};
   const Expr *stepping = steps_of(&r);
   for (int k = 0; k < loop->fold->count; k++) {
     if (!match_vector_step(c, stepping, k, &r.steps[k]) || r.steps[k].op != r.steps[0].op)
       return NULL;
-    for (int i = 0; i < loop->fold->count; i++) {
-      if (ir_depends_on(r.steps[k].term, loop->fold->accumulators[i])) return NULL;
-    }
+    if (uses_accumulators(r.steps[k].term, loop->fold)) return NULL;
   }
-  if (w->new_lanes.count + w->stmt->lanes.count >= MAX_LANE_VARIABLES) return NULL;
+  if (w->inner_lanes.count + w->outer_lanes.count + w->stmt->lanes.count >= MAX_LANE_VARIABLES)
+    return NULL;
   bool is_along = runs_along_memory(c, w, loop);
   double most = most_steps(loop);
   if (is_along && most > STEPS_AT_ONCE) return in_rounds(c, w, &r, false);
   // Lanes of floats are combined only once an accumulator has taken out their NaNs.
   bool is_whole = is_const(loop->args[0]) && is_const(loop->args[1]) && most > 1 &&
                   is_power_of_two((int64_t)most) && !is_float(r.steps[0].term->type);
-  if (r.channel) return NULL;
-  if (is_along && is_whole) return all_at_once(c, w, loop, r.steps, (int)most);
-  return adds_products(w, &r) ? in_rounds(c, w, &r, true) : NULL;
+  return is_along && is_whole && !r.channel ? all_at_once(c, w, loop, r.steps, (int)most) : NULL;
+}
+
+// The pairs go through all the loops of a nest, and then the steps that are left over do.
+static Expr **pair_products(Compiler *c, Widener *w, Expr *outermost) {
+  Widened r = {outermost, NEW_ARRAY(c, Combination, outermost->fold->count), .channels = 1};
+  Exprs outer_first = {0};
+  for (; fold_inside(r.loop); r.loop = fold_inside(r.loop)) PUSH(c, outer_first, r.loop);
+  for (int i = outer_first.count - 1; i >= 0; i--) PUSH(c, r.around, outer_first.items[i]);
+  for (int k = 0; k < r.loop->fold->count; k++) {
+    if (!match_vector_step(c, r.loop, k, &r.steps[k])) return NULL;
+    for (int i = 0; i < r.around.count; i++) {
+      if (uses_accumulators(r.steps[k].term, r.around.items[i]->fold)) return NULL;
+    }
+  }
+  if (!adds_products(w, &r) || runs_along_memory(c, w, r.loop)) return NULL;
+  return in_rounds(c, w, &r, true);
 }
 
 static Expr *replace_pick(Rewriter *rewriter, Expr *e) {
   Widener *w = rewriter->context;
   if (!e->has_fold) return e;
   if (e->op != OP_PICK) return NULL;
-  Expr *loop = rewrite(rewriter, e->args[0]);
-  if (!map_get(&w->results, loop)) {
-    Expr **results = widen_fold(rewriter->c, w, loop);
-    map_put(rewriter->c, &w->results, loop, results ? (void *)results : loop);
+  Expr **results = map_get(&w->results, e->args[0]);
+  if (!results) {
+    Expr *loop = e->args[0];
+    results = pair_products(rewriter->c, w, loop);
+    if (!results) results = widen_fold(rewriter->c, w, rewrite(rewriter, loop));
+    if (!results) results = (void *)loop;
+    map_put(rewriter->c, &w->results, loop, results);
   }
-  Expr **results = map_get(&w->results, loop);
-  return (void *)results == loop ? NULL : results[e->bits];
+  return (void *)results == e->args[0] ? NULL : results[e->bits];
 }
 
 static void widen_in_store(Compiler *c, Stmt *stmt) {
@@ -328,9 +380,10 @@ static void widen_in_store(Compiler *c, Stmt *stmt) {
   Widener w = {.stmt = stmt};
   Rewriter rewriter = {c, replace_pick, &w, {0}};
   rewrite_stores(&rewriter, stmt);
-  if (w.new_lanes.count) stmt->placement->reported |= 1U << TECHNIQUE_VECTOR_REDUCTIONS;
-  for (int i = 0; i < stmt->lanes.count; i++) PUSH(c, w.new_lanes, stmt->lanes.items[i]);
-  stmt->lanes = w.new_lanes;
+  if (w.inner_lanes.count) stmt->placement->reported |= 1U << TECHNIQUE_VECTOR_REDUCTIONS;
+  for (int i = 0; i < stmt->lanes.count; i++) PUSH(c, w.inner_lanes, stmt->lanes.items[i]);
+  for (int i = 0; i < w.outer_lanes.count; i++) PUSH(c, w.inner_lanes, w.outer_lanes.items[i]);
+  stmt->lanes = w.inner_lanes;
 }
 
 void widen_reductions(Lowering *l) {

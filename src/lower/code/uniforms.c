@@ -15,14 +15,17 @@ static Expr *name_uniform(Rewriter *rewriter, Expr *e) {
   return let->variable;
 }
 
-void hoist_uniforms(Lowering *l) {
+void rewrite_codes(Lowering *l, Rewriter *rewriter) {
   if (l->plan->is_reference) return;
-  Rewriter rewriter = {l->c, name_uniform, &l->body, {0}};
   for (int i = 0; i < l->program->stages.count; i++) {
     const Stage *stage = l->program->stages.items[i];
     for (int k = 0; k < stage->definitions.count && !is_inlined(l->plan, stage); k++) {
       Inlined *code = code_of(l->codes, stage->definitions.items[k]);
-      code->values = rewrite_all(&rewriter, code->values, stage->table.component_count);
+      code->values = rewrite_all(rewriter, code->values, stage->table.component_count);
     }
   }
+}
+
+void hoist_uniforms(Lowering *l) {
+  rewrite_codes(l, &(Rewriter){l->c, name_uniform, &l->body, {0}});
 }

@@ -2,6 +2,8 @@
 //
 // Each block has fast forms, for when it is whole and clear of the borders, and one compact form
 // that visits its points in plain loops.
+#include <math.h>
+
 #include "ir/affine.h"
 #include "ir/rewrite.h"
 #include "lower/nest/nest.h"
@@ -54,7 +56,16 @@ static Expr *name_coordinate(Block *b, Expr *coordinate, Range range, Stmts *out
   if (range_within(coordinate->range, range.lo, range.hi) || offset->range.hi > 0x1p20 ||
       offset->range.lo < 0)
     return ir_narrow(c, coordinate);
-  if (!is_const(base)) base = add_let(c, out, "at", ir_narrow(c, base), range);
+  // The name hides all else of it but how often it can be halved.
+  Affine sum = affine_of(base, AFFINE_EXACT);
+  int64_t bits = sum.constant | MAX_CHANNELS;
+  for (int i = 0; i < sum.count; i++) bits |= sum.terms[i].factor;
+  int64_t unit = b->copies.count ? bits & -bits : 1;
+  if (!is_const(base)) {
+    range = range_between(floor(range.lo / (double)unit), floor(range.hi / (double)unit));
+    base = add_let(c, out, "at", ir_narrow(c, ir_with_int(c, OP_DIV, base, unit)), range);
+    base = ir_with_int(c, OP_MUL, base, unit);
+  }
   return ir_add(c, ir_narrow(c, base), ir_narrow(c, offset));
 }
 

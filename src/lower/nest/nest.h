@@ -94,6 +94,10 @@ void trace_block(Block *b);
 // rows.c: the block with the loop around it. False if they do not have the form of a row.
 bool lower_row(Nest *n, Stmts *out);
 
+static inline int alignment_of(const Nest *n, const Expr *variable, int width) {
+  return alignment_needed(n->l->c, n->stage, &n->code, variable, width);
+}
+
 static inline bool has_loop(LoopSet set, int loop) {
   return set >> loop & 1;
 }

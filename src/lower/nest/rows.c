@@ -10,23 +10,6 @@ typedef struct {
   int width, alignment;
 } Row;
 
-// The step that `variable` must be a multiple of, for its divisions to be the same in every vector.
-static int alignment_needed(const Nest *n, Expr *variable, int width) {
-  Exprs nodes = nodes_of(n->l->c, n->code.values, n->stage->table.component_count);
-  int alignment = 1;
-  for (int i = 0; i < nodes.count; i++) {
-    const Expr *e = nodes.items[i];
-    if ((e->op != OP_DIV && e->op != OP_MOD) || e->type != TYPE_I32 || e->has_read) continue;
-    if (!is_const(e->args[1]) || !ir_depends_on(e, variable)) continue;
-    int64_t divisor = e->args[1]->bits;
-    if (divisor < 2 || width % divisor != 0) continue;
-    int both = alignment;
-    while (both % divisor != 0) both += alignment;
-    alignment = both;
-  }
-  return alignment;
-}
-
 static bool match_row(Nest *n, Row *row) {
   const Loop *loops = n->plan->loops;
   int outer = n->order[n->block_start - 1];
@@ -50,7 +33,7 @@ static bool match_row(Nest *n, Row *row) {
   bind_loop(n, row->loop, ir_i64(n->l->c, 0));
   row->first = ir_add(n->l->c, loop_begin(n, row->coordinate), loop_value(n, row->coordinate));
   bind_loop(n, row->loop, NULL);
-  row->alignment = alignment_needed(n, loop_variable(n, row->coordinate), row->width);
+  row->alignment = alignment_of(n, loop_variable(n, row->coordinate), row->width);
   return true;
 }
 

@@ -21,6 +21,17 @@ static bool has_factored_part(const Nest *n, int index) {
   return loop->factor && (has_factored_part(n, loop->outer) || has_factored_part(n, loop->inner));
 }
 
+// Such as rows that share their chroma, two at a time. A last block that moved inwards would hide
+// that from the code of them all.
+static bool is_unrolled_in_phase(const Nest *n, const Loop *loop) {
+  if (!has_loop(n->unrolled, loop->inner)) return false;
+  const Loop *whole = loop;
+  while (whole->parent != NO_LOOP) whole = loop_of(n, whole->parent);
+  int d = whole->dimension;
+  return d != NO_LOOP && is_const(n->box->lo[d]) &&
+         alignment_of(n, n->stage->variables[d], loop->factor) > 1;
+}
+
 static Tail choose_tail(const Nest *n, const Loop *loop) {
   const Loop *outer = loop_of(n, loop->outer);
   bool has_plain_outer =
@@ -28,7 +39,7 @@ static Tail choose_tail(const Nest *n, const Loop *loop) {
       (outer->dimension != NO_LOOP && (loop->range || loop->dimension != NO_LOOP));
   if (!has_plain_outer || has_factored_part(n, loop->inner) || (n->leaves[loop->outer] & n->block))
     return TAIL_TEST;
-  bool may_redo = n->definition == n->stage->definitions.items[0];
+  bool may_redo = n->definition->index == 0 && !is_unrolled_in_phase(n, loop);
   if (may_redo && !(n->leaves[loop->inner] & ~n->block)) return TAIL_SHIFT;
   return is_outside(n, n->leaves[loop->outer], n->leaves[loop->inner]) ? TAIL_SHORTEN : TAIL_TEST;
 }

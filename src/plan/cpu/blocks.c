@@ -151,10 +151,25 @@ static bool may_unroll(const Contest *contest, int d, int copies) {
          (is_power_of_two(copies) || (is_alone && copies % 3 == 0));
 }
 
+// Where rows take turns, as a mosaic's do, or share what they read, a block of one of each needs
+// no tests and does nothing twice. It must be known to start with the first of them.
+static int phases_of_rows(const Contest *contest) {
+  Planner *p = contest->p;
+  const Stage *stage = contest->stage;
+  int y = contest->choice->y;
+  if (y == NO_AXIS || !stage->port || stage->port->first[y] || has_updates(stage)) return 1;
+  int phases = alignment_needed(p->c, stage, code_of(p->result->codes, contest->definition),
+                                stage->variables[y], MAX_CHANNELS);
+  return may_unroll(contest, y, phases) ? phases : 1;
+}
+
 static void try_copies(Contest *contest, const Sketch *sketch, ChannelMode mode, Expr *vector,
                        double most) {
   const Stage *stage = contest->stage;
-  try_widths(contest, sketch, mode, (BlockShape){vector, 1, NO_AXIS, 1, 0}, most);
+  int phases = phases_of_rows(contest);
+  try_widths(contest, sketch, mode,
+             (BlockShape){vector, 1, phases > 1 ? contest->choice->y : NO_AXIS, phases, 0}, most);
+  if (phases > 1) return;
   for (int d = 0; d < stage->dimensions; d++) {
     if (stage->variables[d] == vector || d == contest->choice->channel ||
         !is_pure_dimension(stage, contest->definition, d) || recurs_along(stage, d))

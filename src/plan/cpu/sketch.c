@@ -370,6 +370,25 @@ static void find_latency(Sketcher *s, Expr **values, bool is_recurrence) {
   }
 }
 
+// A scan shuffles each vector a few times, and combines it with the result.
+static void count_prefixes(Sketcher *s, Expr **values) {
+  enum { ROUNDS = 3 };
+  for (int k = 0; k < s->stage->table.component_count; k++) {
+    Group *group = group_for(s, (Group){note_of(s, values[k])->variation,
+                                        type_bytes(storage_type(s->stage, k)), .is_hot = !s->hot});
+    group->operations += ROUNDS;
+    group->resizes += ROUNDS;
+  }
+  s->sketch.loop_steps += forwarding_latency / work_weights[WORK_LOOP_STEPS].cycles;
+}
+
+static bool is_ordered_range(const LoopPlan *loops, const Expr *variable) {
+  for (int i = 0; i < loops->count; i++) {
+    if (loops->loops[i].range == variable) return loops->loops[i].is_ordered;
+  }
+  return false;
+}
+
 Sketch sketch_of(Planner *p, Stage *stage, const Definition *definition, Expr *vector) {
   Compiler *c = p->c;
   const Choice *choice = choice_of(p, stage);
@@ -405,6 +424,8 @@ Sketch sketch_of(Planner *p, Stage *stage, const Definition *definition, Expr *v
     store->is_hot = !s.hot;
     store->shares_pixel = false;
   }
+  if (vector && is_ordered_range(loops_of(p->plan, stage, definition->index), vector))
+    count_prefixes(&s, values);
   find_latency(&s, values, !is_along_x && s.sketch.rounds > 1);
   return s.sketch;
 }

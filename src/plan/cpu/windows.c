@@ -25,6 +25,9 @@ static ActionKind method_for(Planner *p, const Choice *choice, const Window *w, 
   for (int i = 0; i < r->ranges.count; i++)
     others *= r->ranges.items[i] == w->range ? 1 : planned_length(p, r->ranges.items[i]);
   if (!is_long(choice, w->dimension) && choice->size.is_fixed[w->dimension]) return ACTION_COUNT;
+  // Two sums that were written apart change places only for the sake of running.
+  if (r->ranges.count > r->loops.count && (length <= ALONG_STEPS || w->dimension != choice->x))
+    return ACTION_COUNT;
   if (r->ranges.count > 1)
     return share * length * others > length + others + SEPARATE_STEPS ? ACTION_SEPARATE
                                                                       : ACTION_COUNT;
@@ -106,7 +109,8 @@ static double *count_demand(Planner *p) {
 bool shorten_windows(Planner *p) {
   int count = p->program->all_stages.count;
   const double *demand = count_demand(p);
-  for (int i = 0; i < count; i++) {
+  // Readers go first, since one may take in what it reads.
+  for (int i = count - 1; i >= 0; i--) {
     Stage *stage = p->program->all_stages.items[i];
     if (stage->index < 0 || is_input(stage)) continue;
     Shortener s = {p, stage, demand[i] / choice_of(p, stage)->size.points};
