@@ -36,13 +36,28 @@ static Binding *results_of(const Selector *s, const Expr *loop) {
   return results && results->block->is_open ? results : NULL;
 }
 
+// The fold inside this one, if it has the same ends at every step.
+static const Expr *fixed_fold_inside(const Expr *loop) {
+  const Expr *inner = fold_inside(loop);
+  return inner && ir_is_uniform(inner->args[0]) && ir_is_uniform(inner->args[1]) ? inner : NULL;
+}
+
+// A nest is tested once, outside. Under a test, V8 would make the inner loop's constants afresh at
+// each step of the outer one.
+static Expr *nest_has_steps(Compiler *c, const Expr *loop) {
+  Expr *has_steps = ir_lt(c, loop->args[0], loop->args[1]);
+  const Expr *inner = fixed_fold_inside(loop);
+  return inner ? ir_and(c, has_steps, nest_has_steps(c, inner)) : has_steps;
+}
+
 static Exprs copies_of(Selector *s, Expr *loop) {
   Exprs copies = {0};
   PUSH(s->c, copies, loop);
   for (int i = 0; i < s->folds.count; i++) {
     Expr *other = s->folds.items[i];
     bool is_alike = other->fold == loop->fold && other->args[0] == loop->args[0] &&
-                    other->args[1] == loop->args[1];
+                    other->args[1] == loop->args[1] &&
+                    nest_has_steps(s->c, other) == nest_has_steps(s->c, loop);
     if (is_alike && other != loop && !results_of(s, other) && rank_of(s, other) == rank_of(s, loop))
       PUSH(s->c, copies, other);
   }
@@ -127,10 +142,15 @@ static void select_folds(Selector *s, Expr *loop) {
   Accumulators all = {0};
   for (int i = 0; i < copies.count; i++) add_copy(s, &all, copies.items[i], counter);
   assign_all(s, all, false);
-  Expr *has_steps = ir_lt(c, loop->args[0], loop->args[1]);
-  Value *test = is_int_const(has_steps, true) ? NULL : scalar(s, has_steps);
+  Expr *has_steps = nest_has_steps(c, loop);
+  bool is_sure = is_int_const(has_steps, true) || has_steps == s->known_to_hold;
+  Value *test = is_sure ? NULL : scalar(s, has_steps);
   if (test) open_block(code, true);
+  const Expr *known_outside = s->known_to_hold;
+  const Expr *inner = fixed_fold_inside(loop);
+  s->known_to_hold = inner ? nest_has_steps(c, inner) : NULL;
   run_loop(s, all, loop, counter);
+  s->known_to_hold = known_outside;
   if (test) end_if(code, test);
   for (int i = 0; i < all.count; i++) read_cells(s, &all.items[i].cells, all.items[i].result);
   code->current = user;

@@ -46,6 +46,7 @@ typedef struct Selector {
   Map held; // to Bindings: the results of branches, and what was computed ahead of them
   Choices choices;
   Exprs lanes, folds;
+  const Expr *known_to_hold; // that the fold inside the one in hand has steps
   const Stmt *stmt;
   WasmBlock *stmt_block;
   int stmt_version; // tells its reads of its own buffer from those of other statements

@@ -158,8 +158,35 @@ static bool should_interleave(Compiler *c, const Stmt *stmt) {
          is_long_chain(c, stmt->stores.items[0].value);
 }
 
+// If so, each element is loaded on the way to its own store, and no other store can change it.
+static bool reads_only_where_it_stores(Compiler *c, const Stmt *stmt) {
+  const Buffer *own = stmt->stores.items[0].buffer;
+  for (int i = 0; i < stmt->stores.count; i++) {
+    const Store *store = &stmt->stores.items[i];
+    if (store->buffer != own) return false;
+    Exprs nodes = nodes_of(c, &store->value, 1);
+    for (int d = 0; d < own->dimensions; d++) collect_nodes(c, &(Map){0}, &nodes, store->site[d]);
+    for (int k = 0; k < nodes.count; k++) {
+      const Expr *e = nodes.items[k];
+      if (e->op != OP_READ || buffer_read_by(e) != own) continue;
+      if (memcmp(e->args, store->site, sizeof(Expr *) * (size_t)e->count) != 0) return false;
+    }
+  }
+  return true;
+}
+
+// Has all that the statement reads of its own stage loaded before any of it is written.
+static void pin_own_loads(Selector *s, int first_value) {
+  const WasmBlock *block = s->code->current;
+  for (int i = first_value, end = block->values.count; i < end; i++) {
+    if (block->values.items[i]->operation.version == s->stmt_version)
+      add_instr(s->code, INSTR_PIN, block->values.items[i]);
+  }
+}
+
 void select_stores(Selector *s, const Stmt *stmt) {
   Operations stores = {0};
+  int first_value = s->code->current->values.count;
   begin_statement(s, stmt);
   bool is_vector = shape_of_stores(stmt);
   if (is_vector) vector_stores(s, stmt, &stores);
@@ -168,7 +195,9 @@ void select_stores(Selector *s, const Stmt *stmt) {
     PUSH(s->c, stores, store);
   }
   // With no store between them, V8 takes the chains in turns, and the processor overlaps them.
-  bool stores_last = stores.count > 1 && (stmt->reads_own || should_interleave(s->c, stmt));
+  bool stores_last = stores.count > 1 && should_interleave(s->c, stmt);
+  if (stores.count > 1 && stmt->reads_own && !reads_only_where_it_stores(s->c, stmt))
+    pin_own_loads(s, first_value);
   for (int i = 0; i < 2 * stores.count && stores_last; i++)
     add_instr(s->code, INSTR_PIN, stores.items[i / 2].args[i % 2]);
   Map seen = {0};

@@ -24,6 +24,7 @@ typedef struct {
   Map results;                    // from a fold to what replaces each of its picks
   Map loops;                      // from a Fold to the new ones that all its copies share
   Expr *pair, *pairs, *quads;     // the lanes of a vector of steps
+  int steps;                      // that they make
 } Widener;
 
 // A loop, and what its steps combine.
@@ -193,7 +194,7 @@ static Expr *round_of_terms(Compiler *c, const Widener *w, const Widened *r, int
   Range bound = r->loop->fold->accumulators[k]->range;
   Expr *all = NULL;
   for (int i = 0; i < vectors; i++) {
-    Expr *element = ir_plus(c, place, (int64_t)i * STEPS_AT_ONCE);
+    Expr *element = ir_plus(c, place, (int64_t)i * w->steps);
     Rewriter step = {.c = c};
     rewriter_bind(&step, r->loop->fold->counter,
                   ir_add(c, at, ir_with_int(c, OP_DIV, element, r->channels)));
@@ -231,7 +232,7 @@ static Expr **repeat_around(Compiler *c, Widener *w, const Widened *r, Expr **re
 static void take_rounds(Compiler *c, Widener *w, const Widened *r, int vectors, Expr **done,
                         Expr **totals) {
   const Fold *fold = r->loop->fold;
-  int length = vectors ? vectors * STEPS_AT_ONCE / r->channels : 2;
+  int length = vectors ? vectors * w->steps / r->channels : 2;
   Expr *left = ir_with_int(c, OP_MAX, ir_sub(c, r->loop->args[1], *done), 0);
   Expr *rounds = ir_with_int(c, OP_DIV, left, length);
   Fold *main = shared_fold(c, w, r->loop, length, rounds->range.hi);
@@ -283,9 +284,12 @@ static Expr **in_rounds(Compiler *c, Widener *w, const Widened *r, bool is_in_pa
   if (!w->pair) w->pair = new_lane(c, &w->inner_lanes, 2);
   if (!w->pairs && !is_in_pairs) {
     // A few channels that are summed apart stay side by side, as they lie in memory.
-    Exprs *lanes = lies_between_steps(c, w, loop) ? &w->outer_lanes : &w->inner_lanes;
+    // Half as many of their steps are then all that the registers hold.
+    bool are_outer = lies_between_steps(c, w, loop);
+    Exprs *lanes = are_outer ? &w->outer_lanes : &w->inner_lanes;
+    w->steps = are_outer ? STEPS_AT_ONCE / 2 : STEPS_AT_ONCE;
     w->pairs = new_lane(c, lanes, 2);
-    w->quads = new_lane(c, lanes, STEPS_AT_ONCE / 4);
+    w->quads = new_lane(c, lanes, w->steps / 4);
   }
   Expr **totals = NEW_ARRAY(c, Expr *, loop->fold->count);
   for (int k = 0; k < loop->fold->count; k++)

@@ -79,7 +79,8 @@ static double count_group(Counter *n, const Group *group) {
     double pixels = points_in(n, group->variation) * typical_extent(n->choice, n->choice->channel);
     counts[WORK_SHUFFLES] += copies * vectors_for(pixels, group->bytes) * group->broadcasts;
   }
-  double held = group->held * (group->runs_across ? MAX_CHANNELS : 1);
+  double held =
+      group->held * (group->runs_across && n->mode != CHANNELS_IN_LANES ? MAX_CHANNELS : 1);
   if (!group->is_hot) return held * copies * vectors_for(lanes, group->bytes);
   if (n->block.copies > 1) held += group->kept[n->block.unrolled];
   if (n->mode == CHANNELS_UNROLLED && n->choice->channel != NO_AXIS)

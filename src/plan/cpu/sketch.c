@@ -379,6 +379,7 @@ static void count_prefixes(Sketcher *s, Expr **values) {
     group->operations += ROUNDS;
     group->resizes += ROUNDS;
   }
+  // Each block waits for the last point of the one before.
   s->sketch.loop_steps += forwarding_latency / work_weights[WORK_LOOP_STEPS].cycles;
 }
 
