@@ -2,9 +2,9 @@
 
 import { image } from 'ambrotype/image';
 import { seededRandom } from '../wrapper/helpers.js';
-import { difference, noise, paint, photo, reader } from './helpers.js';
+import { difference, expectLevels, noise, paint, photo, reader, toSrgb } from './helpers.js';
 
-const { max, min, round } = Math;
+const { exp, max, min, round } = Math;
 const [WIDTH, HEIGHT] = [75, 46];
 
 const sized =
@@ -18,6 +18,8 @@ const filter = (width, height, weight, options) => (chain) =>
 const FORMS = {
   shrink_light_bytes: [0.97, 0.8, 0.5, 0.27].map((share) => sized(share)),
   shrink_bytes: [0.9, 0.5, 0.27].map((share) => sized(share, { linear: false })),
+  shrink_light_far_bytes: [0.24, 0.1, 0.03].map((share) => sized(share)),
+  shrink_far_bytes: [0.24, 0.1, 0.03].map((share) => sized(share, { linear: false })),
   enlarge_bytes: [sized(1.1), sized(2.6)],
   gaussian_bytes: [0, 0.6, 1, 2.99].flatMap((sigma) => [true, false].map((linear) => (c) => c.blur(sigma, { linear }))),
   medium_gaussian_bytes: [3, 4.49].flatMap((sigma) => [true, false].map((linear) => (c) => c.blur(sigma, { linear }))),
@@ -77,17 +79,26 @@ describe.each(Object.entries(FORMS))('%s', (def, edits) => {
   });
 });
 
-const AVERAGES = ['shrink_light_bytes', 'shrink_bytes', 'enlarge_bytes', 'gaussian_bytes', 'medium_gaussian_bytes'];
+const AVERAGES = Object.keys(FORMS).filter((def) => /shrink|enlarge|gaussian|sharpen/.test(def));
 
-test.each([...AVERAGES, 'sharpen_bytes'])('%s keeps every flat colour', async (def) => {
+test.each(AVERAGES)('%s keeps every flat colour', async (def) => {
   for (const edit of FORMS[def]) {
     for (let level = 0; level < 256; level += 3) {
       const colour = (_x, _y, c) => min(level + c, 255);
-      const source = paint(15, 11, 3, colour);
+      const source = paint(21, 17, 3, colour);
       const got = await edit(image(source), source).toPixels();
       expect(difference(got, paint(got.width, got.height, 3, colour)).worst).toBe(0);
     }
   }
+});
+
+test.each([1, 2.99, 3, 4.49])('a blur of %d is within a level of the whole bell, at lines and edges', async (sigma) => {
+  const isWhite = (x) => x === 15 || x === 40 || x > 60;
+  const offsets = Array.from({ length: 61 }, (_, index) => index - 30);
+  const total = (taken) => taken.reduce((sum, offset) => sum + exp(-(offset ** 2) / (2 * sigma ** 2)), 0);
+  const exact = (x) => 255 * toSrgb(total(offsets.filter((offset) => isWhite(x + offset))) / total(offsets));
+  const source = paint(WIDTH, 1, 1, (x) => (isWhite(x) ? 255 : 0));
+  await expectLevels(source, (chain) => chain.blur(sigma), exact, { worst: 1 });
 });
 
 test('a kernel whose weights would lose too much is taken in floats', async () => {

@@ -38,7 +38,9 @@ export function pad(original: Picture, rectangle: Rectangle, background: Rgba): 
   const surround = (f: Code, rgb: readonly number[]): Code =>
     draft.call('geometry.surrounded', f, frame.w, frame.h, flat(picture, rgb));
   const { rgb, alpha } = background;
-  const coloured = picture.withColour(surround(picture.colour(), rgb));
+  const ofBytes = (bytes: Code): Code =>
+    draft.call('geometry.surrounded', bytes, frame.w, frame.h, draft.call('pixels.to_bytes', flat(picture, rgb)));
+  const coloured = picture.withColour(surround(picture.colour(), rgb)).withShortcut(picture, ofBytes);
   return crop(
     coloured.withAlpha(picture.hasAlpha ? surround(picture.alpha(), [alpha, alpha, alpha]) : undefined),
     rectangle,

@@ -50,7 +50,8 @@ function filtered(picture: Picture, to: Frame, space: Space, method: Method, ofB
   const { frame, draft } = picture;
   const call = (stage: Code, [def, ...settings]: Method): Code =>
     draft.call(`resize.${def}`, stage, ...sizesOf(picture, to), ...settings);
-  const suits = (side: number, wanted: number): boolean => side <= LONGEST_FIXED && side < FAR * wanted;
+  const isFar = FAR * to.width <= frame.width && FAR * to.height <= frame.height;
+  const suits = (side: number, wanted: number): boolean => side <= LONGEST_FIXED && (isFar || side < FAR * wanted);
   return picture
     .mix(space, ({ stage }) => call(stage, method), to, ofBytes && ((bytes) => call(bytes, ofBytes)))
     .keepingShortcutIf(suits(frame.width, to.width) && suits(frame.height, to.height));
@@ -70,11 +71,13 @@ function shrunk(original: Picture, size: Size, kernel: Kernel, space: Space, ins
   const scaled = insets.map((inset, side) => inset * scales[side % 2]);
   const [block, edges] = [isFar ? 2 : 1, tuple(draft.params(INSET, scaled))];
   const { def, reach, sharpness } = kernel;
+  const distance = isFar ? '_far' : '';
   if (space === 'linear' && sharpness) {
     const method: Method = ['shrink_light_inset', hasAlpha ? colours : 0, sharpness, block, edges];
-    return filtered(picture, to, space, method, ['shrink_light_bytes', sharpness, edges]);
+    return filtered(picture, to, space, method, [`shrink_light${distance}_bytes`, sharpness, edges]);
   }
-  const ofBytes: Method | undefined = space === 'srgb' ? ['shrink_bytes', draft.use(def), reach, edges] : undefined;
+  const ofBytes: Method | undefined =
+    space === 'srgb' ? [`shrink${distance}_bytes`, draft.use(def), reach, edges] : undefined;
   return filtered(picture, to, space, ['shrink_inset', draft.use(def), reach, block, edges], ofBytes);
 }
 
