@@ -102,7 +102,7 @@ async function draftPixels(
   draft: Draft,
   buffer: BufferArgument,
   steps: readonly Step[],
-  space = spaceNamed(colorSpaceOf(buffer)),
+  file: Pick<OpenImage, 'colourSpace' | 'isOpaque'> = {},
 ): Promise<Drafted> {
   const described = await describe(buffer);
   const { type, shape } = described;
@@ -110,11 +110,11 @@ async function draftPixels(
   const frame = { width, height, w: draft.name('w'), h: draft.name('h') };
   const input = draft.input('source', buffer, type, [frame.w, frame.h, String(channels)].slice(0, shape.length));
   const stage = shape.length === CHANNEL ? draft.call('pixels.from_plane', input) : input;
-  let opacity: boolean | undefined;
+  let opacity = file.isOpaque ? true : undefined;
   const stored = Picture.stored(draft, { stage, type }, channels, frame);
   const picture = toSrgb(
     stored.withOpacityTest(() => (opacity ??= isOpaque(described))),
-    space,
+    file.colourSpace ?? spaceNamed(colorSpaceOf(buffer)),
     type,
   );
   return { picture: await applySteps(picture, steps), sourceType: type };
@@ -122,7 +122,7 @@ async function draftPixels(
 
 async function draftDecoded(draft: Draft, { file, pixels, steps }: Decoded): Promise<Drafted> {
   draft.signal?.throwIfAborted();
-  const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], file.colourSpace);
+  const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], file);
   return { ...drafted, ...originOf(file) };
 }
 
@@ -152,7 +152,7 @@ export async function pixelsOf(file: OpenImage): Promise<PixelBuffer> {
   const pixels = await file.decode();
   const { orientation = 1, colourSpace } = file;
   if (orientation === 1 && (!colourSpace || isSrgb(colourSpace))) return pixels;
-  const { picture, sourceType } = await draftPixels(new Draft({}), pixels, [orient(orientation)], colourSpace);
+  const { picture, sourceType } = await draftPixels(new Draft({}), pixels, [orient(orientation)], file);
   return toPixels(picture, sourceType, {});
 }
 

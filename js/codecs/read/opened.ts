@@ -44,6 +44,8 @@ export interface OpenImage extends Origin {
   readonly height: number;
   /** Whether it can be drawn at any size. */
   readonly isVector?: boolean;
+  /** Whether its header rules out alpha, which a browser gives all the same. */
+  readonly isOpaque?: boolean;
   /** How many channels of bytes `decode` will most likely give, if it has work left to do. */
   readonly likelyChannels?: number;
   /** That of the decoded pixels, if they are yet to be converted to sRGB. */

@@ -36,7 +36,7 @@ export async function openBytes(
   signal?: AbortSignal,
 ): Promise<OpenImage> {
   let file = await fileOf(String(path ?? 'the image'), bytes, options.frame);
-  const { format, refusedKind, lacksEnd, pngText, resolution, packing } = file.header;
+  const { format, refusedKind, lacksEnd, pngText, resolution, packing, isOpaque } = file.header;
   if (refusedKind) throw unreadableKind(file.name, refusedKind);
   if (format === 'SVG') file = { ...file, bytes: await selfContainedSvg(file, path, options.limitPixels) };
   signal?.throwIfAborted();
@@ -45,5 +45,5 @@ export async function openBytes(
   const image = await (lacksEnd ? openUnendedJpeg(file, openFile) : openFile(file));
   // A TIFF's tags lie among its pixels, in the very form that EXIF has.
   const exif = format === 'TIFF' ? file.bytes : file.header.exif;
-  return { ...image, exif, pngText, packing, resolution: await uprightResolution(resolution, exif) };
+  return { ...image, exif, pngText, packing, isOpaque, resolution: await uprightResolution(resolution, exif) };
 }
