@@ -43,7 +43,7 @@ if(EMSCRIPTEN)
     target_link_options(
       ${name} PRIVATE -O1 --profiling-funcs --no-entry -sSTANDALONE_WASM -sWASM_BIGINT
       -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=1GB -sINITIAL_MEMORY=8MB
-      -sMALLOC=emmalloc -sTOTAL_STACK=4MB -Wl,--stack-first
+      -sMALLOC=none -sTOTAL_STACK=4MB -Wl,--stack-first
       --js-library=${CMAKE_SOURCE_DIR}/scripts/host-functions.js
       -sEXPORTED_FUNCTIONS=${entry_points},_ambro_free_result,_malloc,_free)
   endfunction()

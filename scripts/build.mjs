@@ -19,7 +19,12 @@ const RUNTIME_PASSES = ['-O2'];
 // A compiler's first kilobyte is the far end of its stack, so no address there is in use, and offsets can be folded.
 const COMPILER_PASSES = ['--low-memory-unused', '--zero-filled-memory', '-Oz', '-Oz'];
 // A function that is inlined into a recursive one makes each of its frames larger, and the engine's stack is small.
-const COMMON_OPTIONS = ['--one-caller-inline-max-function-size=40', '--strip-debug', '--strip-producers'];
+const COMMON_OPTIONS = [
+  '--one-caller-inline-max-function-size=40',
+  '--strip-debug',
+  '--strip-producers',
+  '--strip-target-features',
+];
 // Named one by one, so that Binaryen brings in nothing that Node 20 or Safari lacks.
 const FEATURES = [
   'bulk-memory',

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "support/numbers.h"
+#include "support/host.h"
 #include "support/work.h"
 
 Text report_error(Compiler *c, const Diagnostic *error) {

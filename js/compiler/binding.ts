@@ -2,8 +2,9 @@
 
 import type { ElementType } from '../buffers/element-types.js';
 import { AmbrotypeError, type Diagnostic, causedBy, outOfMemory } from '../errors.js';
-import { lazily, loadModule, now } from '../host.js';
+import { lazily, loadModule } from '../host.js';
 import { EXPLAIN, NO_POINTS, PASSES, PAUSES, REGION, SHARED_MEMORY, TRACE } from './abi.js';
+import { importsFor } from './imports.js';
 import { loadStandardModules, standardModules } from './standard-modules.js';
 
 export interface BufferDeclaration {
@@ -130,28 +131,10 @@ const MOST_IDLE_BYTES = 64 << 20;
 const decoder = new TextDecoder();
 
 function instantiate(module: WebAssembly.Module): Exports {
-  let tempRet0 = 0;
-  const env = {
-    emscripten_notify_memory_growth: () => undefined,
-    getTempRet0: () => tempRet0,
-    setTempRet0: (value: number) => (tempRet0 = value),
-    read_number(address: number): number {
-      const bytes = new Uint8Array(exports.memory.buffer, address);
-      return Number(decoder.decode(bytes.subarray(0, bytes.indexOf(0))));
-    },
-  };
-  // The compiler does no I/O: libc reaches for these only to report a failed assertion.
-  const giveUp = (): never => {
-    throw new Error('an assertion failed');
-  };
-  const tellTime = (_clock: number, _precision: bigint, address: number): number => {
-    new DataView(exports.memory.buffer).setBigUint64(address, BigInt(Math.round(now() * 1e6)), true);
-    return 0;
-  };
-  const wasi = { proc_exit: giveUp, fd_write: giveUp, fd_seek: giveUp, fd_close: giveUp, clock_time_get: tellTime };
+  const imports = importsFor(() => exports.memory);
   let exports: Exports;
   try {
-    exports = new WebAssembly.Instance(module, { env, wasi_snapshot_preview1: wasi }).exports as unknown as Exports;
+    exports = new WebAssembly.Instance(module, imports).exports as unknown as Exports;
   } catch (error) {
     throw causedBy('memory', 'the host will not make a memory for the compiler', error);
   }

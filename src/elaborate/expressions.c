@@ -1,7 +1,7 @@
 // Evaluates the tree's expressions to values.
 #include "elaborate/elaborate.h"
 #include "ir/rewrite.h"
-#include "support/numbers.h"
+#include "support/host.h"
 
 int64_t constant_integer(Elaborator *e, Value value, const char *role) {
   if (!is_constant_value(value) || !is_integer(value.expr->type))

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "elaborate/elaborate.h"
-#include "support/numbers.h"
+#include "support/host.h"
 
 enum { STEPS_PER_ITERATION = 10 };
 

@@ -1,10 +1,6 @@
 #include "support/passes.h"
 
-#include <time.h>
-
-static double milliseconds_now(void) {
-  return (double)clock() * 1e3 / CLOCKS_PER_SEC;
-}
+#include "support/host.h"
 
 void start_passes(PassLog *log) {
   if (log) log->start = milliseconds_now();

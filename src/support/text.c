@@ -1,7 +1,5 @@
 #include "support/text.h"
 
-#include <stdio.h>
-
 void append_bytes(Compiler *c, Text *text, const void *bytes, int count) {
   if (count == 0) return;
   while (text->count + count >= text->capacity)
@@ -12,18 +10,6 @@ void append_bytes(Compiler *c, Text *text, const void *bytes, int count) {
 
 const char *copy_text(Compiler *c, const char *start, int length) {
   return memcpy(allocate(c, (size_t)length + 1), start, (size_t)length);
-}
-
-const char *format_list(Compiler *c, const char *pattern, va_list arguments) {
-  char brief[128];
-  va_list first_try;
-  va_copy(first_try, arguments);
-  int length = vsnprintf(brief, sizeof brief, pattern, first_try);
-  va_end(first_try);
-  if (length < COUNT(brief)) return copy_text(c, brief, length);
-  char *whole = allocate(c, (size_t)length + 1);
-  (void)vsnprintf(whole, (size_t)length + 1, pattern, arguments);
-  return whole;
 }
 
 const char *format(Compiler *c, const char *pattern, ...) {

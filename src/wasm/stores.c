@@ -1,8 +1,7 @@
 // Stores. All that a statement writes is sorted by address, so that neighbours go out as one
 // vector.
-#include <stdlib.h>
-
 #include "analysis/cost.h"
+#include "support/sort.h"
 #include "wasm/select.h"
 
 typedef struct {
@@ -130,7 +129,7 @@ static void vector_stores(Selector *s, const Stmt *stmt, Operations *stores) {
       elements[count++] = (Element){addresses[lane], byte_of(v, place, 0), type_bytes(element)};
     }
   }
-  qsort(elements, (size_t)count, sizeof(Element), compare_addresses);
+  sort_items(s->c, elements, count, sizeof(Element), compare_addresses);
   for (int first = 0, end = 1; first < count; first = end++) {
     while (end < count && elements[end].bytes == elements[first].bytes &&
            compare_addresses(&elements[end], &elements[end - 1]) == elements[first].bytes &&

@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "support/numbers.h"
+#include "support/host.h"
 #include "wgsl/shader.h"
 
 typedef struct {

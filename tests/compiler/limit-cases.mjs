@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 
-const headers = ['support/limits.h', 'ambrotype.h'].map((name) => new URL(`../../src/${name}`, import.meta.url));
+const headers = ['support/limits.h', 'abi.h'].map((name) => new URL(`../../src/${name}`, import.meta.url));
 const definitions = headers.flatMap((url) => [...readFileSync(url, 'utf8').matchAll(/MAX_(\w+) = (.+?),/g)]);
 
 /** The compiler's limits, by their names without `MAX_`. */

@@ -1,6 +1,7 @@
 // The arena, arrays, maps and text.
 #include "check.h"
 #include "support/map.h"
+#include "support/sort.h"
 
 static void memory_is_zeroed_aligned_and_apart(Compiler *c, int seed) {
   enum { BLOCKS = 200 };
@@ -72,6 +73,38 @@ static void text_has_any_length(Compiler *c, int seed) {
   CHECK_TEXT(copy_text(c, text_of(&text), 3), "123");
 }
 
+#define CHECK_AS_PRINTF(...)                                                                       \
+  do {                                                                                             \
+    char wanted[512];                                                                              \
+    (void)snprintf(wanted, sizeof wanted, __VA_ARGS__);                                            \
+    CHECK_TEXT(format(c, __VA_ARGS__), wanted);                                                    \
+  } while (0)
+
+static void patterns_are_read_as_by_printf(Compiler *c, int seed) {
+  (void)seed;
+  CHECK_AS_PRINTF("%d %d %d %u %x %04x 100%%", 0, -7, INT32_MIN, UINT32_MAX, UINT32_MAX, 10U);
+  CHECK_AS_PRINTF("%lld %lld %llu", (long long)INT64_MIN, (long long)INT64_MAX, ~0ULL);
+  CHECK_AS_PRINTF("[%s|%*s|%.*s|%.*s|%c]", "", 3, "a", 2, "abc", 9, "abc", 'x');
+  CHECK_AS_PRINTF("%g %.*g %.0f %.3f", 1e-7, 9, 0.1F, -1.7e308, 2.0);
+}
+
+static int compare_tens(const void *left, const void *right) {
+  return *(const int *)left / 10 - *(const int *)right / 10;
+}
+
+static void sorting_keeps_the_order_of_equals(Compiler *c, int seed) {
+  enum { KEYS = 7 };
+  (void)seed;
+  for (int count = 0; count <= 10 * KEYS; count++) {
+    int items[10 * KEYS], total = 0;
+    for (int i = 0; i < count; i++) total += items[i] = i * 3 % KEYS * 10 + i / KEYS;
+    sort_items(c, items, count, sizeof(int), compare_tens);
+    for (int i = 0; i < count; i++) total -= items[i];
+    for (int i = 1; i < count; i++) CHECK(items[i - 1] < items[i], "item %d of %d", i, count);
+    CHECK(total == 0, "%d items changed", count);
+  }
+}
+
 static void json_strings_are_escaped(Compiler *c, int seed) {
   (void)seed;
   Text json = {0};
@@ -100,6 +133,8 @@ int main(void) {
   run_rounds(arrays_keep_their_items, 1);
   run_rounds(maps_agree_with_a_plain_table, 3);
   run_rounds(text_has_any_length, 1);
+  run_rounds(patterns_are_read_as_by_printf, 1);
+  run_rounds(sorting_keeps_the_order_of_equals, 1);
   run_rounds(json_strings_are_escaped, 1);
   run_rounds(only_near_names_are_suggested, 1);
   return exit_status();
