@@ -13,6 +13,15 @@ const calling = (modules, call, { from = 1, to = 1, type = 'u8', before = '' } =
   let result = ${call}
   out(x, y, c) = result(x, y, c)`;
 
+const flooding = (tolerance) => ({
+  source: calling(['flood'], 'flood_select(src, w, h, 3, 0, 0, tolerance)', {
+    from: 3,
+    before: `param tolerance: u8 = ${tolerance}`,
+  }),
+  args: ({ rgb }) => ({ src: rgb }),
+  plain: ({ rgb }) => floodSelect(rgb, 0, 0, tolerance),
+});
+
 const WITH_PALETTE = { from: 3, to: 3, before: 'param count: i32 = 16 in 1..=256' };
 const PALETTE = 'kmeans_palette(src, w, h, count, 16)';
 
@@ -45,14 +54,8 @@ export const FILTERS = {
     plain: ({ marks }) => distanceTransform(marks),
     within: 0.004,
   },
-  flood: {
-    source: calling(['flood'], 'flood_select(src, w, h, 3, 0, 0, tolerance)', {
-      from: 3,
-      before: 'param tolerance: u8 = 150',
-    }),
-    args: ({ rgb }) => ({ src: rgb }),
-    plain: ({ rgb }) => floodSelect(rgb, 0, 0, 150),
-  },
+  flood: flooding(150),
+  flood_wide: flooding(190),
   guided: {
     source: calling(['guided', 'pixels'], 'scaled(guided(floats, floats, w, h, radius, 20 / 255), 255)', {
       before: 'param radius: i32 = 8 in 0..=64; let floats = scaled(src, 1 / 255)',
