@@ -135,12 +135,32 @@ function extremeAsIndex(kitchen, source) {
   return kitchen.define(read(table, [{ ...index, estimate: term }]));
 }
 
+/** Rows and columns that share samples of half size, or take turns as those of a mosaic do. */
+function phaseShape(kitchen, source) {
+  const { random, point } = kitchen;
+  const edge = anyBoundary(kitchen, source);
+  const [x, y] = [0, 1].map((axis) => plus(point[axis], random.pick([0, 0, 0, 1, -3])));
+  const period = random.pick([2, 2, 2, 3, 4]);
+  const shared = read(edge, [apply('div', x, 2), apply('div', y, period), ...point.slice(2)]);
+  const beside = kitchen.at(edge, 1, plus(point[1], 1));
+  const isFirst = test('==', apply('%', y, period), apply('%', x, random.pick([1, 2])));
+  const other = random.chance(0.5) ? shared : typedAs(beside.type, '?', isFirst, shared, beside);
+  return kitchen.define(apply('+', apply('*', other, 3), kitchen.here(source)));
+}
+
+/** A sum of what another shape gives would often be refused, since it could outgrow 32 bits. */
+function narrowed(kitchen, source) {
+  if (!['i32', 'u32'].includes(typeOf(source))) return source;
+  return kitchen.define(apply('&', kitchen.here(source), 255));
+}
+
 const SHAPES = [
   [10, windowShape],
   [4, scanShape],
   [2.5, searchShape],
   [3.5, resamplingShape],
   [2, productsShape],
+  [1, phaseShape],
   [0.5, extremeAsIndex],
 ];
 
@@ -148,7 +168,7 @@ export function generateShapes(random) {
   const kitchen = new Kitchen(random);
   const source = kitchen.input('src', random.pick(INPUT_TYPES), kitchen.extents, NEAR_ZERO);
   const steps = [random.weighted(SHAPES)];
-  if (random.chance(0.25)) steps.push(random.weighted(SHAPES));
+  if (random.chance(0.25)) steps.push(narrowed, random.weighted(SHAPES));
   if (random.chance(0.25)) steps.push(reader);
   let last = steps.reduce((latest, step) => step(kitchen, latest), source);
   if (random.chance(0.3)) last = kitchen.define(kitchen.here(last));

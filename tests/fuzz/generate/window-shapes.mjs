@@ -144,6 +144,33 @@ function underCondition(kitchen, window) {
   return kitchen.define(typedAs(value.type, '?', test('>', subject, -1), value, other));
 }
 
+/** A window over each axis in turn, which may be taken as one. */
+function inTwoStages(kitchen, { edge }) {
+  const { random, point } = kitchen;
+  const along = (source, axis, name) => {
+    const range = windowRange(kitchen, RANGE_NAMES[axis], 12);
+    const term = kitchen.at(source, axis, movedIndex(kitchen, axis, named(range.name)));
+    return kitchen.define(reduce(name, term, [range]));
+  };
+  const axes = random.shuffled([0, 1]);
+  const first = along(edge, axes[0], 'sum');
+  const second = along(first, axes[1], random.chance(0.85) ? 'sum' : 'maximum');
+  return random.chance(0.85) ? second : kitchen.define(apply('-', read(second, point), read(first, point)));
+}
+
+/** A rounded quotient, which an odd divisor turns into a product. */
+function mean(kitchen, window) {
+  const { random } = kitchen;
+  const pixel = cast(random.pick(['u8', 'u8', 'i16', 'u16']), window.neighbour);
+  const divisor = random.oneOf([
+    [2, () => integer(random.pick([3, 9, 25, 49, 121, 10201, 6, 10]))],
+    [2, () => plus(apply('*', kitchen.param('narrow'), 2), 1)],
+    [1, () => kitchen.param('wide')],
+  ]);
+  const rounded = typedAs('f32', 'round', typedAs('f32', '/', window.reduction(pixel, 'sum'), divisor));
+  return kitchen.define(cast(random.pick(['u8', 'u8', 'i16', 'u16', 'i32']), rounded));
+}
+
 export function windowShape(kitchen, source) {
   const { random } = kitchen;
   const window = new Window(kitchen, source);
@@ -152,6 +179,8 @@ export function windowShape(kitchen, source) {
   return random.oneOf([
     [10, () => kitchen.define(window.reduction())],
     [3, () => asUpdate(kitchen, window)],
+    [2, () => inTwoStages(kitchen, window)],
+    [2, () => mean(kitchen, window)],
     [1, () => kitchen.define(spread())],
     [1.2, () => ofTuples(kitchen, window)],
     [1.2, () => stereo(kitchen, window)],
