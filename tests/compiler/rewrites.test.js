@@ -23,7 +23,7 @@ const runsOf = (type) => [
 
 test.each([
   ['running', 'out(x, y) = sum(edge(x, y - j) for j in -3..r)'],
-  ['running scan separate vector_reductions', 'out(x, y) = sum(edge(x + i, y + j) for i in -r..=r, j in -r..=r)'],
+  ['running scan separate', 'out(x, y) = sum(edge(x + i, y + j) for i in -r..=r, j in -r..=r)'],
   ['running', 'out(x, y) = 0; out(x, y) = out(x, y) | edge(x, y + j) for j in -r..=r'],
   ['ladder', 'out(x, y) = minimum(edge(x + i, y) for i in -r..=r)'],
   ['ladder', 'out(x, y) = minimum(edge(x + i, y) for i in -r..=r)', 'f32', 'f32'],
@@ -52,6 +52,12 @@ test.each([
   await expectSameAsReference(pipeline, source, runs);
   const pasted = await compile(source, { schedule: chosen.schedule });
   expect(sameBytes(pasted.explain(runs[0]).wasm, chosen.wasm)).toBe(true);
+});
+
+test.each([2, 4, 33, 34])('a nest of products whose rows have %d steps counts each once', async (steps) => {
+  const source = programOf(`out(x, y) = sum(edge(x + i, y + j) * edge(i, j) for i in 0..${steps}, j in 0..3)`);
+  const schedule = 'out.vectorize(x, 8).without(unrolled_reductions)';
+  await expectSameAsReference(await compile(source, { schedule }), source, [grey(40, 5)]);
 });
 
 test('a written schedule gets only the rewrites that it names', async () => {

@@ -299,6 +299,8 @@ static Expr **in_rounds(Compiler *c, Widener *w, const Widened *r, bool is_in_pa
   if (!is_in_pairs && !r->channel && is_long)
     take_rounds(c, w, r, VECTORS_PER_ROUND, &done, totals);
   take_rounds(c, w, r, is_in_pairs ? 0 : r->channels, &done, totals);
+  // With nothing left over, there is no loop to repeat.
+  if (is_int_const(ir_lt(c, done, loop->args[1]), false)) return totals;
   Expr *rest =
       ir_fold(c, loop->fold, done, loop->args[1], totals, &loop->args[first_step_of(loop)]);
   for (int k = 0; k < loop->fold->count; k++) totals[k] = ir_pick(c, rest, k);
