@@ -182,6 +182,7 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
   static const char *const techniques[TECHNIQUE_COUNT] = {
       [TECHNIQUE_VECTOR_REDUCTIONS] = "takes several steps of a reduction at a time",
       [TECHNIQUE_COLUMN_TABLES] = "looks up what is the same in every row",
+      [TECHNIQUE_REGISTERS] = "stays in registers",
   };
   Text list = {0};
   for (int i = 0; i < plan->chains.count; i++) {

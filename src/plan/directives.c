@@ -110,5 +110,6 @@ Plan *plan_from_text(Elaborator *e, const Node *block) {
   e->directive_context = plan;
   run_statements(e, new_scope(e, e->top), block, block->items.count);
   finish_plan(plan);
+  keep_tiles_in_registers(plan);
   return plan;
 }

@@ -8,6 +8,7 @@ const char *const technique_names[TECHNIQUE_COUNT] = {
     [TECHNIQUE_SKIPPING] = "skipping",
     [TECHNIQUE_INTERLEAVING] = "interleaving",
     [TECHNIQUE_COLUMN_TABLES] = "column_tables",
+    [TECHNIQUE_REGISTERS] = "registers",
 };
 
 void extend_plan(Plan *plan) {

@@ -54,6 +54,7 @@ typedef enum {
   TECHNIQUE_SKIPPING,
   TECHNIQUE_INTERLEAVING,
   TECHNIQUE_COLUMN_TABLES,
+  TECHNIQUE_REGISTERS,
   TECHNIQUE_COUNT,
 } Technique;
 
@@ -197,6 +198,9 @@ void set_loop_kind(const Target *t, Loop *loop, LoopKind kind);
 
 // rfactor.c
 void factor_definition(Target *t, const Action *action);
+
+// registers.c: for a plan that has been checked.
+void keep_tiles_in_registers(Plan *plan);
 
 // legality.c
 void check_placements(const Plan *p);

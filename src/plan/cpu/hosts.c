@@ -94,6 +94,10 @@ static bool has_pure_updates(const Stage *stage) {
   return true;
 }
 
+static bool runs_down(Planner *p, const Stage *stage) {
+  return recurs_along(stage, choice_of(p, stage)->y);
+}
+
 static bool rows_can_slide(Planner *p, const Stage *stage) {
   const Choice *choice = choice_of(p, stage);
   const Area *probes = choice->home.probes;
@@ -104,7 +108,7 @@ static bool rows_can_slide(Planner *p, const Stage *stage) {
     if (!row->has_read && ir_depends_on(row, reader->variables[choice_of(p, reader)->x]))
       return false;
   }
-  if (extent_in(&probes[0], choice->y) == 1) return true;
+  if (extent_in(&probes[0], choice->y) == 1 && !runs_down(p, stage)) return true;
   bool is_backwards = probes[1].lo[choice->y] < probes[0].lo[choice->y];
   return !is_backwards && has_pure_updates(stage) &&
          halo_along(&choice->home, choice->y) <= MAX_HALO_ROWS;
@@ -169,10 +173,6 @@ static void add_to_root(Planner *p, const Stage *stage) {
   for (int k = 0; k < stage->table.component_count; k++)
     root->column_bytes +=
         type_bytes(storage_type(stage, k)) * planes * scale_along(home, choice->x) * home->window;
-}
-
-static bool runs_down(Planner *p, const Stage *stage) {
-  return recurs_along(stage, choice_of(p, stage)->y);
 }
 
 void place_in_host(Planner *p, Stage *stage, Stage *host) {

@@ -73,8 +73,8 @@ bool has_plain_names(const LoopPlan *loops) {
 static void choose_techniques(Planner *p) {
   for (int i = 0; i < p->program->stages.count; i++) {
     Stage *stage = p->program->stages.items[i];
-    int rank =
-        is_computed(p, stage) ? decide(p, stage, DECISION_TECHNIQUES, TECHNIQUE_COUNT + 1) : 0;
+    // The last is for placements that this planner never makes.
+    int rank = is_computed(p, stage) ? decide(p, stage, DECISION_TECHNIQUES, TECHNIQUE_COUNT) : 0;
     if (rank == 0) continue;
     Target t = begin_chain(p, stage, 0);
     ACT(&t, ACTION_WITHOUT, NAMED(technique_names[rank - 1]));
