@@ -18,6 +18,12 @@ const paint = (width, height, valueAt) => ({
 });
 const BLURRED = paint(22, 8, blurAt);
 const SEVENS = 'output out: u8[2, 2]\nout(x, y) = 7';
+const LOOPS = `output out: u8[4, 1]
+def grow(f) = { wider(x, y) = max(f(x, y), f(x - 1, y)); wider }
+seed(x, y) = x == 0 ? 3 : 0
+let grown = iterate(grow, seed, 1000, 4, 1)
+out(x, y) = 0
+out(x, y) += 1 for i in 0..1000 while i < grown(x, y)`;
 
 describe.each([true, false])('with isolation %s', (isolated) => {
   let site;
@@ -74,6 +80,17 @@ describe.each([true, false])('with isolation %s', (isolated) => {
       await user.showTab(page, 'Stages');
       const row = page.getByRole('row', { name: /^blur_x/ }).getByRole('cell');
       expect(await row.allTextContents()).toEqual(['at out.y', '64', '1×', '144', '32 points, 64 B', 'u16']);
+    }));
+
+  test('the animation shows each turn, and an update that stops as one step', () =>
+    withPlayground(async (page) => {
+      await user.write(page, 'Schedule', 'out.compute_root()');
+      await user.write(page, 'Algorithm', LOOPS);
+      expect((await user.picture(page)).red).toEqual([3, 3, 3, 3]);
+      await page.getByLabel('Position in the trace').press('End');
+      // Three turns that change something, and one that does not.
+      expect(await page.textContent('[data-stage="grown.next"] .tally')).toMatch(/^16 computed/);
+      expect(await page.textContent('[data-stage=out] .tally')).toMatch(/^8 computed/);
     }));
 
   test('a link opens, and the work that it replaces is kept', () =>
