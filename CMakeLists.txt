@@ -32,7 +32,7 @@ if(EMSCRIPTEN)
   set(hot_sources support/arena.c support/map.c support/work.c ir/affine.c ir/expr.c ir/order.c
                   ir/range.c ir/rewrite.c wasm/code.c)
   list(TRANSFORM hot_sources PREPEND src/)
-  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -Os)
 
   # Each module keeps only the code that its own entry points reach.
   function(add_compiler name entry_points)

@@ -9,6 +9,7 @@ import { parseArgs } from 'node:util';
 import { generateAbi } from './lib/abi.mjs';
 import { bundleWrapper } from './lib/bundle.mjs';
 import { filesUnder, isStale } from './lib/files.mjs';
+import { namedInOrder } from './lib/function-order.mjs';
 import { bundleLibraries } from './lib/libraries.mjs';
 import { bundleLoader } from './lib/loader.mjs';
 import { withLock } from './lib/lock.mjs';
@@ -17,7 +18,11 @@ import { packModules } from './lib/stdlib.mjs';
 
 const RUNTIME_PASSES = ['-O2'];
 // A compiler's first kilobyte is the far end of its stack, so no address there is in use, and offsets can be folded.
-const COMPILER_PASSES = ['--low-memory-unused', '--zero-filled-memory', '-Oz', '-Oz'];
+const COMPILER_FACTS = ['--low-memory-unused', '--zero-filled-memory', '--traps-never-happen'];
+// dae2 drops the arguments that are only passed on, even in recursion: see STATE in src/support/compiler.h.
+const COMPILER_PASSES = [...COMPILER_FACTS, '--dae2', '-Oz', '--dae2', '-Oz'];
+// Only so that it compresses better. Engines ignore alignment, and the levels make Binaryen write as -Oz does.
+const PACKING_PASSES = ['--reorder-functions-by-name', '--dealign', '--optimize-level=2', '--shrink-level=2'];
 // A function that is inlined into a recursive one makes each of its frames larger, and the engine's stack is small.
 const COMMON_OPTIONS = [
   '--one-caller-inline-max-function-size=40',
@@ -68,18 +73,38 @@ async function cmake(folder, configure, target) {
 }
 
 /**
- * @param {'compiler' | 'wgsl-compiler' | 'runtime' | 'driver'} name
- * @param {string[]} passes for Binaryen
+ * @param {string[]} passes
+ * @param {string} source
+ * @param {string} target
  */
-async function buildModule(name, passes) {
+async function binaryen(passes, source, target) {
+  await run([npmProgram('wasm-opt'), ...passes, ...COMMON_OPTIONS, ...FEATURES, source, '-o', target], quiet);
+}
+
+/** @typedef {(linked: string, optimized: string) => Promise<void>} Optimizer */
+
+/** @type {Optimizer} */
+const forSpeed = (linked, optimized) => binaryen(RUNTIME_PASSES, linked, optimized);
+
+/** @type {Optimizer} */
+async function forSize(linked, optimized) {
+  const unordered = `${optimized}.unordered`;
+  await binaryen(COMPILER_PASSES, linked, unordered);
+  writeFileSync(unordered, namedInOrder(readFileSync(unordered)));
+  await binaryen(PACKING_PASSES, unordered, optimized);
+}
+
+/**
+ * @param {'compiler' | 'wgsl-compiler' | 'runtime' | 'driver'} name
+ * @param {Optimizer} optimize
+ */
+async function buildModule(name, optimize) {
   const folder = path.join(root, 'build/wasm');
   const linked = path.join(folder, `${name}.wasm`);
   const optimized = path.join(folder, `${name}.optimized.wasm`);
   await withLock(folder, async () => {
     await cmake(folder, ['emcmake', 'cmake'], name);
-    if (!flags.quick && isStale(optimized, [linked])) {
-      await run([npmProgram('wasm-opt'), ...passes, ...COMMON_OPTIONS, ...FEATURES, linked, '-o', optimized], quiet);
-    }
+    if (!flags.quick && isStale(optimized, [linked])) await optimize(linked, optimized);
     publish(flags.quick ? linked : optimized, `${name}.wasm`);
   });
 }
@@ -134,16 +159,16 @@ async function buildNative() {
 }
 
 const TARGETS = {
-  driver: () => buildModule('driver', RUNTIME_PASSES),
+  driver: () => buildModule('driver', forSpeed),
   // Neither is of use with an older build of the other.
   async wrapper() {
-    await buildModule('runtime', RUNTIME_PASSES);
+    await buildModule('runtime', forSpeed);
     await buildWrapper();
   },
   async compiler() {
     await buildStandardModules();
-    await buildModule('compiler', COMPILER_PASSES);
-    await buildModule('wgsl-compiler', COMPILER_PASSES);
+    await buildModule('compiler', forSize);
+    await buildModule('wgsl-compiler', forSize);
   },
   native: buildNative,
 };

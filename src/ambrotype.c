@@ -121,7 +121,7 @@ static AmbroResult *copy_out(Answer answer) {
   return result;
 }
 
-// With an arena of its own, since the error may be that the first one is full.
+// With a new arena, since the error may be that the first one is full.
 static AmbroResult *explain_failure(Compiler *reporter, const Diagnostic *error) {
   if (setjmp(reporter->on_error)) return NULL;
   return copy_out((Answer){report_error(reporter, error), {0}});
@@ -132,13 +132,21 @@ static AmbroResult *attempt(Compiler *c, Job job, const AmbroRequest *request) {
   return copy_out(job(c, request));
 }
 
+#ifdef __wasm__
+Compiler only_compiler;
+#endif
+
 static AmbroResult *run(Job job, const AmbroRequest *request) {
-  Compiler compiler = {.error = NULL};
-  Compiler reporter = {.error = NULL};
-  AmbroResult *result = attempt(&compiler, job, request);
-  if (compiler.error) result = explain_failure(&reporter, compiler.error);
-  free_arena(&compiler.arena);
-  free_arena(&reporter.arena);
+  Compiler own;
+  Compiler *c = STATE(&own);
+  *c = (Compiler){.error = NULL};
+  AmbroResult *result = attempt(c, job, request);
+  Arena arena = c->arena;
+  const Diagnostic *error = c->error;
+  *c = (Compiler){.error = NULL};
+  if (error) result = explain_failure(c, error);
+  free_arena(&arena);
+  free_arena(&c->arena);
   return result;
 }
 

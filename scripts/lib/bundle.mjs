@@ -18,6 +18,7 @@ const BUNDLES = {
 };
 /** Libraries are bundled by themselves. The others run only in Node, and read files beside them by computed names. */
 const LEFT_ALONE = ['libraries', 'cli', 'export'];
+const PUBLIC_FUNCTIONS = /^(compile|allocate|image|parseCube)$/;
 const PACKAGE_FILE = /(?<=new URL\(')\.[^']*(?=', import\.meta\.url\))/g;
 const MARKED_PATH = /package-file:([\w./-]+)/g;
 
@@ -53,14 +54,14 @@ function movingUrls(emitted) {
 }
 
 /**
- * Functions and classes keep their names, for stack traces, and statements keep lines of their own, since Node prints
- * the whole line of an uncaught error. Rewriting the code as well would save only 2%.
+ * Classes, methods and the package's own functions keep their names, for stack traces. Statements keep lines of their
+ * own, since Node prints the whole line of an uncaught error. Rewriting the code as well would save only 2%.
  * @returns {Promise<import('rolldown').Plugin>}
  */
 async function minifying() {
   const { minify } = await import('terser');
   const format = { semicolons: false, comments: /webpackIgnore|@vite-ignore/ };
-  const options = { module: true, compress: false, keep_classnames: true, keep_fnames: true, format };
+  const options = { module: true, compress: false, keep_classnames: true, keep_fnames: PUBLIC_FUNCTIONS, format };
   // Rolldown leaves a class with only the name of its variable, which is about to be shortened.
   const nameClasses = (code) => code.replace(/^var (\w+) = class(?= \{| extends )/gm, '$& $1');
   return { name: 'minifying', renderChunk: async (code) => (await minify(nameClasses(code), options)).code };

@@ -3,11 +3,11 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { root } from './shell.mjs';
+import { customSection } from './wasm-bytes.mjs';
 
 const FOLDER = path.join(root, 'src/stdlib');
 const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?\*\//g;
 const WASM_HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-const CUSTOM_SECTION = 0;
 
 /**
  * Drops comments and indentation. Lines keep their numbers, for diagnostics.
@@ -33,22 +33,11 @@ export function importableModules() {
 }
 
 /**
- * @param {Uint8Array} bytes
- * @returns {Buffer} the same after their count, in LEB128
- */
-function withLength(bytes) {
-  const digits = [];
-  let rest = bytes.length;
-  for (; rest >= 0x80; rest >>= 7) digits.push(0x80 | (rest & 0x7f));
-  return Buffer.concat([Uint8Array.of(...digits, rest), bytes]);
-}
-
-/**
  * A wasm module with only a custom section, so that whatever bundles, serves and compresses the compiler does as much
  * for this. A script would need `import()`, which service workers lack, and which browsers never try twice.
  * @returns {Buffer}
  */
 export function packModules() {
-  const section = [withLength(Buffer.from('modules')), Buffer.from(JSON.stringify(importableModules()))];
-  return Buffer.concat([Uint8Array.of(...WASM_HEADER, CUSTOM_SECTION), withLength(Buffer.concat(section))]);
+  const section = customSection('modules', Buffer.from(JSON.stringify(importableModules())));
+  return Buffer.concat([Uint8Array.of(...WASM_HEADER), section]);
 }

@@ -11,6 +11,7 @@
 typedef struct {
   Expr *lo, *hi;
   Expr *may_be_nan; // of a float
+  FOURTH_WORD;
 } Interval;
 
 typedef struct Intervals {

@@ -18,7 +18,7 @@ Expr *ir_number(Compiler *c, Type type, double value) {
 }
 
 Expr *ir_read(Compiler *c, Table *table, int component, Expr *const *site, int count) {
-  if (!table->serial) table->serial = MAX_STAGES + ++c->table_count;
+  if (!table->serial) table->serial = MAX_STAGES + ++STATE(c)->table_count;
   return ir_make(c, (Shape){OP_READ, table->types[component], component, table, count, site});
 }
 

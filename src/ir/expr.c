@@ -82,7 +82,7 @@ static bool has_shape(const Expr *e, const Shape *shape) {
 }
 
 static void grow_table(Compiler *c) {
-  ExprTable *table = &c->exprs;
+  ExprTable *table = &STATE(c)->exprs;
   ExprTable old = *table;
   table->capacity = old.capacity ? 4 * old.capacity : 2048;
   table->slots = NEW_ARRAY(c, Expr *, table->capacity);
@@ -95,7 +95,7 @@ static void grow_table(Compiler *c) {
 }
 
 static Expr **find_slot(Compiler *c, const Shape *shape, uint32_t hash) {
-  ExprTable *table = &c->exprs;
+  ExprTable *table = &STATE(c)->exprs;
   if (2 * table->count >= table->capacity) grow_table(c);
   uint32_t at = hash & (table->capacity - 1);
   while (table->slots[at] &&
@@ -105,8 +105,8 @@ static Expr **find_slot(Compiler *c, const Shape *shape, uint32_t hash) {
 }
 
 static void check_size(Compiler *c, const Expr *e) {
-  const char *subject = c->subject ? c->subject : "this program";
-  Span span = c->subject_span ? *c->subject_span : NO_SPAN;
+  const char *subject = STATE(c)->subject ? STATE(c)->subject : "this program";
+  Span span = STATE(c)->subject_span ? *STATE(c)->subject_span : NO_SPAN;
   if (e->depth > MAX_EXPRESSION_DEPTH)
     fail(c, "limit", span,
          "%s has an expression over %d operations deep\nuse a reduction, or inline fewer stages",
@@ -126,7 +126,7 @@ static Expr *new_node(Compiler *c, const Shape *shape, Range range) {
   *e = (Expr){.op = shape->op,
               .type = shape->type,
               .count = shape->count,
-              .id = ++c->exprs.count,
+              .id = ++STATE(c)->exprs.count,
               .has_read = shape->op == OP_READ,
               .has_fold = shape->op == OP_FOLD || shape->op == OP_PREFIX,
               .has_select = shape->op == OP_SELECT,

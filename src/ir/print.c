@@ -115,7 +115,7 @@ static void print(Printer *p, const Expr *e, int loosest) {
 }
 
 void ir_print(Compiler *c, Text *out, const Expr *e) {
-  print(&(Printer){c, out, out->count + MAX_TEXT}, e, 0);
+  print(&(Printer){STATE(c), out, out->count + MAX_TEXT}, e, 0);
 }
 
 const char *ir_text(Compiler *c, const Expr *e) {

@@ -46,7 +46,7 @@ Expr *keep_unless_reading(Rewriter *rewriter, Expr *e) {
 Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value) {
   if (e == variable) return value;
   if (!ir_depends_on(e, variable)) return e;
-  Rewriter rewriter = {.c = c};
+  Rewriter rewriter = {.c = STATE(c)};
   rewriter_bind(&rewriter, variable, value);
   return rewrite(&rewriter, e);
 }
@@ -59,7 +59,7 @@ Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps
                  bool chooses) {
   Fold *fold = NEW(c, Fold);
   *fold = (Fold){range, count, NEW_ARRAY(c, Expr *, count), .chooses = chooses};
-  Rewriter rewriter = {c, keep_unless_held, NULL, {0}};
+  Rewriter rewriter = {STATE(c), keep_unless_held, NULL, {0}};
   for (int k = 0; k < count; k++) {
     fold->accumulators[k] = ir_variable(c, "total", held[k]->type, held[k]->range);
     fold->accumulators[k]->variable->is_going =

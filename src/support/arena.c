@@ -33,7 +33,7 @@ static const Diagnostic no_memory = {
     .code = "memory", .message = "memory error: there is not enough memory to compile"};
 
 static void add_chunk(Compiler *c, size_t size) {
-  Arena *arena = &c->arena;
+  Arena *arena = &STATE(c)->arena;
   size_t bytes = MAX(size, CHUNK_BYTES + arena->total / 100 * GROWTH_PERCENT);
   bytes = MIN(bytes, MAX_ARENA_BYTES - arena->total);
   if (bytes < size) raise_error(c, &too_large);
@@ -49,7 +49,7 @@ static void add_chunk(Compiler *c, size_t size) {
 }
 
 void *allocate(Compiler *c, size_t size) {
-  Arena *arena = &c->arena;
+  Arena *arena = &STATE(c)->arena;
   size_t padded = (size + GAP_BYTES + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
   if (!arena->next || padded > (size_t)(arena->end - arena->next)) add_chunk(c, padded);
   void *memory = arena->next;

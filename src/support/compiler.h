@@ -13,11 +13,16 @@
 #define MIN(a, b) ((b) < (a) ? (b) : (a))
 #define MAX(a, b) ((a) < (b) ? (b) : (a))
 
+// Brings a struct of three words up to 16 bytes, which wasm copies with one load and one store.
+// For those that are often passed by value, this makes the compiler smaller.
+#define FOURTH_WORD int : (sizeof(void *) == 4 ? 32 : 0)
+
 // A growable array in the arena. All zeros is an empty one.
 #define ARRAY(T)                                                                                   \
   struct {                                                                                         \
     T *items;                                                                                      \
     int count, capacity;                                                                           \
+    FOURTH_WORD;                                                                                   \
   }
 
 // The value must not itself push to the same array.
@@ -60,6 +65,15 @@ typedef struct Compiler {
   // While defs expand, the innermost call that lies in the user's own text.
   const struct Span *call_site;
 } Compiler;
+
+// The same compiler. In wasm there is only one, at a fixed address, so a function that reaches it
+// only through here leaves its `c` unused, and Binaryen drops that argument from every call.
+#ifdef __wasm__
+extern Compiler only_compiler;
+#define STATE(c) ((void)(c), &only_compiler)
+#else
+#define STATE(c) (c)
+#endif
 
 // Zeroed memory that lasts until free_arena.
 void *allocate(Compiler *c, size_t size);

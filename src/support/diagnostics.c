@@ -81,8 +81,8 @@ static Diagnostic *compose(Compiler *c, const char *code, const char *kind, Span
   result->line = at.line;
   result->column = at.column;
   append(c, &out, "%s %s at %s", code, kind, describe_place(c, span));
-  if (span.source->is_standard && c->call_site)
-    append(c, &out, ", called at %s", describe_place(c, *c->call_site));
+  if (span.source->is_standard && STATE(c)->call_site)
+    append(c, &out, ", called at %s", describe_place(c, *STATE(c)->call_site));
   append(c, &out, ": %.*s", headline, words);
   append_excerpt(c, &out, span, at.line_start, at.line);
   if (mend) append(c, &out, " %s", mend + 1);
@@ -99,8 +99,8 @@ Diagnostic *diagnose(Compiler *c, const char *code, Span span, const char *patte
 }
 
 void raise_error(Compiler *c, const Diagnostic *error) {
-  c->error = error;
-  longjmp(c->on_error, 1);
+  STATE(c)->error = error;
+  longjmp(STATE(c)->on_error, 1);
 }
 
 void fail(Compiler *c, const char *code, Span span, const char *pattern, ...) {
@@ -112,16 +112,16 @@ void fail(Compiler *c, const char *code, Span span, const char *pattern, ...) {
 }
 
 void warn(Compiler *c, const char *code, Span span, const char *pattern, ...) {
-  if (c->warnings.count >= MAX_WARNINGS) return;
+  if (STATE(c)->warnings.count >= MAX_WARNINGS) return;
   va_list arguments;
   va_start(arguments, pattern);
   const char *words = format_list(c, pattern, arguments);
   va_end(arguments);
   const Diagnostic *warning = compose(c, code, "warning", span, words);
-  for (int i = 0; i < c->warnings.count; i++) {
-    if (same_text(c->warnings.items[i]->message, warning->message)) return;
+  for (int i = 0; i < STATE(c)->warnings.count; i++) {
+    if (same_text(STATE(c)->warnings.items[i]->message, warning->message)) return;
   }
-  PUSH(c, c->warnings, warning);
+  PUSH(c, STATE(c)->warnings, warning);
 }
 
 void append_diagnostic_json(Compiler *c, Text *json, const Diagnostic *diagnostic) {

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct Span {
   const Source *source; // NULL if there is nothing to point at
   int start, end;
+  FOURTH_WORD;
 } Span;
 
 #define NO_SPAN ((Span){0})

@@ -43,7 +43,8 @@ static void append_conversion(Compiler *c, Text *text, Pattern *p) {
   const char *padding = skip(p, '0') ? "0" : " ";
   int width = read_count(p);
   int precision = skip(p, '.') ? read_count(p) : -1;
-  bool is_long = skip(p, 'l') && skip(p, 'l');
+  bool is_long = *p->at == 'l';
+  if (is_long) p->at += strlen("ll");
   char conversion = *p->at++;
   char buffer[MAX_NUMBER_BYTES];
   const char *piece = buffer;

@@ -5,7 +5,7 @@
 static MapEntry *find_entry(const Map *map, const void *key, int tag) {
   uint32_t mask = map->capacity - 1;
   // The compiler's hottest function, so it calls no other until the budget is gone.
-  if (++map->c->work > MAX_WORK) spend(map->c, 0);
+  if (++STATE(map->c)->work > MAX_WORK) spend(map->c, 0);
   uint32_t hash = ((uint32_t)((uintptr_t)key >> 3) + (uint32_t)tag * 0x85EBCA6BU) * 0x9E3779B1U;
   uint32_t at = (hash ^ (hash >> 15)) & mask;
   while (map->entries[at].key && (map->entries[at].key != key || map->entries[at].tag != tag))
@@ -15,7 +15,7 @@ static MapEntry *find_entry(const Map *map, const void *key, int tag) {
 
 static void grow_map(Compiler *c, Map *map) {
   Map old = *map;
-  map->c = c;
+  map->c = STATE(c);
   map->capacity = old.capacity ? 4 * old.capacity : 16;
   map->entries = NEW_ARRAY(c, MapEntry, map->capacity);
   for (uint32_t i = 0; i < old.capacity; i++) {

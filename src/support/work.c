@@ -5,8 +5,8 @@
 #include "support/diagnostics.h"
 
 void spend(Compiler *c, int units) {
-  c->work += units;
-  if (c->work > MAX_WORK)
+  STATE(c)->work += units;
+  if (STATE(c)->work > MAX_WORK)
     fail(c, "limit", NO_SPAN, "compiling this program takes too much work\ninline or unroll less");
 }
 

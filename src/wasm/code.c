@@ -29,7 +29,7 @@ WasmBlock *innermost_conditional(const Code *code) {
 
 Code *new_code(Compiler *c, const char *name, WasmType result) {
   Code *code = NEW(c, Code);
-  code->c = c;
+  code->c = STATE(c);
   code->name = name;
   code->result = result;
   code->root = open_block(code, true);
@@ -74,7 +74,7 @@ static void grow_buckets(Code *code) {
 static Value *new_value(Code *code, const Operation *operation, WasmBlock *home) {
   if (code->value_count == MAX_FUNCTION_VALUES)
     fail(code->c, "limit", NO_SPAN, "%s makes too much code\ninline, unroll or vectorize less",
-         code->c->subject ? code->c->subject : "this program");
+         STATE(code->c)->subject ? STATE(code->c)->subject : "this program");
   Value *value = NEW(code->c, Value);
   value->operation = *operation;
   value->home = home;

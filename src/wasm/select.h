@@ -12,7 +12,8 @@
 // bool as all ones or all zeros. Lanes past the end hold anything.
 typedef struct {
   LaneSet shape;
-  int lanes, bits, count;
+  int lanes;
+  int bits : 16, count : 16; // so that a Vec is 16 bytes: see FOURTH_WORD
   Value **parts;
 } Vec;
 
