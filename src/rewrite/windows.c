@@ -150,30 +150,39 @@ static Expr **separate(Compiler *c, Program *program, const Window *w, const cha
   return reduce(c, r, terms, (Exprs){&step, 1, 1});
 }
 
-// Three rungs, each of which takes about the cube root of the length in terms from the one below.
-// The last one's may overlap.
+// `count` terms that lie `span` apart. If they `may_overlap`, none passes the end of the window.
+static Expr **climb_rung(Compiler *c, const Window *w, Stage *below, Expr *from, Expr *count,
+                         Expr *span, bool may_overlap) {
+  Expr *step = steps_of_window(c, count);
+  Expr *offset = ir_mul(c, step, span);
+  if (may_overlap) offset = ir_min(c, offset, ir_sub(c, w->length, span));
+  Expr *place = ir_add(c, from, offset);
+  Expr **terms = below ? helper_at(c, w, below, place) : terms_at(c, w, place);
+  return reduce(c, &w->reduction, terms, (Exprs){&step, 1, 1});
+}
+
+static Expr *spans_in_window(Compiler *c, const Window *w, Expr *span) {
+  return ir_plus(c, ir_binary(c, OP_DIV, ir_plus(c, w->length, -1), span), 1);
+}
+
+// The first rung takes four terms, which needs no loop. The other two share what is left about
+// evenly, unless it is known to be little.
 static Expr **climb_ladder(Compiler *c, Program *program, const Window *w, const char *name) {
-  enum { RUNGS = 3, WORD_BITS = 32 };
+  enum { FIRST_TERMS = 4, FEW_SPANS = 6, WORD_BITS = 32 };
   const Reduction *r = &w->reduction;
-  Expr *bits = ir_sub(c, ir_i32(c, WORD_BITS), ir_unary(c, OP_CLZ, ir_plus(c, w->length, -1)));
-  Expr *span = ir_i32(c, 1);
-  Stage *below = NULL;
-  for (int rung = 0;; rung++) {
-    bool is_last = rung == RUNGS - 1;
-    Expr *doublings = ir_with_int(c, OP_DIV, ir_plus(c, bits, rung), RUNGS);
-    Expr *count = is_last ? ir_plus(c, ir_binary(c, OP_DIV, ir_plus(c, w->length, -1), span), 1)
-                          : ir_binary(c, OP_SHL, ir_i32(c, 1), doublings);
-    Expr *step = steps_of_window(c, count);
-    Expr *offset = ir_mul(c, step, span);
-    if (is_last) offset = ir_min(c, offset, ir_sub(c, w->length, span));
-    Expr *place = ir_add(c, is_last ? w->variable : w->place, offset);
-    Expr **terms = below ? helper_at(c, w, below, place) : terms_at(c, w, place);
-    Expr **extremes = reduce(c, r, terms, (Exprs){&step, 1, 1});
-    if (is_last) return extremes;
-    below =
-        new_helper(c, program, r, rung ? format(c, "%s.wide", name) : name, w->variables, extremes);
+  Stage *below =
+      new_helper(c, program, r, name, w->variables,
+                 climb_rung(c, w, NULL, w->place, ir_i32(c, FIRST_TERMS), ir_i32(c, 1), true));
+  Expr *span = ir_with_int(c, OP_MIN, w->length, FIRST_TERMS);
+  if (w->length->range.hi > FIRST_TERMS * FEW_SPANS) {
+    Expr *zeros = ir_unary(c, OP_CLZ, ir_plus(c, spans_in_window(c, w, span), -1));
+    Expr *doublings = ir_with_int(c, OP_DIV, ir_sub(c, ir_i32(c, WORD_BITS), zeros), 2);
+    Expr *count = ir_binary(c, OP_SHL, ir_i32(c, 1), doublings);
+    below = new_helper(c, program, r, format(c, "%s.wide", name), w->variables,
+                       climb_rung(c, w, below, w->place, count, span, false));
     span = ir_mul(c, span, count);
   }
+  return climb_rung(c, w, below, w->variable, spans_in_window(c, w, span), span, true);
 }
 
 // The reduction as it was, if its window is empty or too long; otherwise it takes no steps.

@@ -32,7 +32,7 @@ typedef ARRAY(Window) Windows;
 // One for each reduction and each of its ranges that moves so.
 Windows find_windows(Compiler *c, Stage *stage, Definition *definition);
 bool suits_window(const Window *w, WindowMethod method);
-// Adds the stage `name`. A ladder also adds `name.wide`, and a running extreme `name.tails`.
+// Adds the stage `name`. A long ladder also adds `name.wide`, and a running extreme `name.tails`.
 void rewrite_window(Compiler *c, Program *program, const Window *w, WindowMethod method,
                     const char *name);
 

@@ -132,7 +132,7 @@ static void try_widths(Contest *contest, const Sketch *sketch, ChannelMode mode,
 // A guest that has fewer rows than its host would wait too long for a block of them.
 static bool keeps_pace(Planner *p, const Choice *choice) {
   const Area *probes = choice->home.probes;
-  if (choice->home.takes_single_rows) return false;
+  if (choice->home.takes_single_rows || choice->home.has_unknown_pace) return false;
   if (choice->home.host && choice_of(p, choice->home.host)->home.takes_single_rows) return false;
   return !choice->home.host ||
          fabs(probes[1].lo[choice->y] - probes[0].lo[choice->y]) >= PROBE_STEP;

@@ -189,7 +189,13 @@ void place_in_host(Planner *p, Stage *stage, Stage *host) {
   // When rows are shared between those of the host, even one is worth keeping.
   bool is_kept = ratio < 1 || runs_down(p, stage);
   const Sites *sites = sites_of(&p->sites, stage);
-  for (int i = 0; i < sites->count; i++) is_kept |= runs_down(p, sites->items[i].reader);
-  home->window = fmax(is_kept ? 2 : 1, extent_in(&home->probes[0], y) - shared_rows);
+  for (int i = 0; i < sites->count; i++) {
+    const Site *site = &sites->items[i];
+    const Expr *rows = axis_variable(site->reader, choice_of(p, site->reader)->y);
+    is_kept |= runs_down(p, site->reader);
+    home->has_unknown_pace |= y != NO_AXIS && isinf(index_step(site->read->args[y], rows));
+  }
+  home->window =
+      fmax(is_kept || home->has_unknown_pace ? 2 : 1, extent_in(&home->probes[0], y) - shared_rows);
   add_to_root(p, stage);
 }

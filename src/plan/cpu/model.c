@@ -144,6 +144,9 @@ static void count_access(Counter *n, Access access) {
     double unused = varies_with(access.variation, n->choice->channel) && n->mode != CHANNELS_APART
                         ? 1
                         : access.pixel;
+    // Channels that do not stay side by side are picked out of every vector that is loaded.
+    if (access.pixel > 1 && n->mode != CHANNELS_IN_LANES)
+      counts[WORK_SHUFFLES] += 2 * times * lanes * access.pixel * access.bytes / VECTOR_BYTES;
     *transfers += times * lanes * unused * access.bytes / VECTOR_BYTES;
     double streams = lanes * copies_of(n, access.variation) / access.pixel;
     if (access.starts_stream && isinf(access.step))

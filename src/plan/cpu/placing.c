@@ -209,6 +209,10 @@ static double cost_of_long_chain(const Placer *placer, const Stage *stage, int d
   return has_more_planes ? 0 : 2 * own_loop_cost * points;
 }
 
+static bool is_read_again(const Sites *sites) {
+  return sites->count > 1 || (sites->count && likely_repeats(sites->items[0].read) > 1);
+}
+
 // Infinite where it cannot go.
 static void cost_places(const Placer *placer, const Stage *stage, const Stage *host,
                         double *costs) {
@@ -218,7 +222,8 @@ static void cost_places(const Placer *placer, const Stage *stage, const Stage *h
   int depth = 0;
   for (int i = 0; i < sites->count; i++) depth = MAX(depth, sites->items[i].depth);
   bool must_be_stored =
-      !is_inlined_by_default(stage) || role->is_wanted || role->has_panel || role->panel_of ||
+      !is_inlined_by_default(stage) || role->is_wanted ||
+      (role->is_on_ladder && is_read_again(sites)) || role->has_panel || role->panel_of ||
       (!stage->is_boundary && (sites->count > MAX_SITES || depth > MAX_INLINED_DEPTH));
   costs[PLACE_INLINE] = must_be_stored ? INFINITY
                                        : cost_of_inlining(p, stage, NULL) +

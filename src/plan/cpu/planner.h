@@ -28,11 +28,12 @@ typedef struct {
 
 // What a stage that the planner added is for, or what its reader has.
 typedef struct {
-  bool is_partial; // the partial results of an update
-  bool is_wanted;  // it is to be stored
-  bool keeps_rows; // likewise, if it finds a host: it looks cheap, but what it copies is inlined
-  bool skips_rows; // its reader may need few of the rows that lie between two of its own
-  Stage *panel_of; // it is a copy of one column of this stage's matrix
+  bool is_partial;   // the partial results of an update
+  bool is_wanted;    // it is to be stored
+  bool keeps_rows;   // likewise, if it finds a host: it looks cheap, but what it copies is inlined
+  bool is_on_ladder; // its loop is longer than the typical window makes it look
+  bool skips_rows;   // its reader may need few of the rows that lie between two of its own
+  Stage *panel_of;   // it is a copy of one column of this stage's matrix
   bool has_panel;
 } Role;
 
@@ -45,6 +46,7 @@ typedef struct {
   double column_bytes; // of a root: what its producers keep, for each of its columns
   int members;         // of a root: the stages that its tasks compute, other than itself
   bool has_guests;
+  bool has_unknown_pace;  // how many rows it makes for each of its host's is known only at run time
   bool takes_single_rows; // a guest skips rows
 } Home;
 

@@ -4,7 +4,7 @@
 
 enum { COPY_WIDTH = 16, PASS_ROWS = 2 };
 
-// A pass that ends in a scan down the columns has one thread. Up to this many cycles for a point,
+// A pass that ends in a scan down the columns has one thread. Up to this many cycles for a value,
 // memory is the limit, and more threads would gain less than a second pass costs.
 static const double most_cycles_alone = 3;
 
@@ -279,14 +279,14 @@ static void share_first_pass(Planner *p, Stage *stage) {
   const Choice *choice = choice_of(p, stage);
   if (!is_in_memory(choice) || choice->y == NO_AXIS || choice->home.has_guests) return;
   if (choice->role.is_partial || choice->role.has_panel) return;
-  double values = choice->size.points / typical_extent(choice, choice->channel);
   int updates = 0;
   for (PassPlace place = PASS_ANYWHERE;
        place == PASS_ANYWHERE && updates + 1 < reading_definitions(stage);) {
     const Definition *update = stage->definitions.items[updates + 1];
     place = place_in_pass(p->c, stage, update, choice->y);
     if (place == PASS_LAST && update->ranges.count > 1) place = PASS_NEVER;
-    if (place == PASS_LAST && choice->cycles > most_cycles_alone * values) place = PASS_NEVER;
+    if (place == PASS_LAST && choice->cycles > most_cycles_alone * choice->size.points)
+      place = PASS_NEVER;
     updates += place != PASS_NEVER;
   }
   if (updates == 0) return;

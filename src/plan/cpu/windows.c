@@ -58,6 +58,15 @@ static int dimension_like(const Stage *model, const Expr *variable) {
   return NO_AXIS;
 }
 
+// A border is taken a point at a time, and is as wide as the window. A plain copy does that
+// soonest.
+static void pad_borders(Planner *p, Stage *rung) {
+  Stage *source = stage_read_by(rung->definitions.items[0]->reads.items[0].expr);
+  if (!source->is_boundary || !takes_helper(p, rung)) return;
+  Target t = begin_chain(p, source, 0);
+  ACT(&t, ACTION_WRAP, STAGE(rung), helper_name(p, rung, "padded"));
+}
+
 static bool shorten_one(const Shortener *s, Stage *stage, int k) {
   static const char *const roles[ACTION_COUNT] = {
       [ACTION_SEPARATE] = "terms", [ACTION_RUNNING] = "run", [ACTION_LADDER] = "rung"};
@@ -76,7 +85,10 @@ static bool shorten_one(const Shortener *s, Stage *stage, int k) {
     ACT(&t, kind, NAMED(range), helper_name(p, stage, roles[kind]));
     Stage *helper = p->program->all_stages.items[first_added];
     if (kind == ACTION_SEPARATE) shorten_in(&(Shortener){p, s->model, 1}, helper, 0);
-    if (kind == ACTION_LADDER) want_stages_from(p, first_added);
+    if (kind != ACTION_LADDER) return true;
+    if (w.length->range.hi > UNKNOWN_LENGTH) pad_borders(p, helper);
+    want_stages_from(p, first_added);
+    choice_of(p, stage)->role.is_on_ladder = true;
     return true;
   }
   return false;
