@@ -2,7 +2,7 @@
 #include "plan/algorithms.h"
 #include "plan/cpu/shaper.h"
 
-enum { COPY_WIDTH = 16, PASS_ROWS = 2 };
+enum { COPY_WIDTH = 16, PASS_ROWS = 4 };
 
 // A pass that ends in a scan down the columns has one thread. Up to this many cycles for a value,
 // memory is the limit, and more threads would gain less than a second pass costs.

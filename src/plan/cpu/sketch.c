@@ -174,7 +174,8 @@ static void make_note(Sketcher *s, const Expr *e) {
     arg->hot_users += s->hot && e->op != OP_READ && e->op != OP_FOLD && nesting_of(s, e) == s->hot;
     if (e->op == OP_READ || !(arg->variation & ALONG_VECTOR)) continue;
     arg->kept_for |= note->variation & ~arg->variation;
-    arg->is_broadcast |= uses(e, s->channel) && !uses(e->args[i], s->channel);
+    arg->is_broadcast |=
+        s->channel && ((note->variation & ~arg->variation) >> s->choice->channel & 1);
   }
   map_put(s->p->c, &s->notes, e, note);
 }
