@@ -83,6 +83,15 @@ static void write_arm(Shader *s, Exprs members, int arm, const char *stem) {
   close_scope(s);
 }
 
+static bool is_at_hand(Shader *s, Expr *e) {
+  return is_const(e) || map_get(&s->names, e);
+}
+
+static bool is_one_step_away(Shader *s, Expr *e) {
+  return is_at_hand(s, e) || (is_one_of(e->op, ON(ADD) | ON(SUB) | ON(MUL) | ON(MIN) | ON(MAX)) &&
+                              is_at_hand(s, e->args[0]) && is_at_hand(s, e->args[1]));
+}
+
 static const char *write_branch(Shader *s, Expr *when) {
   Compiler *c = s->c;
   Branch branch = plan_branch(c, &s->choices, when);
@@ -90,6 +99,11 @@ static const char *write_branch(Shader *s, Expr *when) {
   const char *test = name_of_value(s, when->args[0]);
   const char *stem = fresh_name(s, "chosen");
   for (int i = 0; i < branch.shared.count; i++) name_of_value(s, branch.shared.items[i]);
+  // An unrolled filter is a long chain of these, which SwiftShader takes minutes over as branches.
+  if (is_one_step_away(s, when->args[1]) && is_one_step_away(s, when->args[2])) {
+    const char *args[] = {test, name_of_value(s, when->args[1]), name_of_value(s, when->args[2])};
+    return declare_value(s, when, text_of_operation(s, when, args));
+  }
   for (int i = 0; i < members.count; i++)
     write_line(s, "var %s_%d: %s;", stem, i, type_name(members.items[i]->type));
   Expr *once = ir_float(c, TYPE_F64, 1);
