@@ -130,7 +130,7 @@ export const CASES = [
   [
     'FUNCTION_VALUES',
     'wide arithmetic',
-    (n) => ({ source: defining(repeated(n, 'f32(x)', 'sqrt(v[j])')), schedule: 'out.vectorize(x, 1024)' }),
+    (n) => ({ source: defining(repeated(n, 'f32(x + y)', 'sqrt(v[j])')), schedule: 'out.vectorize(x, 1024)' }),
     [330, 400],
   ],
   [
