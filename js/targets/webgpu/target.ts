@@ -39,6 +39,7 @@ function checkOutputs({ outputs }: Admission, staysOnDevice: boolean): void {
   }
 }
 
+/** @internal */
 export class GpuTarget implements Target {
   readonly name = 'webgpu';
   /** So a run has its place from the call, even if it must wait for a buffer of the host's. */
