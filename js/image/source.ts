@@ -1,10 +1,12 @@
 // Makes a source, encoded or not, an input of the draft.
 
 import { unlessAborted } from '../run/abort.js';
+import { inTurn } from '../run/turns.js';
 import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/element-types.js';
 import { type BufferArgument, type Supplied, bufferReader } from '../buffers/forms.js';
 import { CHANNEL, MAX_CHANNELS, show } from '../buffers/geometry.js';
 import { MatStore, isMat } from '../buffers/opencv.js';
+import { aliasesOf } from '../buffers/overlap.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { elementsOf } from '../buffers/sharp.js';
 import { startWorkers } from '../compile.js';
@@ -105,8 +107,12 @@ async function draftPixels(
   file: Pick<OpenImage, 'colourSpace' | 'isOpaque'> = {},
 ): Promise<Drafted> {
   const described = await describe(buffer);
-  const { type, shape } = described;
+  const { type, shape, views } = described;
   const [width, height, channels = 1] = shape;
+  // Alpha is looked at while drafting, so a run that is still writing it must end first.
+  if (channels === MAX_CHANNELS) {
+    await inTurn({ reads: aliasesOf(views), writes: [] }, draft.signal, () => Promise.resolve());
+  }
   const frame = { width, height, w: draft.name('w'), h: draft.name('h') };
   const input = draft.input('source', buffer, type, [frame.w, frame.h, String(channels)].slice(0, shape.length));
   const stage = shape.length === CHANNEL ? draft.call('pixels.from_plane', input) : input;

@@ -1,5 +1,6 @@
 // How a chain takes in its source: the colour space of pixels, turns to decode, and aborts.
 
+import { compile } from 'ambrotype';
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
 import { P3_AS_SRGB, P3_COLOUR, drawn } from '../codecs/files.js';
@@ -161,4 +162,11 @@ test("a job frees its own pixels, but none that a caller holds, and never the ca
   }
   await image(pixels).toBuffer();
   expect(pixels.data.length).toBe(400 * 300 * 3);
+});
+
+test('a chain sees the alpha that an earlier run is still writing', async () => {
+  const picture = { data: new Uint8Array(4 * 8 * 8).fill(255), width: 8, height: 8 };
+  const fade = await compile('output out: u8[8, 8, 4]\nout(x, y, c) = 100', { offload: 'always' });
+  const [, blurred] = await Promise.all([fade.run({ out: picture }), image(picture).blur(1).toPixels()]);
+  expect([...new Set(blurred.data)]).toEqual([100]);
 });
