@@ -4,21 +4,39 @@ import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 
 /** Smaller arrays cost the collector less than this costs. */
 const LEAST_BYTES = 1 << 17;
-/** sharp must copy its pixels before they can be discarded, and a longer copy would block the thread. */
-export const LARGEST_DISCARDED_BYTES = 64 << 20;
+
+/** Node 20 has no `ArrayBuffer.prototype.transfer`, but what is sent through a closed port is freed too. */
+function sendAway(buffer: ArrayBuffer): void {
+  const { port1 } = new MessageChannel();
+  port1.close();
+  try {
+    port1.postMessage(undefined, [buffer]);
+  } catch {
+    // It is still there, which the caller can see.
+  }
+}
+
+/** Memory that an addon owns cannot be sent. A stream of bytes moves it to an array that can. */
+async function moved(buffer: ArrayBuffer): Promise<ArrayBuffer | undefined> {
+  const stream = new ReadableStream({
+    type: 'bytes',
+    start(controller) {
+      controller.enqueue(new Uint8Array(buffer));
+    },
+  });
+  return (await stream.getReader().read()).value?.buffer;
+}
 
 /**
  * Nobody may use the buffer's array afterwards. Left to the collector, a server's dropped pictures set off a full
  * collection every few jobs, and each new one needs fresh pages: measured, that was a sixth of its CPU time.
  */
-export function discard({ data: { buffer } }: PixelBuffer): void {
+export async function discard({ data }: PixelBuffer): Promise<void> {
+  const buffer = data.buffer as ArrayBuffer;
   if (buffer.byteLength < LEAST_BYTES) return;
-  // Node 20 has no `ArrayBuffer.prototype.transfer`, but what is sent through a closed port is freed too.
-  const { port1 } = new MessageChannel();
-  port1.close();
-  try {
-    port1.postMessage(undefined, [buffer as ArrayBuffer]);
-  } catch {
-    // Memory that sharp owns cannot be sent, and waits for the collector.
-  }
+  sendAway(buffer);
+  if (buffer.byteLength === 0) return;
+  // Where the host will not move it, it waits for the collector.
+  const movable = await moved(buffer).catch(() => undefined);
+  if (movable) sendAway(movable);
 }

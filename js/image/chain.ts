@@ -455,7 +455,7 @@ export class Chain {
       const type = depthIn(format, sourceType);
       const pixels = await results.toFilePixels(type === 'f32' ? picture.asRgb() : picture, type, options);
       const bytes = await encode(pixels, { format, quality, packing, signal, ...(keepMetadata && metadata) });
-      discard(pixels);
+      await discard(pixels);
       return { bytes, width: pixels.width, height: pixels.height };
     });
   }

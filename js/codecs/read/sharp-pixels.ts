@@ -5,7 +5,6 @@ import { Copy } from '../../buffers/copy.js';
 import { type ArrayOf, ELEMENTS, createArray } from '../../buffers/element-types.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import type { Size } from '../../image/picture.js';
-import { LARGEST_DISCARDED_BYTES } from '../discard.js';
 import { SPACES } from '../sharp.js';
 import type { TiffPage } from './headers/header.js';
 import { type Depth, interleaved } from './opened.js';
@@ -19,6 +18,8 @@ interface Layout {
 
 const RAW_DEPTHS = { u8: 'uchar', u16: 'ushort', f32: 'float' } as const;
 const RGB = 3;
+/** sharp's copy is quicker to discard than its own memory, which at first takes 9 ms. From here up it costs more. */
+const LARGEST_COPIED_BYTES = 2 << 20;
 
 export function depthOf({ depth }: Metadata): Depth {
   if (depth === 'float' || depth === 'double') return 'f32';
@@ -59,7 +60,7 @@ export async function rawPixels(
   if (isGrey && channels > 1) decoder.removeAlpha();
   decoder.raw({ depth: RAW_DEPTHS[type] });
   const { array, bytes } = ELEMENTS[type];
-  const isCopied = size.width * size.height * channels * bytes <= LARGEST_DISCARDED_BYTES;
+  const isCopied = size.width * size.height * channels * bytes <= LARGEST_COPIED_BYTES;
   const { data, info } = await (isCopied ? decoder.toUint8Array() : decoder.toBuffer({ resolveWithObject: true }));
   const values = new array(data.buffer, data.byteOffset, data.length / bytes) as ArrayOf[Depth];
   return withoutSpares(interleaved(type, values, [info.width, info.height, info.channels]), extras);
