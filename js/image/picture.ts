@@ -36,6 +36,14 @@ export interface Plane {
   readonly type: PixelType;
 }
 
+/** The same colours in sRGB, by a quicker way. */
+interface Shortcut {
+  /** These are too coarse for any step but a move to go on from. */
+  readonly bytes: Code;
+  /** Of a level. They are fine enough for one more step that leads to bytes. */
+  readonly sixteenths?: Code;
+}
+
 interface State {
   readonly frame: Frame;
   /** It has channels 0 to 2, which are alike if the picture is grey. */
@@ -47,8 +55,7 @@ interface State {
   readonly ramp?: Code;
   /** If not, one small table serves all channels. */
   readonly rampHasColour?: boolean;
-  /** The same colours as bytes of sRGB, by a quicker way. It is too coarse for any step but a move to go on from. */
-  readonly shortcut?: Code;
+  readonly shortcut?: Shortcut;
   /** Outside this rectangle, the picture is still what `stored` holds. */
   readonly patch?: { readonly stored: Plane; readonly area: Rectangle };
   /** Looks whether `alpha` is 1 everywhere, if there is a way to tell. */
@@ -182,7 +189,7 @@ export class Picture {
 
   /** Takes floats. If the picture is grey it stays so, and only channel 0 is used. */
   withColour(stage: Code, space: Space = 'srgb'): Picture {
-    const colour: Plane = { stage: this.isGrey ? this.draft.call('pixels.channel', stage, 0) : stage, type: 'f32' };
+    const colour: Plane = { stage: this.#ofColours(stage), type: 'f32' };
     return this.#with({ colour, space, ramp: undefined, packed: undefined });
   }
 
@@ -213,11 +220,21 @@ export class Picture {
   }
 
   /** Offers a quicker way from the bytes of an earlier picture to this one's, which a result in bytes will take. */
-  withShortcut(from: Picture, transform: Transform): Picture {
+  withShortcut(from: Picture, transform: Transform, toSixteenths?: Transform): Picture {
     const { colour, ramp } = from.#state;
     if (colour.type !== 'u8' || ramp || this.draft.isForGpu) return this;
-    const bytes = transform(colour.stage);
-    return this.#with({ shortcut: this.isGrey ? this.draft.call('pixels.channel', bytes, 0) : bytes });
+    const bytes = this.#ofColours(transform(colour.stage));
+    return this.#with({ shortcut: { bytes, sixteenths: toSixteenths && this.#ofColours(toSixteenths(colour.stage)) } });
+  }
+
+  /** Like `withShortcut`, from the sixteenths of a level that an earlier picture may offer. */
+  continuingShortcut(from: Picture, transform: Transform): Picture {
+    const sixteenths = from.#state.shortcut?.sixteenths;
+    return sixteenths ? this.#with({ shortcut: { bytes: this.#ofColours(transform(sixteenths)) } }) : this;
+  }
+
+  #ofColours(stage: Code): Code {
+    return this.isGrey ? this.draft.call('pixels.channel', stage, 0) : stage;
   }
 
   /** Takes a stage whose channels are alike. */
@@ -232,7 +249,8 @@ export class Picture {
   /** For a step that only moves pixels. */
   move(transform: Transform, frame: Frame = this.frame): Picture {
     const { colour, alpha, packed, ramp, rampHasColour, space, isOpaque, isCutOut } = this.#state;
-    const shortcut = this.#state.shortcut && transform(this.#state.shortcut);
+    const { bytes, sixteenths } = this.#state.shortcut ?? {};
+    const shortcut = bytes ? { bytes: transform(bytes), sixteenths: sixteenths && transform(sixteenths) } : undefined;
     if (packed) {
       const plane = { stage: transform(packed), type: colour.type };
       const kept = { ramp, rampHasColour, space, shortcut, isOpaque, isCutOut };
@@ -259,14 +277,20 @@ export class Picture {
    * For a step that mixes pixels. It gets the stage of `weighted`, and gives one in the same units. `ofBytes` does the
    * same in fixed point, which has too few bits for colour that is weighted by alpha.
    */
-  mix(space: Space, transform: (weighted: Weighted) => Code, frame = this.frame, ofBytes?: Transform): Picture {
+  mix(
+    space: Space,
+    transform: (weighted: Weighted) => Code,
+    frame = this.frame,
+    ofBytes?: Transform,
+    toSixteenths?: Transform,
+  ): Picture {
     const { draft, colours } = this;
     const weighted = this.weighted(space);
     const mixed = this.#normalized(transform(weighted), weighted.white);
     const framed = this.#with({ frame });
     if (!this.hasAlpha) {
       const result = framed.withColour(mixed, space);
-      return ofBytes ? result.withShortcut(this, ofBytes) : result;
+      return ofBytes ? result.withShortcut(this, ofBytes, toSixteenths) : result;
     }
     if (space === 'srgb') {
       const stage = draft.call('pixels.with_straight_alpha', mixed, colours);
@@ -311,7 +335,7 @@ export class Picture {
 
   #storeColour(type: PixelType): Code {
     const { colour, ramp, space, shortcut } = this.#state;
-    if (type === 'u8' && shortcut) return shortcut;
+    if (type === 'u8' && shortcut) return shortcut.bytes;
     if (type === 'u8' && space === 'linear' && !ramp) {
       return this.draft.call(this.draft.isForGpu ? 'colour.to_srgb_bytes' : 'colour.look_up_srgb_bytes', colour.stage);
     }

@@ -159,6 +159,13 @@ static Value dimensions(const Call *call) {
   return literal_value(ir_i64(call->e->c, count), call->span);
 }
 
+static Value is_byte_input(const Call *call) {
+  Value value = call->arguments[0];
+  const Port *port = value.kind == VALUE_STAGE ? value.stage->port : NULL;
+  bool is_input = port && !value.stage->definitions.count;
+  return literal_value(ir_bool(call->e->c, is_input && port->type == TYPE_U8), call->span);
+}
+
 static Value is_nan(const Call *call) {
   Expr *value = float_argument(call);
   return result(call, ir_binary(call->e->c, OP_NE, value, value));
@@ -302,6 +309,7 @@ static const Builtin builtins[] = {
     {"dot", dot, WHOLE, 2, 2},
     {"length", length, WHOLE, 1, 1},
     {"dimensions", dimensions, WHOLE, 1, 1},
+    {"is_byte_input", is_byte_input, WHOLE, 1, 1},
     {"repeat_edge", boundary, EDGE_CLAMP, 1, ANY_NUMBER},
     {"repeat_image", boundary, EDGE_WRAP, 1, ANY_NUMBER},
     {"mirror_image", boundary, EDGE_MIRROR, 1, ANY_NUMBER},

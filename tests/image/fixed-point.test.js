@@ -24,6 +24,9 @@ const FORMS = {
   gaussian_bytes: [0, 0.6, 1, 2.99].flatMap((sigma) => [true, false].map((linear) => (c) => c.blur(sigma, { linear }))),
   medium_gaussian_bytes: [3, 4.49].flatMap((sigma) => [true, false].map((linear) => (c) => c.blur(sigma, { linear }))),
   sharpen_bytes: [0.3, 1, 100].map((amount) => (chain) => chain.sharpen({ amount })),
+  sharpen_sixteenths: [0.97, 0.5, 0.27].flatMap((share) =>
+    [1, 1.5].map((amount) => (chain, source) => sized(share)(chain, source).flop().sharpen({ amount })),
+  ),
   convolve_bytes: [filter(7, 7, (k) => 1 + (k % 5)), filter(4, 3, (k) => (k % 3) - 1, { offset: 100, scale: 0.5 })],
   warp_bytes: [(chain) => chain.rotate(7), (chain) => chain.affine([1, 0.2, 0.1, 0.9], { background: '#808080' })],
   tint_bytes: ['#ff8800', 'blue', 'green'].map((colour) => (chain) => chain.tint(colour)),
@@ -99,6 +102,12 @@ test.each([1, 2.99, 3, 4.49])('a blur of %d is within a level of the whole bell,
   const exact = (x) => 255 * toSrgb(total(offsets.filter((offset) => isWhite(x + offset))) / total(offsets));
   const source = paint(WIDTH, 1, 1, (x) => (isWhite(x) ? 255 : 0));
   await expectLevels(source, (chain) => chain.blur(sigma), exact, { worst: 1 });
+});
+
+test('a strong sharpening after a shrink is made in floats', async () => {
+  const chain = image(specks(3)).resize(40).sharpen({ amount: 20 });
+  expect(await sourceOf(chain)).not.toContain('sixteenths(');
+  expect(await worstError(chain)).toBeLessThan(0.55);
 });
 
 test('a kernel whose weights would lose too much is taken in floats', async () => {

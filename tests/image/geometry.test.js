@@ -92,6 +92,26 @@ describe('resize', () => {
     expect(found.worst).toBeLessThan(6);
   });
 
+  test.each([
+    [407, 401],
+    [400, 409],
+    [83, 87],
+    [30, 401],
+  ])('a frame round %d x %d pixels is as bright on opposite sides of a thumbnail', async (width, height) => {
+    for (const thickness of [1, 2, 5]) {
+      const isFrame = (x, y) => Math.min(x, y, width - 1 - x, height - 1 - y) < thickness;
+      const framed = paint(width, height, 3, (x, y) => (isFrame(x, y) ? 255 : 128));
+      for (const linear of [true, false]) {
+        const small = image(framed).resize(10, 10, { fit: 'fill', linear });
+        for (const type of ['u8', 'f32']) {
+          const turned = await small.rotate(180).toPixels({ type });
+          const { worst } = difference(await small.toPixels({ type }), turned);
+          expect(type === 'u8' ? worst : 255 * worst).toBeLessThanOrEqual(3);
+        }
+      }
+    }
+  });
+
   test('agrees with sharp on a photo', async () => {
     const large = await photo(600, 400);
     const wanted = await viaSharp(large, (theirs) => theirs.resize(240));

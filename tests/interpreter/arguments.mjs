@@ -30,7 +30,7 @@ export function inputStage(name, type, dimensions, buffer) {
     }
     return data[address];
   });
-  return Object.assign(stage, { shape });
+  return Object.assign(stage, { shape, inputType: type });
 }
 
 /** A JavaScript value as a literal of the language. */

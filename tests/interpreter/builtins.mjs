@@ -116,5 +116,6 @@ export const BUILTINS = {
   dot,
   length,
   dimensions: (source) => BigInt(source.dimensions ?? source.parameters.length),
+  is_byte_input: (source) => source.inputType === 'u8',
   random,
 };

@@ -54,13 +54,15 @@ const SIGMA = real('sigma', 0, 1000);
 const WIDE_BLUR: Blur = { def: 'blur.wide_gaussian', quantity: real('sigma', 4.5, SIGMA.max, 100) };
 /** Each is made on a coarser grid than the one before. */
 const BLURS: readonly Blur[] = [
-  { def: 'blur.gaussian', ofBytes: 'blur.gaussian_bytes', quantity: real('sigma', FAINTEST, 3, 2) },
+  { def: 'blur.float_gaussian', ofBytes: 'blur.gaussian_bytes', quantity: real('sigma', FAINTEST, 3, 2) },
   { def: 'blur.medium_gaussian', ofBytes: 'blur.medium_gaussian_bytes', quantity: real('sigma', 3, 4.5, 3) },
 ];
 const GAIN = real('gain', 0, 1e6);
 const AMOUNT = real('amount', 0, 100);
 /** Makes `unsharp` of a 3 x 3 mean into sharp's kernel: 32 in the centre and -1 round it, over 24. */
 const MILD = 9 / 24;
+/** Sharpening raises the errors of an earlier step in fixed point, which stay within a level up to this amount. */
+const MOST_AFTER_SHORTCUT = 1.5;
 const RADIUS = whole('radius', 0, 1000, 2);
 const MEDIAN_SIZE: Rule = {
   wanted: 'an odd number from 1 to 99',
@@ -111,7 +113,11 @@ function sharpenMildly(amount: number): Step {
     const soft = picture.mix('srgb', ({ stage }) => draft.call('sharpen.box3', stage, frame.w, frame.h));
     const sharp = picture.withColour(draft.call('sharpen.unsharp', picture.colour(), soft.colour(), gain));
     if (picture.hasAlpha) return sharp;
-    return sharp.withShortcut(picture, (f) => draft.call('sharpen.sharpen_bytes', f, frame.w, frame.h, gain));
+    const args = [frame.w, frame.h, gain];
+    return sharp
+      .continuingShortcut(picture, (f) => draft.call('sharpen.sharpen_sixteenths', f, ...args))
+      .keepingShortcutIf(amount <= MOST_AFTER_SHORTCUT)
+      .withShortcut(picture, (f) => draft.call('sharpen.sharpen_bytes', f, ...args));
   };
   return (picture) => picture.sparingAlpha(step);
 }

@@ -3,7 +3,7 @@
 import { AmbrotypeError } from '../../errors.js';
 import { type Code, tuple } from '../draft.js';
 import { SIDE, newFrame } from '../frames.js';
-import type { Frame, Insets, Picture, Size, Space } from '../picture.js';
+import type { Frame, Insets, Picture, Size, Space, Transform } from '../picture.js';
 import { real } from '../quantity.js';
 
 export interface Resampling {
@@ -43,17 +43,26 @@ const LONGEST_FIXED = 1 << 14;
 
 const sizesOf = ({ frame }: Picture, to: Frame): Code[] => [frame.w, frame.h, to.w, to.h];
 
-/** A def of the module "resize", and its arguments after the sizes. */
+/** A def of a module for resizing, and its arguments after the sizes. */
 type Method = readonly [def: string, ...settings: (Code | number)[]];
 
-function filtered(picture: Picture, to: Frame, space: Space, method: Method, ofBytes?: Method): Picture {
+interface Methods {
+  readonly floats: Method;
+  readonly bytes?: Method;
+  readonly sixteenths?: Method;
+}
+
+function filtered(picture: Picture, to: Frame, space: Space, { floats, bytes, sixteenths }: Methods): Picture {
   const { frame, draft } = picture;
-  const call = (stage: Code, [def, ...settings]: Method): Code =>
-    draft.call(`resize.${def}`, stage, ...sizesOf(picture, to), ...settings);
+  const transform =
+    (module: string, [def, ...settings]: Method): Transform =>
+    (stage) =>
+      draft.call(`${module}.${def}`, stage, ...sizesOf(picture, to), ...settings);
   const isFar = FAR * to.width <= frame.width && FAR * to.height <= frame.height;
   const suits = (side: number, wanted: number): boolean => side <= LONGEST_FIXED && (isFar || side < FAR * wanted);
+  const [ofBytes, toSixteenths] = [bytes, sixteenths].map((method) => method && transform('resize_bytes', method));
   return picture
-    .mix(space, ({ stage }) => call(stage, method), to, ofBytes && ((bytes) => call(bytes, ofBytes)))
+    .mix(space, ({ stage }) => transform('resize', floats)(stage), to, ofBytes, toSixteenths)
     .keepingShortcutIf(suits(frame.width, to.width) && suits(frame.height, to.height));
 }
 
@@ -73,18 +82,22 @@ function shrunk(original: Picture, size: Size, kernel: Kernel, space: Space, ins
   const { def, reach, sharpness } = kernel;
   const distance = isFar ? '_far' : '';
   if (space === 'linear' && sharpness) {
-    const method: Method = ['shrink_light_inset', hasAlpha ? colours : 0, sharpness, block, edges];
-    return filtered(picture, to, space, method, [`shrink_light${distance}_bytes`, sharpness, edges]);
+    return filtered(picture, to, space, {
+      floats: ['shrink_light_inset', hasAlpha ? colours : 0, sharpness, block, edges],
+      bytes: [`shrink_light${distance}_bytes`, sharpness, edges],
+      sixteenths: isFar ? undefined : ['shrink_light_sixteenths', sharpness, edges],
+    });
   }
-  const ofBytes: Method | undefined =
-    space === 'srgb' ? [`shrink${distance}_bytes`, draft.use(def), reach, edges] : undefined;
-  return filtered(picture, to, space, ['shrink_inset', draft.use(def), reach, block, edges], ofBytes);
+  return filtered(picture, to, space, {
+    floats: ['shrink_inset', draft.use(def), reach, block, edges],
+    bytes: space === 'srgb' ? [`shrink${distance}_bytes`, draft.use(def), reach, edges] : undefined,
+  });
 }
 
 function enlarged(picture: Picture, to: Frame, { def, reach }: Kernel, space: Space): Picture {
   const settings = [picture.draft.use(def), reach];
-  if (space === 'linear') return filtered(picture, to, space, ['enlarge_light', ...settings]);
-  return filtered(picture, to, space, ['enlarge', ...settings], ['enlarge_bytes', ...settings]);
+  if (space === 'linear') return filtered(picture, to, space, { floats: ['enlarge_light', ...settings] });
+  return filtered(picture, to, space, { floats: ['enlarge', ...settings], bytes: ['enlarge_bytes', ...settings] });
 }
 
 /** `shown` is how much of the result will be computed. `insets` come only with a filtered shrink of both sides. */

@@ -12,7 +12,7 @@ export const FUNCTIONS = words(`
   abs absd sqrt floor ceil trunc round fract lerp is_nan popcount leading_zeros trailing_zeros pi
   dot length sign smoothstep dimensions
   exp log exp2 log2 pow sin cos tan asin acos atan atan2 tanh cbrt hypot fast_exp fast_log fast_pow random
-  as_i32 as_u32 as_f32 is_const tuple
+  as_i32 as_u32 as_f32 is_const is_byte_input tuple
 `);
 
 /** The arguments of each, and what it does. */
