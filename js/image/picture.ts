@@ -303,6 +303,7 @@ export class Picture {
   /** Like `mix`, for a step whose every result is one of the values that it was given. */
   pick(transform: (weighted: Weighted) => Code): Picture {
     const { colour, alpha, ramp, space } = this.#state;
+    if (alpha && this.#state.isOpaque?.()) return this.sparingAlpha((opaque) => opaque.pick(transform));
     if (alpha || ramp || space !== 'srgb') return this.mix('srgb', transform);
     const plane = { stage: transform(this.weighted(space)), type: colour.type };
     return Picture.stored(this.draft, plane, this.channels, this.frame);

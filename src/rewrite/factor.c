@@ -13,7 +13,8 @@ Reductions find_regroupable(Compiler *c, Stage *stage) {
   Reductions found = {0};
   for (int i = 0; i < all.count; i++) {
     const Reduction *r = &all.items[i];
-    if (r->ranges.count > 1 && (is_exact(r) || find_extreme(c, r, &(Combination){0}) >= 0))
+    if (r->ranges.count > 1 && outermost_loop(r)->has_read &&
+        (is_exact(r) || find_extreme(c, r, &(Combination){0}) >= 0))
       PUSH(c, found, *r);
   }
   return found;

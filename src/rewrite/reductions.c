@@ -2,9 +2,21 @@
 
 #include "analysis/dependences.h"
 
-// A new stage would not know what a condition says of its indices.
+// Whether it says no more than how the box of some variables is cut, as `c < 3` does.
+static bool cuts_only_a_box(const Expr *condition) {
+  if (ir_is_uniform(condition)) return true;
+  if (condition->op == OP_AND)
+    return cuts_only_a_box(condition->args[0]) && cuts_only_a_box(condition->args[1]);
+  if (!is_comparison(condition->op)) return false;
+  int side = ir_is_uniform(condition->args[0]);
+  return condition->args[side]->op == OP_VAR && ir_is_uniform(condition->args[1 - side]);
+}
+
+// A new stage is needed only over the box that is read, but would know nothing else that a
+// condition says of its indices.
 static bool is_unconditional(const Path *path) {
-  while (path->is_body || (path->condition && ir_is_uniform(path->condition))) path = path->parent;
+  while (path->is_body || (path->condition && cuts_only_a_box(path->condition)))
+    path = path->parent;
   return !path->parent;
 }
 
@@ -20,10 +32,7 @@ Exprs variables_of(Compiler *c, const Reduction *r) {
 static bool fits_a_stage(Compiler *c, const Reduction *r) {
   Exprs variables = variables_of(c, r);
   for (int i = 0; i < variables.count; i++) {
-    const Expr *variable = variables.items[i];
-    bool is_far = variable->variable->begin &&
-                  !range_within(variable->range, -MAX_COORDINATE, MAX_COORDINATE);
-    if (variable->variable->is_accumulator || is_far) return false;
+    if (variables.items[i]->variable->is_accumulator) return false;
   }
   return variables.count < MAX_STAGE_DIMENSIONS && !reads_stage(c, outermost_loop(r), r->stage);
 }
@@ -49,7 +58,8 @@ static bool take_apart(Compiler *c, Reduction *r, Expr *outermost) {
     r->spans[k] = outermost->fold->accumulators[k]->range;
     if (r->steps && !match_step(c, r->loops.items[0], k, &r->steps[k])) r->steps = NULL;
   }
-  return outermost->has_read && fits_a_stage(c, r);
+  // What depends on params alone is known exactly to the guard, and must stay so.
+  return !ir_is_uniform(outermost) && fits_a_stage(c, r);
 }
 
 void take_in_producer(Compiler *c, Reduction *r) {
@@ -179,8 +189,13 @@ Stage *new_helper(Compiler *c, Program *program, const Reduction *r, const char 
   return new_helper_stage(c, program, r->stage, name, variables, (Exprs){values, r->count, 0});
 }
 
+static Expr *keep_unless_reducing(Rewriter *rewriter, Expr *e) {
+  (void)rewriter;
+  return e->has_fold ? NULL : e;
+}
+
 void replace_reduction(Compiler *c, Program *program, const Reduction *r, Expr **results) {
-  Rewriter replacer = {c, keep_unless_reading, NULL, {0}};
+  Rewriter replacer = {c, keep_unless_reducing, NULL, {0}};
   for (int k = 0; k < r->count; k++)
     rewriter_bind(&replacer, ir_pick(c, outermost_loop(r), k), results[k]);
   Definition *definition = r->definition;

@@ -46,14 +46,16 @@ static int choose_dimension(Lowering *l, const Stage *stage, const Box *box) {
   }
   if (best == NO_LOOP) return best;
   const char *reason = NULL;
-  if (rivals && motion_depth(box, best) > state_of(l, stage)->store_depth)
+  // A condition can make a rival seem to move. Trying to slide costs nothing if it really does.
+  if (rivals && motion_depth(box, best) > state_of(l, stage)->store_depth &&
+      placement->store.span.source)
     reason = "its region moves in more than one dimension at once";
   if (!has_only_pointwise_updates(stage)) reason = "its updates tie its points together";
   if (reason)
     warn(l->c, "schedule", placement->store.span,
          "'%s' cannot slide, because %s; it is recomputed\nremove this, or compute it further out",
          stage_name(stage), reason);
-  return reason ? NO_LOOP : best;
+  return has_only_pointwise_updates(stage) ? best : NO_LOOP;
 }
 
 // Wrapping around would break up vectors in the dimension that runs along memory.

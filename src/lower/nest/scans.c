@@ -11,7 +11,8 @@ bool find_scan(Nest *n, int loop) {
   if (!n->scans)
     warn(c, "schedule", own->span,
          "this update of '%s' is not a scan, so it takes one point at a time\neach point must be a "
-         "+, min, max, &, | or ^ of integers, one of which is the point before",
+         "+, min, max, &, | or ^ of integers, one of which is the point before; that may gain a "
+         "constant under a min or max if the stage's type has at most 16 bits",
          stage_name(n->stage));
   return n->scans;
 }
