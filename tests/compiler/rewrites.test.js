@@ -40,7 +40,13 @@ test.each([
   ['', 'out(x, y) = sum(absd(edge(x + i, y), edge(x, y)) for i in -r..=r)'],
   ['', 'out(x, y) = sum(edge(2 * x + i, y) for i in -r..=r)'],
   ['', 'out(x, y) = sum(edge(x + i, y) for i in -r..=r while edge(x + i, y) > 9)'],
-  ['', 'out(x, y) = x > 4 ? sum(edge(x + i, y) for i in -r..=r) : 0'],
+  ['', 'out(x, y) = x + r < w ? sum(edge(x + r, y + j) for j in -r..=r) : 0'],
+  ['running', 'out(x, y) = x > 4 && x < w ? sum(edge(x, y + j) for j in -r..=r) : 0'],
+  ['running scan separate', 'out(x, y) = sum(1 for j in -r..=r if y + j >= 0 && y + j < h)'],
+  [
+    'running separate',
+    'out(x, y) = minimum(sum(absd(edge(x, y + j), edge(x + d, y + j)) for j in -r..=r) for d in 0..r)',
+  ],
   ['', 'out(x, y) = sum(edge(x + i, y) for i in -1..=1)'],
 ])("'%s' is found in %s", async (...row) => {
   const [names, body, from = 'u8', to] = row;
@@ -109,4 +115,15 @@ test("the manual's schedules make their rewrites, with no warning", async () => 
     expect(pipeline.warnings).toEqual([]);
   }
   expect(found).toEqual(['running scan separate vector_reductions', 'scan share_pass']);
+});
+
+test('a stage behind a constant exterior slides, and draws no warning', async () => {
+  const source = programOf(`
+    size(x, y) = i32(sqrt(f32(edge(x - 1, y) * edge(x + 1, y) + edge(x, y - 1) * edge(x, y + 1))))
+    let padded = constant_exterior(size, 0, w, h)
+    out(x, y) = padded(x - 1, y - 1) + padded(x, y) + padded(x + 1, y + 1) + padded(x + 1, y - 1)`);
+  const pipeline = await compile(source);
+  await expectSameAsReference(pipeline, source, runsOf('u8'));
+  expect(pipeline.explain(grey(70, 45)).loops).toMatch(/store size: \w+\[.*sliding ring\]/);
+  expect(pipeline.warnings).toEqual([]);
 });

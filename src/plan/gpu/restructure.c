@@ -57,6 +57,8 @@ static bool shorten_window(Compiler *c, Program *program, Stage *stage, Chains *
   Windows found = find_windows(c, stage, stage->definitions.items[0]);
   for (int i = 0; i < found.count; i++) {
     const Window *w = &found.items[i];
+    if (w->reduction.ranges.count > w->reduction.loops.count)
+      continue; // it is in two passes already
     double steps = 1;
     for (int k = 0; k < w->reduction.ranges.count; k++)
       steps *= likely_steps(w->reduction.ranges.items[k]);
