@@ -49,12 +49,22 @@ static WrittenSchedule written_schedule(const Elaborator *e, const AmbroRequest 
       e->schedule, span_text(e->c, (Span){braced.source, braced.start + 1, braced.end - 1})};
 }
 
+// These come before any schedule, so checking one needs them too.
+static void prepare_updates(Compiler *c, Program *program) {
+  fold_stopping_updates(c, program);
+  confine_scatters(c, program);
+  update_outputs_in_place(c, program);
+}
+
 static Answer check(Compiler *c, const AmbroRequest *request) {
   Elaborator *e = read_program(c, request, NULL);
   Refusals refusals = {0};
   Text module = encode_module(c, lower_guard(c, e->program, &refusals), request->flags);
   const Node *schedule = written_schedule(e, request).block;
-  if (schedule) plan_from_text(e, schedule);
+  if (schedule) {
+    prepare_updates(c, e->program);
+    plan_from_text(e, schedule);
+  }
   return (Answer){report_check(c, e->program, refusals, schedule != NULL), module};
 }
 
@@ -82,9 +92,7 @@ static Answer generate(Compiler *c, const AmbroRequest *request) {
   bool explains = request->flags & AMBRO_EXPLAIN;
   start_passes(explanation.passes);
   Elaborator *e = read_program(c, request, request->layouts);
-  fold_stopping_updates(c, e->program);
-  confine_scatters(c, e->program);
-  update_outputs_in_place(c, e->program);
+  prepare_updates(c, e->program);
   end_pass(c, explanation.passes, "elaborate", describe_graph, e);
   WrittenSchedule written = written_schedule(e, request);
   CpuPlan planned = make_plan(e, request, written.block);

@@ -179,10 +179,13 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
       [ACTION_SCAN] = "scans a vector of points at a time",
       [ACTION_SHARE_PASS] = "makes its updates in one pass over each strip",
   };
-  static const char *const techniques[TECHNIQUE_COUNT] = {
+  static const char *const techniques[REPORTED_COUNT] = {
       [TECHNIQUE_VECTOR_REDUCTIONS] = "takes several steps of a reduction at a time",
       [TECHNIQUE_COLUMN_TABLES] = "looks up what is the same in every row",
       [TECHNIQUE_REGISTERS] = "stays in registers",
+      [SHORTCUT_MULTIPLIED_MEANS] = "multiplies where it would divide",
+      [SHORTCUT_PAIRED_PRODUCTS] = "adds products in pairs",
+      [SHORTCUT_ROWS_IN_PHASE] = "takes rows that belong together at once",
   };
   Text list = {0};
   for (int i = 0; i < plan->chains.count; i++) {
@@ -195,7 +198,7 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
   }
   for (int i = 0; i < plan->program->stages.count; i++) {
     const Stage *stage = plan->program->stages.items[i];
-    for (int k = 0; k < TECHNIQUE_COUNT; k++) {
+    for (int k = 0; k < REPORTED_COUNT; k++) {
       if (placement_of(plan, stage)->reported >> k & 1)
         append_rewrite(c, &list, technique_names[k], stage, techniques[k]);
     }

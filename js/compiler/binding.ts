@@ -45,7 +45,7 @@ export interface Pass {
 
 /** Another algorithm, with the same result, that a stage is computed by. */
 export interface Rewrite {
-  /** The directive that asks for it, or the technique. */
+  /** The directive that asks for it, or else a name that docs/scheduling.md lists. */
   readonly name: string;
   readonly stage: string;
   /** What the stage then does, in words that follow its name. */

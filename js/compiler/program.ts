@@ -5,6 +5,7 @@ import { areEqual } from '../buffers/geometry.js';
 import { type Arranged, canStandIn, classifyAll, createLayouts } from '../buffers/layout.js';
 import { FINDING_BYTES } from './abi.js';
 import { type BufferDeclaration, type CheckReport, type Compiler, type Request, compileModule } from './binding.js';
+import { checkProgram } from './check.js';
 import { type Diagnostic, causedBy, refusedBy } from '../errors.js';
 import { now } from '../host.js';
 import { Kernel } from '../targets/wasm/kernel.js';
@@ -85,7 +86,7 @@ export class Program {
   }
 
   #addGuard(request: Request): CheckReport {
-    const { report, bytes } = this.compiler.check(request);
+    const { report, bytes } = checkProgram(this.compiler, request);
     this.#guards.push({ module: compileModule(bytes), checks: report.checks });
     return report;
   }

@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { type CheckReport, type Request, loadCompiler } from '../compiler/binding.js';
+import { checkProgram } from '../compiler/check.js';
 import { AmbrotypeError, type Diagnostic } from '../errors.js';
 import { declarations } from './declarations.js';
 import type { Description } from './description.js';
@@ -59,7 +60,7 @@ export async function exportProgram(
   signal: AbortSignal,
 ): Promise<Exported> {
   const compiler = await loadCompiler();
-  const { report, bytes: guard } = compiler.check(request);
+  const { report, bytes: guard } = checkProgram(compiler, request);
   checkArgumentCount(report);
   const kernels = makeKernels(compiler, request, report, layouts);
   const modules = [

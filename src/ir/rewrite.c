@@ -43,6 +43,10 @@ Expr *keep_unless_reading(Rewriter *rewriter, Expr *e) {
   return e->has_read ? NULL : e;
 }
 
+Expr *keep_unless_varying(Rewriter *rewriter, Expr *e) {
+  return ir_depends_on(e, rewriter->context) ? NULL : e;
+}
+
 Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value) {
   if (e == variable) return value;
   if (!ir_depends_on(e, variable)) return e;

@@ -23,6 +23,8 @@ Expr **rewrite_all(Rewriter *rewriter, Expr *const *exprs, int count);
 Expr *rewrite_args(Rewriter *rewriter, Expr *e);
 // A `replace` for when all that is bound has reads in it.
 Expr *keep_unless_reading(Rewriter *rewriter, Expr *e);
+// Likewise, for when all that is bound varies with the variable that is the context.
+Expr *keep_unless_varying(Rewriter *rewriter, Expr *e);
 Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value);
 
 // A loop over the range, in which each of `held` becomes an accumulator that takes its step.

@@ -63,8 +63,9 @@ void make_tables(Lowering *l);
 // A stage that is filled over the box at the start of each run.
 Stage *new_table(Lowering *l, Exprs variables, Exprs values, const Box *box);
 void make_column_tables(Lowering *l);
-// The values of every definition that is computed, unless the plan is the reference.
-void rewrite_codes(Lowering *l, Rewriter *rewriter);
+// The values of every definition that is computed, unless the plan is the reference. `report` is
+// made of each stage that changes.
+void rewrite_codes(Lowering *l, Rewriter *rewriter, TechniqueSet report);
 void multiply_means(Lowering *l);
 void hoist_uniforms(Lowering *l);
 void widen_reductions(Lowering *l);

@@ -65,8 +65,7 @@ void vectorize_scan(Target *t, const Action *action) {
   if (!is_only_ordered_range(t->plan, loop_at(t->plan, position)))
     fail(t->c, "schedule", t->span,
          "'%s' is not the range of a scan\nit must be an update's only range that runs in order, "
-         "and "
-         "not be split; vectorize takes other loops",
+         "and not be split; vectorize takes other loops",
          a[0].name);
   if (a[1].number > MAX_SCAN_WIDTH)
     fail(t->c, "limit", t->span, "a scan takes at most %d points at a time", MAX_SCAN_WIDTH);

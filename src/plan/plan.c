@@ -1,6 +1,6 @@
 #include "plan/plan.h"
 
-const char *const technique_names[TECHNIQUE_COUNT] = {
+const char *const technique_names[REPORTED_COUNT] = {
     [TECHNIQUE_UNROLLING] = "unrolled_reductions",
     [TECHNIQUE_TABLES] = "tables",
     [TECHNIQUE_GATHER_PASSES] = "gather_passes",
@@ -9,6 +9,9 @@ const char *const technique_names[TECHNIQUE_COUNT] = {
     [TECHNIQUE_INTERLEAVING] = "interleaving",
     [TECHNIQUE_COLUMN_TABLES] = "column_tables",
     [TECHNIQUE_REGISTERS] = "registers",
+    [SHORTCUT_MULTIPLIED_MEANS] = "multiplied_means",
+    [SHORTCUT_PAIRED_PRODUCTS] = "paired_products",
+    [SHORTCUT_ROWS_IN_PHASE] = "rows_in_phase",
 };
 
 void extend_plan(Plan *plan) {

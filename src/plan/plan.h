@@ -56,10 +56,15 @@ typedef enum {
   TECHNIQUE_COLUMN_TABLES,
   TECHNIQUE_REGISTERS,
   TECHNIQUE_COUNT,
+  // `explain` names these too, but they cannot be turned off by name.
+  SHORTCUT_MULTIPLIED_MEANS = TECHNIQUE_COUNT,
+  SHORTCUT_PAIRED_PRODUCTS,
+  SHORTCUT_ROWS_IN_PHASE,
+  REPORTED_COUNT,
 } Technique;
 
 typedef unsigned TechniqueSet;
-extern const char *const technique_names[TECHNIQUE_COUNT];
+extern const char *const technique_names[REPORTED_COUNT];
 
 // A stage's first few definitions take turns on each strip, while it is in the cache.
 typedef struct {

@@ -138,15 +138,14 @@ static void factor_inline(const Target *t, const Argument *arguments) {
     const Reduction *r = &found.items[i];
     for (int k = 0; k < r->ranges.count; k++) {
       Expr *own = r->ranges.items[k];
-      if (!same_text(variable_name(own), range.name) || !can_factor_over(r, own)) continue;
+      if (!same_text(variable_name(own), range.name) || !can_factor_over(t->c, r, own)) continue;
       factor_reduction(t->c, t->whole->program, r, own, arguments[1].name, arguments[2].name);
       return;
     }
   }
   fail(t->c, "schedule", t->span,
        "'%s' has no inline reduction that can be split over '%s'\nit must be an unconditional sum "
-       "or "
-       "product of integers, or an extreme, over that range and another; for an update, put "
+       "or product of integers, or an extreme, over that range and another; for an update, put "
        "'update(k).' first",
        stage_name(t->stage), range.name);
 }

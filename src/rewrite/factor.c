@@ -21,10 +21,8 @@ Reductions find_regroupable(Compiler *c, Stage *stage) {
 }
 
 // A search's partial results have a dimension for each range from this one outwards.
-bool can_factor_over(const Reduction *r, const Expr *range) {
-  int dimensions = outermost_loop(r)->free->count;
-  for (int i = 0; i < outermost_loop(r)->free->count; i++)
-    dimensions -= outermost_loop(r)->free->items[i]->variable->is_uniform;
+bool can_factor_over(Compiler *c, const Reduction *r, const Expr *range) {
+  int dimensions = variables_of(c, r).count;
   for (int i = r->ranges.count - 1; i >= 0; i--) {
     const Expr *own = r->ranges.items[i];
     if (is_exact(r) && own != range) continue;
@@ -54,7 +52,7 @@ Expr *slowest_range(Compiler *c, const Reduction *r) {
   Expr *slowest = NULL;
   for (int k = 0; k < r->ranges.count; k++) {
     Expr *range = r->ranges.items[k];
-    if (can_factor_over(r, range) &&
+    if (can_factor_over(c, r, range) &&
         (!slowest || spread_of(c, r, range) >= spread_of(c, r, slowest)))
       slowest = range;
   }

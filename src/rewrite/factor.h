@@ -6,7 +6,7 @@
 
 // Those in the stage's first definition that have several ranges, and can be factored.
 Reductions find_regroupable(Compiler *c, Stage *stage);
-bool can_factor_over(const Reduction *r, const Expr *range);
+bool can_factor_over(Compiler *c, const Reduction *r, const Expr *range);
 // Of those ranges, the one whose steps lie furthest apart in what the reduction reads; or NULL.
 Expr *slowest_range(Compiler *c, const Reduction *r);
 // The reduction over the other ranges becomes the stage `name`, whose first dimension is for

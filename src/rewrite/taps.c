@@ -52,10 +52,6 @@ static Expr *row_of(Finder *f, Expr *e) {
   return row;
 }
 
-static Expr *keep_unless_in_rows(Rewriter *rewriter, Expr *e) {
-  return ir_depends_on(e, rewriter->context) ? NULL : e;
-}
-
 // NULL unless the expression is a function of that row and of the stage's other variables.
 static Expr *function_of(const Finder *f, Expr *e, Expr *row) {
   const Taps *taps = f->taps;
@@ -63,7 +59,7 @@ static Expr *function_of(const Finder *f, Expr *e, Expr *row) {
   for (int i = 0; i < row->free->count; i++) {
     if (!ir_depends_on(e, row->free->items[i])) return NULL;
   }
-  Rewriter abstraction = {f->c, keep_unless_in_rows, taps->variable, {0}};
+  Rewriter abstraction = {f->c, keep_unless_varying, taps->variable, {0}};
   rewriter_bind(&abstraction, row, taps->place);
   Expr *function = rewrite(&abstraction, e);
   for (int i = 0; i < function->free->count; i++) {

@@ -114,7 +114,57 @@ test("the manual's schedules make their rewrites, with no warning", async () => 
     found.push(namesOf(pipeline.explain(grey(9, 9))));
     expect(pipeline.warnings).toEqual([]);
   }
-  expect(found).toEqual(['running scan separate vector_reductions', 'scan share_pass']);
+  expect(found).toEqual(['multiplied_means running scan separate vector_reductions', 'scan share_pass']);
+});
+
+describe('a schedule that fits only some counts of channels', () => {
+  const readingAlso = (rest) => `
+    input src: u8[w, h, ch]; input mask: u8[w, h, planes]; output out: i32[w, h]
+    let edge = repeat_edge(src)
+    rows(x, y) = sum(edge(x + i, y, 0) * edge(x - i, y, 0) for i in 0..9)
+    ${rest}
+    out(x, y) = rest() + sum(rows(x, y + j) * rows(x, y - j) % 7 for j in 0..3)`;
+  const argsOf = (channels, planes) => ({ src: noise('u8', [40, 30, channels]), mask: noise('u8', [40, 30, planes]) });
+
+  test('can be pasted back', async () => {
+    const source = readingAlso('rest() = sum(rows(i, 0) % 7 for i in 0..w, k in 2..ch)');
+    const args = argsOf(2, 1);
+    const { schedule, wasm } = (await compile(source)).explain(args);
+    expect((await compile(source, { schedule })).explain(args).wasm).toEqual(wasm);
+    expect(await errorOf(source, { schedule }, argsOf(3, 1))).toMatchObject({ code: 'schedule' });
+  });
+
+  test.each([
+    ['1..ch', 1, 3],
+    ['ch..planes + 3', 4, 1],
+  ])('runs where %s is empty, and is refused elsewhere', async (range, channels, planes) => {
+    const source = readingAlso(`rest() = sum(rows(k, 0) for k in ${range})`);
+    const schedule = 'rest.compute_root(); rows.compute_at(out, y)';
+    await expectSameAsReference(await compile(source, { schedule }), source, [argsOf(channels, planes)]);
+    expect(await errorOf(source, { schedule }, argsOf(4, 2))).toMatchObject({ code: 'schedule' });
+  });
+
+  test('is refused at once if it fits none', async () => {
+    const schedule = 'rest.compute_root(); rows.compute_at(out, y)';
+    await expect(compile(readingAlso('rest() = rows(0, 0)'), { schedule })).rejects.toMatchObject({ code: 'schedule' });
+  });
+});
+
+test('a window that is always too long for a ladder stays a loop', async () => {
+  const source = programOf('out(x, y) = maximum(edge(x + i, y) for i in 0..2000000)');
+  await expectSameAsReference(await compile(source), source, [grey(3, 2)]);
+});
+
+test.each([
+  ['i32', 63],
+  ['u8', 255],
+])('a mean in %s is exact for large totals, and for counts that cannot be multiplied by', async (type, scale) => {
+  const source = programOf(`out(x, y) = round((${scale} * src(x, y) + y % 64) / r)`, 'u16', type);
+  const src = noise('u16', [512, 256]);
+  const pipeline = await compile(source);
+  expect(namesOf(pipeline.explain({ src }))).toContain('multiplied_means');
+  const runs = [1, 3, 7, 41, 1001, 16383, 16385, 65535, 4194299, 2, 6, 0, -3].map((r) => ({ src, r }));
+  await expectSameAsReference(pipeline, source, runs);
 });
 
 test('a stage behind a constant exterior slides, and draws no warning', async () => {

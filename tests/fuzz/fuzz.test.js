@@ -5,7 +5,11 @@ const COMMAND = fileURLToPath(new URL('run.mjs', import.meta.url));
 const REWRITES = [
   'column_tables',
   'ladder',
+  'multiplied_means',
+  'paired_products',
+  'registers',
   'rfactor',
+  'rows_in_phase',
   'running',
   'scan',
   'separate',
@@ -32,9 +36,11 @@ test('random cases are seldom refused, and give the same bits as the interpreter
 }, 180_000);
 
 test('every rewrite fires, under automatic and written schedules, and changes no bit', () => {
-  const printed = fuzz('--shapes', '--cases', '200');
+  const printed = fuzz('--shapes', '--cases', '300');
   for (const kind of ['automatic', 'written']) {
     const [, counts] = printed.match(new RegExp(`^rewrites under ${kind} schedules: (.*)`, 'm'));
-    expect(counts.match(/[a-z_]+/g)).toEqual(REWRITES);
+    // The planner inlines a stage that would fit in registers.
+    const expected = REWRITES.filter((name) => kind === 'written' || name !== 'registers');
+    expect(counts.match(/[a-z_]+/g)).toEqual(expected);
   }
 }, 180_000);

@@ -95,10 +95,6 @@ static void move_to_table(Lowering *l, const Finder *f, Box box, bool has_range,
     rewriter_bind(lookups, values.items[k], ir_read(c, table, k, site, variables.count));
 }
 
-static Expr *keep_unless_in_column(Rewriter *rewriter, Expr *e) {
-  return ir_depends_on(e, rewriter->context) ? NULL : e;
-}
-
 static void use_columns(Lowering *l, const Stage *stage, const Box *box) {
   Compiler *c = l->c;
   int d = innermost_dimension(loops_of(l->plan, stage, 0), box, c);
@@ -111,7 +107,7 @@ static void use_columns(Lowering *l, const Stage *stage, const Box *box) {
   for (int k = 0; k < stage->table.component_count; k++) find_values(c, &f, code->values[k]);
   if (f.values.count == 0 || !is_computed_throughout(l, stage, box, d)) return;
   placement_of(l->plan, stage)->reported |= 1U << TECHNIQUE_COLUMN_TABLES;
-  Rewriter lookups = {c, keep_unless_in_column, f.column, {0}};
+  Rewriter lookups = {c, keep_unless_varying, f.column, {0}};
   for (int has_range = 0; has_range < 2; has_range++)
     move_to_table(l, &f, (Box){box->live, {box->lo[d]}, {box->hi[d]}}, has_range, &lookups);
   code->values = rewrite_all(&lookups, code->values, stage->table.component_count);

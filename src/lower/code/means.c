@@ -54,5 +54,5 @@ static Expr *multiply_mean(Rewriter *rewriter, Expr *e) {
 }
 
 void multiply_means(Lowering *l) {
-  rewrite_codes(l, &(Rewriter){l->c, multiply_mean, NULL, {0}});
+  rewrite_codes(l, &(Rewriter){l->c, multiply_mean, NULL, {0}}, 1U << SHORTCUT_MULTIPLIED_MEANS);
 }

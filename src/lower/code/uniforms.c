@@ -15,17 +15,21 @@ static Expr *name_uniform(Rewriter *rewriter, Expr *e) {
   return let->variable;
 }
 
-void rewrite_codes(Lowering *l, Rewriter *rewriter) {
+void rewrite_codes(Lowering *l, Rewriter *rewriter, TechniqueSet report) {
   if (l->plan->is_reference) return;
   for (int i = 0; i < l->program->stages.count; i++) {
     const Stage *stage = l->program->stages.items[i];
     for (int k = 0; k < stage->definitions.count && !is_inlined(l->plan, stage); k++) {
       Inlined *code = code_of(l->codes, stage->definitions.items[k]);
-      code->values = rewrite_all(rewriter, code->values, stage->table.component_count);
+      Expr **old = code->values;
+      code->values = rewrite_all(rewriter, old, stage->table.component_count);
+      for (int v = 0; v < stage->table.component_count; v++) {
+        if (code->values[v] != old[v]) placement_of(l->plan, stage)->reported |= report;
+      }
     }
   }
 }
 
 void hoist_uniforms(Lowering *l) {
-  rewrite_codes(l, &(Rewriter){l->c, name_uniform, &l->body, {0}});
+  rewrite_codes(l, &(Rewriter){l->c, name_uniform, &l->body, {0}}, 0);
 }

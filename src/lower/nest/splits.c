@@ -39,7 +39,11 @@ static Tail choose_tail(const Nest *n, const Loop *loop) {
       (outer->dimension != NO_LOOP && (loop->range || loop->dimension != NO_LOOP));
   if (!has_plain_outer || has_factored_part(n, loop->inner) || (n->leaves[loop->outer] & n->block))
     return TAIL_TEST;
-  bool may_redo = n->definition->index == 0 && !is_unrolled_in_phase(n, loop);
+  bool may_redo = n->definition->index == 0;
+  if (may_redo && is_unrolled_in_phase(n, loop)) {
+    placement_of(n->l->plan, n->stage)->reported |= 1U << SHORTCUT_ROWS_IN_PHASE;
+    may_redo = false;
+  }
   if (may_redo && !(n->leaves[loop->inner] & ~n->block)) return TAIL_SHIFT;
   return is_outside(n, n->leaves[loop->outer], n->leaves[loop->inner]) ? TAIL_SHORTEN : TAIL_TEST;
 }

@@ -30,7 +30,7 @@ export const reduce = (name, term, ranges) => ({
   ranges,
   range: LEVELS,
 });
-export const divided = (value, divisor) => apply(value.type === 'f32' ? '/' : 'div', value, divisor);
+export const divided = (value, divisor) => apply(isFloat(value.type) ? '/' : 'div', value, divisor);
 
 export class Kitchen {
   constructor(random) {

@@ -127,7 +127,26 @@ class ShapeScheduler {
     return around.slice(level);
   }
 
+  /** Gives the stage a block of vectors, with any `guest` just outside it. */
+  tile(stage, guest) {
+    const { random } = this;
+    const say = (whose, name, ...args) => this.say(whose, undefined, { name, args });
+    const width = random.pick([4, 8, 16]);
+    say(stage, 'compute_root');
+    say(stage, 'tile', 'x', 'y', 'xo', 'yo', 'xi', 'yi', width, random.between(1, 4));
+    say(stage, 'vectorize', 'xi');
+    say(stage, 'unroll', 'yi');
+    if (!guest) return;
+    say(guest, 'compute_at', stage.name, 'xo');
+    guest.isPlaced = true;
+  }
+
   schedule(stage) {
+    if (stage.isPlaced) return;
+    if (stage.suitsTiles && this.random.chance(0.7)) {
+      this.tile(stage, this.stages[this.stages.indexOf(stage) - 1]);
+      return;
+    }
     if (stage.updates.length === 0 && !stage.isOutput && this.random.chance(0.15)) {
       stage.loops = stage.reader?.loops;
       return;
@@ -149,6 +168,7 @@ class ShapeScheduler {
     this.stages = [...stages];
     for (const [k, stage] of stages.entries()) {
       stage.reader = stages[k + 1];
+      stage.suitsTiles = written[k].suitsTiles;
       this.rewrite(stage, written[k]);
     }
     for (const stage of this.stages.toReversed()) this.schedule(stage);

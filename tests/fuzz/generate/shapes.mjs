@@ -72,9 +72,7 @@ function scanShape(kitchen, source) {
 function searchShape(kitchen, source) {
   const { random, point, sizes } = kitchen;
   const isPerChannel = point.length === 3 && random.chance(0.5);
-  // A range that only one layout leaves empty drops its reads, and so gives a plan that fits no other.
-  const startOf = (axis) => (axis < 2 ? random.pick([0, 0, 0, 2]) : 0);
-  const axes = sizes.slice(0, isPerChannel ? 2 : 3).map((size, k) => over('ijk'[k], startOf(k), size));
+  const axes = sizes.slice(0, isPerChannel ? 2 : 3).map((size, k) => over('ijk'[k], random.pick([0, 0, 0, 2]), size));
   const pixel = read(source, [...axes.map(({ name }) => named(name)), ...(isPerChannel ? [point[0]] : [])]);
   const ranges = random.chance(0.7) ? axes : random.shuffled(axes);
   const term = random.weighted([
@@ -145,7 +143,9 @@ function phaseShape(kitchen, source) {
   const beside = kitchen.at(edge, 1, plus(point[1], 1));
   const isFirst = test('==', apply('%', y, period), apply('%', x, random.pick([1, 2])));
   const other = random.chance(0.5) ? shared : typedAs(beside.type, '?', isFirst, shared, beside);
-  return kitchen.define(apply('+', apply('*', other, 3), kitchen.here(source)));
+  const result = kitchen.define(apply('+', apply('*', other, 3), kitchen.here(source)));
+  kitchen.stages.at(-1).suitsTiles = true;
+  return result;
 }
 
 /** A sum of what another shape gives would often be refused, since it could outgrow 32 bits. */
@@ -154,13 +154,21 @@ function narrowed(kitchen, source) {
   return kitchen.define(apply('&', kitchen.here(source), 255));
 }
 
+/** Rows of one stage are blended down the columns, so that a small tile of it can stay in registers. */
+function tileShape(kitchen, source) {
+  const result = kitchen.filter(kitchen.filter(anyBoundary(kitchen, source), 0), 1);
+  kitchen.stages.at(-1).suitsTiles = true;
+  return result;
+}
+
 const SHAPES = [
   [10, windowShape],
   [4, scanShape],
   [2.5, searchShape],
   [3.5, resamplingShape],
   [2, productsShape],
-  [1, phaseShape],
+  [2, phaseShape],
+  [1, tileShape],
   [0.5, extremeAsIndex],
 ];
 

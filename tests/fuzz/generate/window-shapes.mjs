@@ -180,7 +180,7 @@ export function windowShape(kitchen, source) {
     [10, () => kitchen.define(window.reduction())],
     [3, () => asUpdate(kitchen, window)],
     [2, () => inTwoStages(kitchen, window)],
-    [2, () => mean(kitchen, window)],
+    [3, () => mean(kitchen, window)],
     [1, () => kitchen.define(spread())],
     [1.2, () => ofTuples(kitchen, window)],
     [1.2, () => stereo(kitchen, window)],
