@@ -150,8 +150,11 @@ describe('a schedule that fits only some counts of channels', () => {
   });
 });
 
-test('a window that is always too long for a ladder stays a loop', async () => {
-  const source = programOf('out(x, y) = maximum(edge(x + i, y) for i in 0..2000000)');
+test.each([
+  ['is always too long', 'edge(x + i, y) for i in 0..2000000'],
+  ['reads nothing', '(x + i) * (x + i) % 97 + y for i in -r..=r'],
+])('a ladder has no borders to pad if its window %s', async (_, window) => {
+  const source = programOf(`out(x, y) = maximum(${window})`);
   await expectSameAsReference(await compile(source), source, [grey(3, 2)]);
 });
 

@@ -26,7 +26,11 @@ function givenFor(name, { inputs }, channels) {
   return { ...Object.fromEntries(buffers), ...PARAMS[name] };
 }
 
-const [, ...entries] = readFileSync(new URL('schedules-0.2.0.txt', import.meta.url), 'utf8').split(/^== /m);
+const textOf = (file) => readFileSync(new URL(file, import.meta.url), 'utf8');
+/** A schedule belongs with the program that it was made for, and these have since been rewritten. */
+const SOURCES = { 'examples/mandelbrot': textOf('mandelbrot-0.2.0.ambro') };
+
+const [, ...entries] = textOf('schedules-0.2.0.txt').split(/^== /m);
 const STORED = entries.map((entry) => {
   const [heading, ...lines] = entry.split('\n');
   const channels = heading.match(/ch=(\d)/)?.[1];
@@ -34,7 +38,7 @@ const STORED = entries.map((entry) => {
 });
 
 test.each(STORED)('$heading from 0.2.0 gives the pixels of the reference', async ({ name, channels, schedule }) => {
-  const { source } = WORKLOADS.find((workload) => workload.name === name);
+  const source = SOURCES[name] ?? WORKLOADS.find((workload) => workload.name === name).source;
   const pipelines = [await compile(source, { schedule }), await compile(source, { schedule: 'reference' })];
   const given = givenFor(name, pipelines[1].signature, channels);
   await withArguments(residentArguments({ source, options: { schedule: 'reference' } }, given), (args) => {

@@ -61,8 +61,9 @@ static int dimension_like(const Stage *model, const Expr *variable) {
 // A border is taken a point at a time, and is as wide as the window. A plain copy does that
 // soonest.
 static void pad_borders(Planner *p, Stage *rung) {
-  if (rung->index < 0) return; // the window is always too long for it
-  Stage *source = stage_read_by(rung->definitions.items[0]->reads.items[0].expr);
+  const Definition *definition = rung->definitions.items[0];
+  if (definition->reads.count == 0) return;
+  Stage *source = stage_read_by(definition->reads.items[0].expr);
   if (!source->is_boundary || !takes_helper(p, rung)) return;
   Target t = begin_chain(p, source, 0);
   ACT(&t, ACTION_WRAP, STAGE(rung), helper_name(p, rung, "padded"));
