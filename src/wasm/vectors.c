@@ -41,7 +41,24 @@ static bool is_zero_bits(const Expr *e) {
   return is_const(e) && e->bits == 0;
 }
 
+// `test ? x + k : x` is `x - (test ? -k : 0)`, which needs a mask but no blend. Taking 0 away
+// leaves even -0 as it is.
+static Expr *offset_by_choice(Compiler *c, const Expr *e) {
+  for (int side = 1; side <= 2 && is_float(e->type); side++) {
+    const Expr *sum = e->args[side];
+    Expr *kept = e->args[3 - side];
+    if (!is_one_of(sum->op, ON(ADD) | ON(SUB)) || sum->args[0] != kept) continue;
+    if (kept->op == OP_READ || shape_of(sum->args[1])) continue;
+    Expr *args[] = {e->args[0], ir_float(c, e->type, 0), ir_float(c, e->type, 0)};
+    args[side] = sum->op == OP_ADD ? ir_unary(c, OP_NEG, sum->args[1]) : sum->args[1];
+    return ir_sub(c, kept, ir_with_args(c, e, args));
+  }
+  return NULL;
+}
+
 static Vec choice(Selector *s, Expr *e, LaneSet shape, int bits) {
+  Expr *offset = offset_by_choice(s->c, e);
+  if (offset) return vector(s, offset, shape, bits);
   if (is_integer(e->type)) bits = MIN(bits, working_bits(s, shape, e->type, e->range, bits));
   Vec mask = vector(s, e->args[0], shape, bits);
   Vec then = vector(s, e->args[1], shape, bits);

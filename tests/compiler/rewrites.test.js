@@ -180,3 +180,10 @@ test('a stage behind a constant exterior slides, and draws no warning', async ()
   expect(pipeline.explain(grey(70, 45)).loops).toMatch(/store size: \w+\[.*sliding ring\]/);
   expect(pipeline.warnings).toEqual([]);
 });
+
+test('a float that gains a constant under a test keeps its zero where it does not', async () => {
+  const source = programOf('out(x, y) = { let v = src(x, y) * 2; v < 0 ? v + 360 : v }', 'f32', 'f32');
+  const data = Float32Array.from({ length: 64 }, (_, i) => [-0, 0, -1, 5][i % 4]);
+  const { out } = (await compile(source)).runSync({ src: { data, width: 64, height: 1 } });
+  expect([...out.data.subarray(0, 4)]).toEqual([-0, 0, 358, 10]);
+});
