@@ -21,7 +21,7 @@ export function release({ canvas }: Context): void {
 }
 
 /** Not remembered, since the user may allow or forbid it at any time. */
-function checkReadBack(): void {
+export function checkReadBack(): void {
   const context = createContext(PROBE_SIDE, PROBE_SIDE, 'unorm8');
   const written = new ImageData(PROBE_SIDE, PROBE_SIDE);
   written.data.set(written.data.map((_, at) => (at % 4 === 3 ? 255 : at)));

@@ -4,6 +4,7 @@ import type { BufferArgument } from '../buffers/forms.js';
 import type { ImageDataLike } from '../buffers/image-data.js';
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
+import { isNode } from '../host.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
 import { RUN_RULES, type RunOptions } from '../run/options.js';
 import { checkArgumentCount, limitArguments } from './arity.js';
@@ -24,7 +25,7 @@ import {
 import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
 import type { Manner } from './draft.js';
-import { type PixelType, type Size, type Step, atAnyScale, idleIf, onlyMoving } from './picture.js';
+import { type Picture, type PixelType, type Size, type Step, atAnyScale, idleIf, onlyMoving } from './picture.js';
 import { FLAG, check, real, whole } from './quantity.js';
 import * as results from './results.js';
 import {
@@ -103,6 +104,12 @@ function typeOfResult({ type, out }: PixelOptions, { sourceType }: Drafted): Pix
   const chosen = type ?? (out ? formOf("the option 'out'", out, PIXEL_TYPES).type : sourceType);
   check("the type of 'out'", chosen, PIXEL_TYPE);
   return chosen as PixelType;
+}
+
+/** A browser encodes from a canvas, which takes only RGBA. */
+function forEncoder(picture: Picture, type: PixelType): Picture {
+  if (!isNode) return picture.asRgb().ensuringAlpha();
+  return type === 'f32' ? picture.asRgb() : picture;
 }
 
 /** Each step checks its arguments at once, and gives a new chain. It comes from `image`. */
@@ -377,8 +384,7 @@ export class Chain {
   async toImageData(options: RunOptions = {}): Promise<ImageDataLike> {
     checkOptions(options, RUN_RULES);
     return this.#finish(options, async ({ picture }) => {
-      const rgba = picture.hasAlpha ? picture.asRgb() : picture.asRgb().withAlpha(picture.alpha());
-      return (await results.toPixels(rgba, 'u8', options)).toImageData();
+      return (await results.toPixels(picture.asRgb().ensuringAlpha(), 'u8', options)).toImageData();
     });
   }
 
@@ -453,7 +459,7 @@ export class Chain {
     const chain = formatKeepsAlpha(format) ? this : this.flatten();
     return chain.#finish(options, async ({ picture, sourceType, packing, ...metadata }) => {
       const type = depthIn(format, sourceType);
-      const pixels = await results.toFilePixels(type === 'f32' ? picture.asRgb() : picture, type, options);
+      const pixels = await results.toFilePixels(forEncoder(picture, type), type, options);
       const bytes = await encode(pixels, { format, quality, packing, signal, ...(keepMetadata && metadata) });
       await discard(pixels);
       return { bytes, width: pixels.width, height: pixels.height };

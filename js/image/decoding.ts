@@ -78,8 +78,7 @@ export class Decoding {
     return { file, pixels, steps: (smaller && firstResize(file, steps)?.stepsFor(pixels, smaller)) ?? steps };
   }
 
-  async #decode(file: OpenImage, hint?: SizeHint): Promise<PixelBuffer> {
-    const pixels = await file.decode(hint);
-    return this.hasOwner ? resident(pixels) : pixels;
+  #decode(file: OpenImage, hint?: SizeHint): Promise<PixelBuffer> {
+    return this.hasOwner ? resident((room) => file.decode(hint, room)) : file.decode(hint);
   }
 }

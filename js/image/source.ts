@@ -12,6 +12,7 @@ import { elementsOf } from '../buffers/sharp.js';
 import { startWorkers } from '../compile.js';
 import { loadCompiler } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
+import { breathe } from '../host.js';
 import { isObject } from '../options.js';
 import { loadHeap } from '../targets/wasm/heap.js';
 import {
@@ -54,8 +55,8 @@ export const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
 const IMAGE_RANK = 3;
 /** The time to compile grows faster than a program does, so steps that weigh more than this are split. */
 const HEAVIEST_PASS = 32;
-/** Most chains are done with fewer before a worker has started. */
-const PIXELS_FOR_WORKERS = 2e6;
+/** With fewer, most chains are done before a worker has started, and the decoder before the compiler is warm. */
+const MANY_PIXELS = 2e6;
 
 let isFirstFile = true;
 
@@ -132,12 +133,23 @@ async function draftDecoded(draft: Draft, { file, pixels, steps }: Decoded): Pro
   return { ...drafted, ...originOf(file) };
 }
 
+/** The engine compiles the compiler as it goes. A small program does half of that, in a pause of its own. */
+async function warmCompiler(manner: Manner): Promise<void> {
+  const pixel = { data: new Uint8Array(MAX_CHANNELS), width: 1, height: 1 };
+  const { picture } = await draftPixels(new Draft({ ...manner, offload: 'auto' }), pixel, []);
+  await toPixels(picture, 'f32', {});
+  await breathe();
+}
+
 /** The compiler is slowest at its first program, so that is compiled while the file is still being decoded. */
 async function rehearse({ manner, signal }: Draft, decoding: Decoding, steps: readonly Step[]): Promise<void> {
   const [blank] = await Promise.all([decoding.blankFor(steps), loadCompiler(), loadHeap()]);
   // On a GPU some steps run as they are drafted.
   if (!blank || manner.target === 'webgpu') return;
-  if (blank.pixels.width * blank.pixels.height >= PIXELS_FOR_WORKERS) await startWorkers(manner);
+  if (blank.pixels.width * blank.pixels.height >= MANY_PIXELS) {
+    await startWorkers(manner);
+    await warmCompiler(manner);
+  }
   // Layers would be decoded twice.
   if (steps.some(({ recipes }) => recipes)) return;
   await compileForBytes((await draftDecoded(new Draft(manner, signal), blank)).picture);

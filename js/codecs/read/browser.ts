@@ -79,7 +79,7 @@ async function frameOf(
 
 async function decodeFile(
   file: EncodedFile,
-  options: ReadOptions,
+  options: ReadOptions & Pick<ReadBackOptions, 'room'>,
   keepsValues: boolean,
   smaller?: SmallerJpeg,
 ): Promise<PixelBuffer<'u8'>> {
@@ -114,7 +114,7 @@ async function openJpeg(
     likelyChannels: 4,
     colourSpace,
     smaller,
-    decode: (hint) => decodeFile(file, options, colourSpace !== undefined, smaller(hint)),
+    decode: (hint, room) => decodeFile(file, { ...options, room }, colourSpace !== undefined, smaller(hint)),
   };
 }
 

@@ -6,7 +6,7 @@ import { PATHS, isOneOf } from '../classes.js';
 import { type Path, pathOf, readFile } from '../files.js';
 import type { OpenImage, OpenOptions } from './opened.js';
 
-export type { OpenImage, OpenOptions, SizeHint } from './opened.js';
+export type { OpenImage, OpenOptions, Room, SizeHint } from './opened.js';
 
 /** A class that a project's types lack, as they may in Node or in a worker, drops out. */
 type InstanceOf<Name> = Name extends keyof typeof globalThis

@@ -1,6 +1,6 @@
 // What the decoders of Node and of browsers have in common.
 
-import type { ArrayOf } from '../../buffers/element-types.js';
+import type { ArrayOf, Store } from '../../buffers/element-types.js';
 import { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import type { ColourSpace } from '../../image/colour-spaces.js';
@@ -38,6 +38,9 @@ export interface SizeHint {
   readonly exact?: Size;
 }
 
+/** Gives memory for so many bytes, if it has any to offer. */
+export type Room = (bytes: number) => Promise<Store | undefined>;
+
 export interface OpenImage extends Origin {
   /** The full size, once the picture is upright. */
   readonly width: number;
@@ -54,8 +57,8 @@ export interface OpenImage extends Origin {
   readonly orientation?: number;
   /** What `decode` will ask of the decoder for this hint, if that is less than the whole. A browser may not comply. */
   smaller?(hint: SizeHint): Placed | undefined;
-  /** Interleaved, with straight alpha. */
-  decode(hint?: SizeHint): Promise<PixelBuffer<Depth>>;
+  /** Interleaved, with straight alpha. A decoder that can choose where they go asks `room`. */
+  decode(hint?: SizeHint, room?: Room): Promise<PixelBuffer<Depth>>;
 }
 
 /** As sharp's. */

@@ -1,56 +1,86 @@
 // Gets pixels out of what a browser can draw.
 
-import { createArray } from '../../buffers/element-types.js';
-import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
+import { type Store, createArray } from '../../buffers/element-types.js';
+import { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError, causedBy } from '../../errors.js';
-import { breathe, lazily } from '../../host.js';
+import { lazily } from '../../host.js';
 import type { Size } from '../../image/picture.js';
-import { contextOfSize, release } from '../canvas.js';
-import { interleaved } from './opened.js';
+import { checkReadBack, contextOfSize, release } from '../canvas.js';
+import type { Room } from './opened.js';
+import { type Place, largestTile, putTile, tilesOf } from './tiles.js';
 
 export interface ReadBackOptions {
   readonly isOpaque?: boolean;
   /** Whether it is a bitmap that has never been multiplied by its alpha. */
   readonly isStraight?: boolean;
   readonly signal?: AbortSignal;
+  readonly room?: Room;
 }
 
-const TILE_WIDTH = 4096;
-/** An abort is seen between tiles. */
-const TILE_PIXELS = 1 << 19;
 const RGBA = 4;
 const FAINT = [200, 100, 50, 3];
+const OPAQUE = [200, 100, 50, 255];
 
 export const STRAIGHT = { premultiplyAlpha: 'none' } as const;
 
-async function readTiles(
+/** Chromium keeps a bitmap as its file has it. It is to be turned clockwise, and then flipped left to right. */
+type TurnedFrame = VideoFrame & { readonly rotation?: number; readonly flip?: boolean };
+
+async function readByCanvas(
   source: CanvasImageSource,
-  { width, height }: Size,
+  size: Size,
   options: ReadBackOptions,
-): Promise<Uint8Array> {
-  const pixels = createArray('u8', RGBA * width * height, 'the image') as Uint8Array;
-  const tileWidth = Math.min(width, TILE_WIDTH);
-  const tileHeight = Math.min(height, TILE_WIDTH, Math.floor(TILE_PIXELS / tileWidth));
+  store: Store,
+): Promise<void> {
+  const largest = largestTile(size);
   // A canvas keeps colour multiplied by alpha, which in 8 bits spoils faint pixels. Not all browsers have more.
-  const context = contextOfSize(tileWidth, tileHeight, options.isOpaque ? 'unorm8' : 'float16');
+  const context = contextOfSize(largest.width, largest.height, options.isOpaque ? 'unorm8' : 'float16');
   try {
-    for (let top = 0; top < height; top += tileHeight) {
-      for (let left = 0; left < width; left += tileWidth) {
-        await breathe();
-        options.signal?.throwIfAborted();
-        const [columns, rows] = [Math.min(width - left, tileWidth), Math.min(height - top, tileHeight)];
-        context.clearRect(0, 0, columns, rows);
-        context.drawImage(source, -left, -top, width, height);
-        const { data } = context.getImageData(0, 0, columns, rows);
-        for (let y = 0; y < rows; y++) {
-          pixels.set(data.subarray(RGBA * columns * y, RGBA * columns * (y + 1)), RGBA * (width * (top + y) + left));
-        }
-      }
+    for await (const tile of tilesOf(size, largest, options.signal)) {
+      context.clearRect(0, 0, tile.width, tile.height);
+      context.drawImage(source, -tile.left, -tile.top, size.width, size.height);
+      putTile(store, (x, y) => size.width * y + x, tile, context.getImageData(0, 0, tile.width, tile.height).data);
     }
   } finally {
     release(context);
   }
-  return pixels;
+}
+
+function uprightPlace({ rotation = 0, flip }: TurnedFrame, { width, height }: Size): Place {
+  const [right, bottom] = [width - 1, height - 1];
+  return (x, y) => {
+    const turns = [
+      [x, y],
+      [right - y, x],
+      [right - x, bottom - y],
+      [y, bottom - x],
+    ];
+    const [column, row] = turns[rotation / 90];
+    return width * row + (flip ? right - column : column);
+  };
+}
+
+async function readByFrame(
+  source: CanvasImageSource,
+  size: Size,
+  options: ReadBackOptions,
+  store: Store,
+): Promise<void> {
+  checkReadBack();
+  const frame: TurnedFrame = new VideoFrame(source, { timestamp: 0 });
+  try {
+    const stored = (frame.rotation ?? 0) % 180 === 0 ? size : { width: size.height, height: size.width };
+    // Faint pixels are read so only in Firefox, which converts the whole frame for any part of it.
+    const largest = options.isOpaque ? largestTile(stored) : stored;
+    const data = createArray('u8', RGBA * largest.width * largest.height, 'the image');
+    for await (const tile of tilesOf(stored, largest, options.signal)) {
+      const { left: x, top: y, width, height } = tile;
+      await frame.copyTo(data, { format: 'RGBA', rect: { x, y, width, height } });
+      putTile(store, uprightPlace(frame, size), tile, data);
+    }
+  } finally {
+    frame.close();
+  }
 }
 
 function hasDeepCanvas(): boolean {
@@ -62,29 +92,21 @@ function hasDeepCanvas(): boolean {
   return data.join() === FAINT.join();
 }
 
-async function copyOut(
-  source: CanvasImageSource,
-  { width, height }: Size,
-  options?: ReadBackOptions,
-): Promise<Uint8Array> {
-  await breathe();
-  options?.signal?.throwIfAborted();
-  const pixels = createArray('u8', RGBA * width * height, 'the image') as Uint8Array;
-  const frame = new VideoFrame(source, { timestamp: 0 });
-  await frame.copyTo(pixels, { format: 'RGBA' }).finally(() => {
-    frame.close();
-  });
-  return pixels;
+/** No standard promises that a VideoFrame gives back a bitmap's pixel, so it is tried. */
+async function frameKeeps(pixel: readonly number[]): Promise<boolean> {
+  const bitmap = await createImageBitmap(new ImageData(Uint8ClampedArray.from(pixel), 1), STRAIGHT);
+  const data = new Uint8Array(RGBA);
+  await readByFrame(bitmap, bitmap, {}, { data }).catch(() => undefined);
+  bitmap.close();
+  return data.join() === pixel.join();
 }
 
-/** Firefox's canvas spoils faint pixels, but its VideoFrame does not. No standard promises that, so it is tried. */
-const needsVideoFrame = lazily(async () => {
-  if (hasDeepCanvas() || typeof VideoFrame !== 'function') return false;
-  const bitmap = await createImageBitmap(new ImageData(Uint8ClampedArray.from(FAINT), 1), STRAIGHT);
-  const copied = await copyOut(bitmap, bitmap).catch(() => []);
-  bitmap.close();
-  return copied.join() === FAINT.join();
-});
+/** Firefox's canvas spoils faint pixels, but its VideoFrame does not. */
+const suitsFaintPixels = lazily(async () => !hasDeepCanvas() && frameKeeps(FAINT));
+/** In Chromium, a frame takes a third of a canvas's time. It will do only if it says how it is turned. */
+const suitsOpaquePixels = lazily(
+  async () => typeof VideoFrame === 'function' && 'rotation' in VideoFrame.prototype && frameKeeps(OPAQUE),
+);
 
 /** RGBA with straight alpha. */
 export async function readBack(
@@ -93,9 +115,13 @@ export async function readBack(
   size: Size,
   options: ReadBackOptions,
 ): Promise<PixelBuffer<'u8'>> {
+  const { width, height } = size;
   try {
-    const read = options.isStraight && !options.isOpaque && (await needsVideoFrame()) ? copyOut : readTiles;
-    return interleaved('u8', await read(source, size, options), [size.width, size.height, RGBA]);
+    const bytes = RGBA * width * height;
+    const store = (await options.room?.(bytes)) ?? { data: createArray('u8', bytes, 'the image') };
+    const suitsFrame = await (options.isOpaque ? suitsOpaquePixels() : options.isStraight && suitsFaintPixels());
+    await (suitsFrame ? readByFrame : readByCanvas)(source, size, options, store);
+    return new PixelBuffer('u8', [width, height, RGBA], [RGBA, RGBA * width, 1], 0, store);
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error instanceof AmbrotypeError ? error : causedBy('io', `cannot read the pixels of ${name}`, error);
