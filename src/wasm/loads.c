@@ -144,6 +144,7 @@ static Value *load_lanes(const Part *p, const Address *addresses, int count, int
   for (int i = bytes >= 4; i < count; i++) {
     Operation operation = {for_element(V128_LOAD8_LANE, 8 * bytes), WASM_V128, i * step / bytes,
                            .args = {NULL, all}, .bytes = {0}};
+    pace_gather(p->s, all, i);
     all = load(p->s, p->buffer, operation, addresses[i]);
   }
   return all;

@@ -8,6 +8,11 @@
 
 enum { LOADS_THAT_FIT = 14, LOADS_PER_STORE = 8 };
 
+static void store_unread(Selector *s, int opcode, Value *value) {
+  Value *sink = scalar(s, s->backend->module->local);
+  add_effect(s->code, (Operation){opcode, WASM_VOID, .args = {sink, value}});
+}
+
 typedef struct {
   Selector *s;
   Map *seen;
@@ -39,10 +44,13 @@ void pace_loads(Selector *s, Map *seen, Value *stored) {
   visit(&p, stored, &chain);
   // Along a chain that is as long as its loads are many, the optimizer paces them itself.
   if (p.total <= LOADS_THAT_FIT || chain > p.total) return;
-  for (int i = 0; i < p.marks.count && p.marks.items[i] != stored; i++) {
-    Value *sink = scalar(s, s->backend->module->local);
-    add_effect(s->code, (Operation){V128_STORE, WASM_VOID, .args = {sink, p.marks.items[i]}});
-  }
+  for (int i = 0; i < p.marks.count && p.marks.items[i] != stored; i++)
+    store_unread(s, V128_STORE, p.marks.items[i]);
+}
+
+// Each lane's index is a load, and sixteen do not fit the integer registers.
+void pace_gather(Selector *s, Value *partial, int lanes) {
+  if (lanes == LOADS_PER_STORE && !s->code->current->is_lazy) store_unread(s, V128_STORE, partial);
 }
 
 static bool lies_in_loop_below(const WasmBlock *block, const WasmBlock *outer) {
@@ -58,8 +66,7 @@ void anchor_address(Selector *s, const Value *address) {
       continue;
     part->is_anchored = true;
     s->code->current = part->home;
-    Value *sink = scalar(s, s->backend->module->local);
-    add_effect(s->code, (Operation){I32_STORE, WASM_VOID, .args = {sink, part}});
+    store_unread(s, I32_STORE, part);
     s->code->current = user;
   }
 }

@@ -156,6 +156,8 @@ void select_stores(Selector *s, const Stmt *stmt);
 
 // pacing.c: call it before each store of a statement, with one `seen` for them all.
 void pace_loads(Selector *s, Map *seen, Value *stored);
+// Call it before each lane is loaded, with the vector and the count of lanes so far.
+void pace_gather(Selector *s, Value *partial, int lanes);
 // Call it for the address of each vector that is loaded.
 void anchor_address(Selector *s, const Value *address);
 
