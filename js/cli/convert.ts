@@ -4,7 +4,7 @@ import type { ElementType } from '../buffers/element-types.js';
 import { CHANNEL, MAX_CHANNELS, type Numbers } from '../buffers/geometry.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { compile } from '../compile.js';
-import type { PixelType } from '../image/picture.js';
+import type { PixelType } from '../image/planes.js';
 import { LEAST_ALPHA } from '../image/results.js';
 
 const WHITE: Partial<Record<ElementType, number>> = { u8: 255, u16: 65535, f32: 1, f64: 1 };

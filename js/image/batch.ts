@@ -5,8 +5,8 @@ import { type EncodedSource, type OpenOptions, isFile } from '../codecs/index.js
 import { breathe, loadHost } from '../host.js';
 import { type Siblings, takeTurn } from './decoding-turns.js';
 import { Decoding } from './decoding.js';
-import type { Step } from './picture.js';
 import type { Recipe } from './source.js';
+import type { Step } from './step.js';
 
 /** By `Recipe.options`. */
 const gathering = new WeakMap<OpenOptions, Batch>();

@@ -25,7 +25,8 @@ import {
 import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
 import type { Manner } from './draft.js';
-import { type Picture, type PixelType, type Size, type Step, atAnyScale, idleIf, onlyMoving } from './picture.js';
+import type { Picture, Size } from './picture.js';
+import type { PixelType } from './planes.js';
 import { FLAG, check, real, whole } from './quantity.js';
 import * as results from './results.js';
 import {
@@ -37,6 +38,7 @@ import {
   formOf,
   withDrafted,
 } from './source.js';
+import { type Step, atAnyScale, idleIf, onlyMoving } from './step.js';
 import { type StepArguments, apply } from './steps/apply.js';
 import * as geometry from './steps/geometry.js';
 import * as grade from './steps/grade.js';

@@ -3,8 +3,8 @@
 import { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { type EncodedSource, type OpenImage, type OpenOptions, type SizeHint, open } from '../codecs/index.js';
 import { firstResize } from './first-resize.js';
-import type { Step } from './picture.js';
 import { resident } from './resident.js';
+import type { Step } from './step.js';
 
 export interface Decoded {
   readonly file: OpenImage;

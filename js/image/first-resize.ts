@@ -4,7 +4,8 @@ import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
 import type { OpenImage, SizeHint } from '../codecs/index.js';
 import { type Placed, type Turn, turned } from '../codecs/orientations.js';
 import { hasLineAtEdge } from './edge-lines.js';
-import type { Demand, Insets, Move, Size, Step } from './picture.js';
+import type { Insets, Size } from './picture.js';
+import type { Demand, Move, Step } from './step.js';
 import { crop } from './steps/geometry.js';
 
 export interface FirstResize {

@@ -3,7 +3,7 @@ export { Chain, type FileOptions, type ImageOptions, type PixelOptions, image } 
 export type { Format } from '../codecs/index.js';
 export type { Colour } from './colours.js';
 export { type Cube, type CubeTable, parseCube } from './cube.js';
-export type { PixelType } from './picture.js';
+export type { PixelType } from './planes.js';
 export type { ChainExplanation, ChannelStats, Stats } from './results.js';
 export type { ImageSource } from './source.js';
 export type { StepArguments } from './steps/apply.js';

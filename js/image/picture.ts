@@ -2,19 +2,11 @@
 // until a step needs it, so bytes stay bytes, and light stays linear, for as long as they can.
 
 import type { Rectangle } from '../buffers/pixel-buffer.js';
-import type { Turn } from '../codecs/orientations.js';
 import type { Code, Draft } from './draft.js';
-import { whole } from './quantity.js';
-import type { Recipe } from './source.js';
+import { type Patch, patched, widened } from './patch.js';
+import { type PixelType, type Plane, WHITE, converted, normalized } from './planes.js';
 
-export type PixelType = 'u8' | 'u16' | 'f32';
 export type Space = 'srgb' | 'linear';
-
-const WHITE = { u8: 255, u16: 65535, f32: 1 };
-/** A patch is planned as if it covered the picture, since it may. */
-const NEAR_EDGE = whole('edge', -(2 ** 31), 2 ** 31 - 1, 0);
-const FAR_EDGE = { ...NEAR_EDGE, typical: 2048 };
-const QUANTIZERS = { u8: 'pixels.to_bytes', u16: 'pixels.to_words' };
 
 export interface Size {
   readonly width: number;
@@ -28,12 +20,6 @@ export interface Frame extends Size {
   /** The same size in the program. */
   readonly w: Code;
   readonly h: Code;
-}
-
-/** A stage over (x, y, c), which may be read only inside the frame. */
-export interface Plane {
-  readonly stage: Code;
-  readonly type: PixelType;
 }
 
 /** The same colours in sRGB, by a quicker way. */
@@ -56,8 +42,7 @@ interface State {
   /** If not, one small table serves all channels. */
   readonly rampHasColour?: boolean;
   readonly shortcut?: Shortcut;
-  /** Outside this rectangle, the picture is still what `stored` holds. */
-  readonly patch?: { readonly stored: Plane; readonly area: Rectangle };
+  readonly patch?: Patch;
   /** Looks whether `alpha` is 1 everywhere, if there is a way to tell. */
   readonly isOpaque?: () => boolean;
   /** The stage that holds both planes side by side, while there is one. */
@@ -74,12 +59,6 @@ export interface Weighted {
 }
 
 export type Transform = (stage: Code) => Code;
-
-function around(a: Rectangle, b: Rectangle): Rectangle {
-  const [left, top] = [Math.min(a.left, b.left), Math.min(a.top, b.top)];
-  const [right, bottom] = [Math.max(a.left + a.width, b.left + b.width), Math.max(a.top + a.height, b.top + b.height)];
-  return { left, top, width: right - left, height: bottom - top };
-}
 
 export class Picture {
   readonly #state: State;
@@ -145,20 +124,15 @@ export class Picture {
   /** All channels side by side, in sRGB. */
   store(type: PixelType): Code {
     const { patch } = this.#state;
-    if (!patch) return this.#storeAll(type);
-    const { left, top, width, height } = patch.area;
-    const area = [
-      ...this.draft.params(NEAR_EDGE, [left, top]),
-      ...this.draft.params(FAR_EDGE, [left + width, top + height]),
-    ];
-    return this.draft.call('geometry.patched', this.#as(type, patch.stored), this.#storeAll(type), ...area);
+    const all = this.#storeAll(type);
+    return patch ? patched(this.draft, patch, all, type) : all;
   }
 
   /** Says that it differs from an earlier picture only inside a rectangle, so that the rest can be copied. */
   asPatchOf(earlier: Picture, area: Rectangle): Picture {
     const { colour, ramp, packed, patch, isCutOut } = earlier.#state;
     if (earlier.channels !== this.channels) return this;
-    if (patch) return this.#with({ patch: { stored: patch.stored, area: around(patch.area, area) } });
+    if (patch) return this.#with({ patch: widened(patch, area) });
     // What an earlier step has computed would be compiled twice.
     if (!packed || ramp || isCutOut) return this;
     return this.#with({ patch: { stored: { stage: packed, type: colour.type }, area } });
@@ -178,7 +152,8 @@ export class Picture {
 
   /** Like `mapValues` in sRGB, for arithmetic that costs less than a table does. */
   mapCheaply(transform: Transform): Picture {
-    const ofBytes = (stage: Code): Code => this.draft.call(QUANTIZERS.u8, transform(this.#normalized(stage, WHITE.u8)));
+    const ofBytes = (stage: Code): Code =>
+      this.#as('u8', { stage: transform(this.#as('f32', { stage, type: 'u8' })), type: 'f32' });
     return this.mapValues('srgb', transform).withShortcut(this, ofBytes);
   }
 
@@ -286,7 +261,7 @@ export class Picture {
   ): Picture {
     const { draft, colours } = this;
     const weighted = this.weighted(space);
-    const mixed = this.#normalized(transform(weighted), weighted.white);
+    const mixed = normalized(draft, transform(weighted), weighted.white);
     const framed = this.#with({ frame });
     if (!this.hasAlpha) {
       const result = framed.withColour(mixed, space);
@@ -346,61 +321,7 @@ export class Picture {
       : this.#as(type, encoded.colour);
   }
 
-  #normalized(stage: Code, white: number): Code {
-    return white === 1 ? stage : this.draft.call('pixels.scaled', stage, `1 / ${white}`);
-  }
-
   #as(type: PixelType, plane: Plane): Code {
-    if (plane.type === type) return plane.stage;
-    const floats = this.#normalized(plane.stage, WHITE[plane.type]);
-    return type === 'f32' ? floats : this.draft.call(QUANTIZERS[type], floats);
+    return converted(this.draft, plane, type);
   }
-}
-
-/** A rectangle is what a crop keeps. */
-export type Move = Turn | Rectangle;
-
-/** What a resize asks of a source that may be decoded at another size. */
-export interface Demand {
-  readonly size: Size;
-  readonly needsEveryPixel: boolean;
-  /** Gives the same result from the source at any size. */
-  readonly step: (insets?: Insets) => Step;
-}
-
-export interface Step {
-  (picture: Picture): Picture | Promise<Picture>;
-  readonly forSource?: (size: Size) => Demand;
-  /** Whether it means the same at any scale, so that an SVG may be drawn at a later size. */
-  readonly atAnyScale?: boolean;
-  /** If this is all that it does to an opaque picture's colours, so that a JPEG may be decoded smaller. */
-  readonly moves?: readonly Move[];
-  /** Whether it may stretch or slant the picture. */
-  readonly reshapes?: boolean;
-  /** The other pictures that it brings in. */
-  readonly recipes?: readonly Recipe[];
-  /** How much it adds to a program, counted in plain layers. */
-  readonly weight?: number;
-}
-
-function marked(step: Step, marks: Pick<Step, 'atAnyScale' | 'moves'>): Step {
-  return Object.assign((picture: Picture) => step(picture), step, marks);
-}
-
-export function atAnyScale(step: Step): Step {
-  return marked(step, { atAnyScale: true });
-}
-
-export function onlyMoving(step: Step, ...moves: readonly Move[]): Step {
-  return marked(step, { moves, atAnyScale: moves.every((move) => typeof move === 'string') });
-}
-
-/** A step that changes nothing stays in the program, so that a slider which passes that value compiles nothing. */
-export function idleIf(isIdle: boolean, step: Step): Step {
-  return isIdle ? onlyMoving(step) : step;
-}
-
-export async function applySteps(picture: Picture, steps: readonly Step[]): Promise<Picture> {
-  for (const step of steps) picture = await step(picture);
-  return picture;
 }

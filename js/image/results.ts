@@ -8,7 +8,8 @@ import type { Pipeline } from '../pipeline.js';
 import type { RunOptions } from '../run/options.js';
 import type { GpuExplanation } from '../targets/webgpu/pipeline.js';
 import { type Code, Draft } from './draft.js';
-import { Picture, type PixelType } from './picture.js';
+import { Picture } from './picture.js';
+import type { PixelType } from './planes.js';
 
 /** Only the 'webgpu' target has `dispatches` and `wgsl`. */
 export interface ChainExplanation extends Partial<Pick<GpuExplanation, 'dispatches' | 'wgsl'>> {

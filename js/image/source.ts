@@ -31,8 +31,10 @@ import { type Decoded, Decoding } from './decoding.js';
 import { Draft, type Manner } from './draft.js';
 import { transposes } from './first-resize.js';
 import { isOpaque } from './opacity.js';
-import { Picture, type PixelType, type Step, applySteps } from './picture.js';
+import { Picture } from './picture.js';
+import type { PixelType } from './planes.js';
 import { compileForBytes, toPixels } from './results.js';
+import { type Step, applySteps } from './step.js';
 import { orient } from './steps/geometry.js';
 import { toSrgb } from './to-srgb.js';
 

@@ -2,7 +2,8 @@
 
 import { type ColourSpace, type Curve, LIGHTNESS_CURVE, isSrgb } from './colour-spaces.js';
 import { type Code, type Draft, tuple } from './draft.js';
-import type { Picture, PixelType } from './picture.js';
+import type { Picture } from './picture.js';
+import type { PixelType } from './planes.js';
 import { real } from './quantity.js';
 
 const TERM = real('term', -1e9, 1e9);

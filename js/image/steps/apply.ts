@@ -5,9 +5,9 @@ import { loadCompiler } from '../../compiler/binding.js';
 import { AmbrotypeError, badArgument, unknownName } from '../../errors.js';
 import { checkOptions, isObject } from '../../options.js';
 import type { Code, Draft } from '../draft.js';
-import type { Step } from '../picture.js';
 import { FLAG, check, real } from '../quantity.js';
 import { formOf } from '../source.js';
+import type { Step } from '../step.js';
 
 export type StepArguments = Readonly<Record<string, number | BufferArgument | undefined>>;
 

@@ -7,8 +7,9 @@ import { COLOUR, type Colour, type Rgba, ableToShow, flat, toRgba } from '../col
 import { ORIENTATIONS } from '../../codecs/orientations.js';
 import type { Code } from '../draft.js';
 import { SIDE, newFrame } from '../frames.js';
-import { type Picture, type Step, idleIf, onlyMoving } from '../picture.js';
+import type { Picture } from '../picture.js';
 import { LONGEST_SIDE, OFFSET, check, whole } from '../quantity.js';
+import { type Step, idleIf, onlyMoving } from '../step.js';
 
 export interface ExtendOptions {
   readonly top?: number;

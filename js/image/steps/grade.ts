@@ -6,8 +6,8 @@ import { checkOptions, isObject, oneOf } from '../../options.js';
 import { COLOUR, type Colour, toRgba } from '../colours.js';
 import type { Cube, CubeTable } from '../cube.js';
 import { type Code, type Draft, tuple } from '../draft.js';
-import type { Step } from '../picture.js';
 import { COEFFICIENT, type Quantity, SHARE, SLIDER, check, listOf, real, whole } from '../quantity.js';
+import type { Step } from '../step.js';
 import { FACTOR, pixelStep } from './tone.js';
 
 export interface LutOptions {

@@ -5,9 +5,10 @@ import { AmbrotypeError } from '../../errors.js';
 import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, ableToShow, flat, toRgba } from '../colours.js';
 import type { Code } from '../draft.js';
-import { type Picture, type Step, applySteps } from '../picture.js';
+import type { Picture } from '../picture.js';
 import { FLAG, OFFSET, SHARE, check } from '../quantity.js';
 import { type Recipe, draftRecipe } from '../source.js';
+import { type Step, applySteps } from '../step.js';
 import { GRAVITY, type Gravity, place } from './gravity.js';
 
 const MODES = [

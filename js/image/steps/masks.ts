@@ -2,8 +2,9 @@
 
 import { checkOptions } from '../../options.js';
 import type { Code } from '../draft.js';
-import type { Picture, Step } from '../picture.js';
+import type { Picture } from '../picture.js';
 import { LONGEST_SIDE, check, whole } from '../quantity.js';
+import type { Step } from '../step.js';
 import { levelsOf, visibleColour, withLevels } from './levels.js';
 
 /** Sizes of slope, as in OpenCV: a step from black to white has 1,020. */

@@ -3,8 +3,9 @@
 import { badArgument } from '../../errors.js';
 import { type Rule, checkOptions } from '../../options.js';
 import type { Code } from '../draft.js';
-import type { Picture, Space, Step } from '../picture.js';
+import type { Picture, Space } from '../picture.js';
 import { COEFFICIENT, FLAG, type Quantity, check, listOf, real, whole } from '../quantity.js';
+import type { Step } from '../step.js';
 
 export interface BlurOptions {
   readonly sigma?: number;

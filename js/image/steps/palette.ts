@@ -1,8 +1,8 @@
 // Steps that leave a picture with fewer colours.
 
 import { checkOptions } from '../../options.js';
-import type { Step } from '../picture.js';
 import { FLAG, check, whole } from '../quantity.js';
+import type { Step } from '../step.js';
 import { levelsOf, withLevels } from './levels.js';
 
 export interface PaletteOptions {

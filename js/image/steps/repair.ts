@@ -1,9 +1,9 @@
 // Steps that mend a photo: its local contrast, its noise, or a part that is not wanted.
 
 import { checkOptions } from '../../options.js';
-import type { Step } from '../picture.js';
 import { check, real, whole } from '../quantity.js';
 import type { Recipe } from '../source.js';
+import type { Step } from '../step.js';
 import { shareOf } from './layers.js';
 import { levelsOf, visibleColour, withLevels } from './levels.js';
 

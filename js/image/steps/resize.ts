@@ -3,8 +3,9 @@
 import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, toRgba } from '../colours.js';
 import { SIDE } from '../frames.js';
-import type { Insets, Picture, Size, Step } from '../picture.js';
+import type { Insets, Picture, Size } from '../picture.js';
 import { FLAG } from '../quantity.js';
+import type { Step } from '../step.js';
 import { crop, pad } from './geometry.js';
 import { GRAVITY, type Gravity, place } from './gravity.js';
 import { KERNEL_NAMES, type Resampling, SHRUNK_SIDE, resample } from './resample.js';

@@ -3,9 +3,10 @@
 import { AmbrotypeError } from '../../errors.js';
 import { checkOptions } from '../../options.js';
 import type { Code } from '../draft.js';
-import type { Picture, Step } from '../picture.js';
+import type { Picture } from '../picture.js';
 import { COEFFICIENT, SHARE, real } from '../quantity.js';
 import { readBack, toFloats } from '../results.js';
+import type { Step } from '../step.js';
 import { lyingDown } from './geometry.js';
 
 /** Percentiles. */

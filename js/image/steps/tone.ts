@@ -3,8 +3,9 @@
 import { AmbrotypeError } from '../../errors.js';
 import { type Rule, checkOptions } from '../../options.js';
 import { type Code, tuple } from '../draft.js';
-import type { Picture, Space, Step } from '../picture.js';
+import type { Picture, Space } from '../picture.js';
 import { COEFFICIENT, FLAG, type Quantity, SHARE, SLIDER, check, either, listOf, real, whole } from '../quantity.js';
+import type { Step } from '../step.js';
 import { lyingDown } from './geometry.js';
 
 export interface WhiteBalanceOptions {

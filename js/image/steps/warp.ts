@@ -5,8 +5,9 @@ import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, type Rgba, ableToShow, flat, toRgba } from '../colours.js';
 import { type Code, type Draft, tuple } from '../draft.js';
 import { newFrame } from '../frames.js';
-import type { Frame, Picture, Step, Weighted } from '../picture.js';
+import type { Frame, Picture, Weighted } from '../picture.js';
 import { COEFFICIENT, LONGEST_SIDE, type Quantity, check, either, listOf, real, whole } from '../quantity.js';
+import type { Step } from '../step.js';
 import { orient } from './geometry.js';
 import { resample } from './resample.js';
 
