@@ -375,7 +375,9 @@ Value call_builtin(Elaborator *e, const Builtin *builtin, const Value *arguments
                    Span span) {
   if (count > ANY_NUMBER) fail(e->c, "limit", span, "a call has at most %d arguments", ANY_NUMBER);
   if (count < builtin->fewest || count > builtin->most)
-    fail(e->c, "type", span, "'%s' takes %d%s arguments, but is given %d", builtin->name,
-         builtin->fewest, builtin->most == ANY_NUMBER ? " or more" : "", count);
+    fail(e->c, "type", span, "'%s' takes %d%s argument%s, but is given %d%s", builtin->name,
+         builtin->fewest, builtin->most == ANY_NUMBER ? " or more" : "",
+         builtin->most == 1 ? "" : "s", count,
+         same_text(builtin->name, "atan") ? "\nfor two, write atan2(y, x)" : "");
   return apply_builtin(e, builtin, arguments, count, span);
 }

@@ -45,10 +45,12 @@ typedef struct Expansion {
 
 // What a stage's name is made from.
 typedef struct {
-  const char *name;   // as defined or bound; NULL while it is a result that nothing has bound
-  Expansion *home;    // where that name was given, or else the call that it is the result of
-  bool is_read;       // by another stage, so that it can take no more updates
-  bool takes_updates; // false for inputs and boundary conditions
+  const char *name;     // as defined or bound; NULL while it is a result that nothing has bound
+  Expansion *home;      // where that name was given, or else the call that it is the result of
+  bool is_read;         // by another stage, so that it can take no more updates
+  bool takes_updates;   // false for inputs and boundary conditions
+  const Value *entries; // of a table, as written
+  Type literal_type;    // at which they meet if all are literals, or else TYPE_NONE
 } StageOrigin;
 
 typedef struct Elaborator Elaborator;
@@ -166,8 +168,8 @@ enum { CONSTANT_EXTERIOR = EDGE_MIRROR_INTERIOR + 1 }; // a `kind` beside the Ed
 
 // tables.c
 Value evaluate_table(Elaborator *e, Scope *scope, const Node *node);
-// NULL unless the indices are constants inside the table.
-Expr *known_entry(Compiler *c, const Stage *table, Expr *const *site);
+// False unless the indices are constants inside the table.
+bool find_entry(Elaborator *e, const Stage *table, const Value *indices, Value *found);
 
 // reductions.c
 void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last);

@@ -53,8 +53,8 @@ Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, S
     const char *role = name && !is_plain ? format(e->c, "an index of '%s'", name) : "an index";
     site[d] = to_type(e, indices[d], TYPE_I32, role);
   }
-  Expr *entry = is_table(stage) ? known_entry(e->c, stage, site) : NULL;
-  if (entry) return typed_value(entry, span);
+  Value entry = {.span = span};
+  if (is_table(stage) && find_entry(e, stage, indices, &entry)) return entry;
   origin_of(e, stage)->is_read |= stage != e->being_defined;
 
   Expr *reads[MAX_TUPLE_SIZE];
@@ -135,6 +135,8 @@ static Value evaluate_name(Elaborator *e, Scope *scope, const Node *node) {
 static Value evaluate_member(Elaborator *e, Scope *scope, const Node *node) {
   if (node->kind == NODE_MEMBER && node->left->kind != NODE_CALL) {
     Value outer = evaluate(e, scope, node->left);
+    if (outer.kind == VALUE_TUPLE)
+      fail(e->c, "type", node->span, "a tuple's values have no names\npick one with [0]");
     Stages stages = e->program->all_stages;
     spend(e->c, stages.count);
     for (int i = 0; i < stages.count && outer.kind == VALUE_STAGE; i++) {
@@ -151,14 +153,18 @@ static Value evaluate_member(Elaborator *e, Scope *scope, const Node *node) {
 }
 
 static Value evaluate_index(Elaborator *e, Scope *scope, const Node *node) {
-  const char *name = name_of(e, scope, node);
+  // A stage may share its name with a family, but has no member whose index is unknown.
+  const Value *bound = node->left->kind == NODE_NAME ? find_name(e, scope, node->left->name) : NULL;
+  bool is_misread =
+      bound && bound->kind == VALUE_STAGE && !is_constant_value(evaluate(e, scope, node->right));
+  const char *name = is_misread ? NULL : name_of(e, scope, node);
   const Value *member = name ? find_name(e, scope, name) : NULL;
   if (member) return *member;
   if (name && node->left->kind == NODE_NAME && !find_name(e, scope, node->left->name))
     fail_undefined(e, scope, name, node->span);
   Value whole = evaluate(e, scope, node->left);
   if (whole.kind != VALUE_TUPLE)
-    fail(e->c, "type", node->span, "only a tuple takes [ ]\na stage is read with ( )");
+    fail(e->c, "type", node->span, "only a tuple takes [ ]\na stage or a table is read with ( )");
   int64_t position = constant_integer(e, evaluate(e, scope, node->right), "an index in [ ]");
   if (position < 0 || position >= whole.count)
     fail(e->c, "type", node->right->span, "this tuple has %d values\nuse 0 to %d", whole.count,

@@ -92,8 +92,9 @@ static void read_extents(Turn *t, const Value *extents) {
   int dimensions = t->start->dimensions;
   if (t->bounded > dimensions || (!t->bounded && dimensions && !t->start->extents))
     fail(t->e->c, "type", t->span,
-         "this needs from 1 to %d extents\ngive them last, as in iterate(step, start, turns, w, h)",
-         dimensions);
+         "this gives %s for %s\ngive them last, as in iterate(step, start, turns, w, h)",
+         amount_of(t->e->c, t->bounded, "extent", "extents"),
+         amount_of(t->e->c, dimensions, "dimension", "dimensions"));
   for (int d = 0; d < (t->bounded ? t->bounded : dimensions); d++) {
     Expr *extent = t->bounded ? given_extent(t->e, extents[d]) : t->start->extents[d];
     t->bounds[1 + d] = typed_value(extent, t->span);

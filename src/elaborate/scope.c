@@ -57,10 +57,17 @@ void bind_here(Elaborator *e, Scope *scope, const char *name, Span span, Value v
 
 // What shaders call a function, and how it is written here.
 static const char *const shader_words[][2] = {
-    {"mix", "lerp(a, b, t)"},          {"mod", "a % b"},
-    {"normalize", "v / length(v)"},    {"distance", "length(a - b)"},
-    {"vec2", "a tuple: (x, y)"},       {"vec3", "a tuple: (x, y, z)"},
+    {"mix", "lerp(a, b, t)"},
+    {"mod", "a % b"},
+    {"normalize", "v / length(v)"},
+    {"distance", "length(a - b)"},
+    {"vec2", "a tuple: (x, y)"},
+    {"vec3", "a tuple: (x, y, z)"},
     {"vec4", "a tuple: (x, y, z, w)"},
+    {"step", "f32(v >= edge)"},
+    {"float", "f32(v)"},
+    {"int", "i32(v)"},
+    {"return", "the value alone"},
 };
 
 void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span span) {

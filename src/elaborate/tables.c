@@ -10,6 +10,8 @@ typedef struct {
   int dimensions;
   int extents[AMBRO_MAX_DIMENSIONS]; // outermost first
   ARRAY(Value) entries;
+  Type widest; // of the entries, which for literals is the type at which they meet
+  bool has_typed;
 } Listing;
 
 static void list_entries(Listing *listing, const Node *node, int depth) {
@@ -21,6 +23,9 @@ static void list_entries(Listing *listing, const Node *node, int depth) {
   for (int i = 0; i < wanted; i++) list_entries(listing, node->items.items[i], depth + 1);
   if (wanted) return;
   Value entry = evaluate(e, listing->scope, node);
+  if (entry.kind == VALUE_TUPLE)
+    fail(e->c, "type", entry.span,
+         "a table holds no tuples\nnest [ ], as in [[1, 2], [3, 4]], and read k(part, row)");
   if (!is_constant_value(entry))
     fail(e->c, "type", entry.span,
          "a table holds numbers that are known at compile time\nchoose among others with mux");
@@ -28,6 +33,8 @@ static void list_entries(Listing *listing, const Node *node, int depth) {
     fail(e->c, "limit", entry.span, "a table holds at most %d numbers\npass it as an input",
          MAX_TABLE_ENTRIES);
   PUSH(e->c, listing->entries, entry);
+  listing->widest = MAX(listing->widest, entry.expr->type);
+  listing->has_typed |= entry.kind == VALUE_TYPED;
 }
 
 static Expr *entry_at(Compiler *c, Expr *position, Expr *const *entries, int first, int end) {
@@ -40,7 +47,7 @@ static Expr *entry_at(Compiler *c, Expr *position, Expr *const *entries, int fir
 
 Value evaluate_table(Elaborator *e, Scope *scope, const Node *node) {
   Compiler *c = e->c;
-  Listing listing = {e, scope, .dimensions = 0};
+  Listing listing = {e, scope, .widest = TYPE_BOOL};
   for (const Node *row = node; row->kind == NODE_TABLE; row = row->items.items[0]) {
     if (listing.dimensions == AMBRO_MAX_DIMENSIONS)
       fail(c, "limit", row->span, "a table has at most %d dimensions", AMBRO_MAX_DIMENSIONS);
@@ -61,15 +68,25 @@ Value evaluate_table(Elaborator *e, Scope *scope, const Node *node) {
   Expr **value = NEW(c, Expr *);
   *value = entry_at(c, position, meet(e, listing.entries.items, count), 0, count);
   define_stage(c, stage, value, 1);
+  origin_of(e, stage)->entries = listing.entries.items;
+  origin_of(e, stage)->literal_type = listing.has_typed ? TYPE_NONE : listing.widest;
   stage->variable_reach = -1; // its range is that of all its entries, wherever it is read
   return (Value){VALUE_STAGE, node->span, .stage = stage};
 }
 
-Expr *known_entry(Compiler *c, const Stage *table, Expr *const *site) {
-  for (int d = 0; d < table->dimensions; d++) {
-    if (!is_const(site[d]) || site[d]->bits < 0 || site[d]->bits >= table->extents[d]->bits)
-      return NULL;
+bool find_entry(Elaborator *e, const Stage *table, const Value *indices, Value *found) {
+  const StageOrigin *origin = origin_of(e, table);
+  bool is_literal = origin->literal_type != TYPE_NONE;
+  int64_t position = 0;
+  for (int d = table->dimensions - 1; d >= 0; d--) {
+    const Expr *index = indices[d].expr;
+    int64_t extent = table->extents[d]->bits;
+    if (!is_const(index) || index->bits < 0 || index->bits >= extent) return false;
+    position = position * extent + index->bits;
+    is_literal &= indices[d].kind == VALUE_LITERAL;
   }
-  Rewriter instance = instance_at(c, table, site);
-  return rewrite(&instance, table->definitions.items[0]->values[0]);
+  Type type = is_literal ? origin->literal_type : table->table.types[0];
+  found->kind = is_literal ? VALUE_LITERAL : VALUE_TYPED;
+  found->expr = ir_convert(e->c, type, origin->entries[position].expr);
+  return true;
 }

@@ -23,8 +23,12 @@ static bool sees(const Parser *p, const char *symbol) {
 }
 
 // The word is not reserved, since no name can stand where it does.
+static bool is_word(const Token *token, const char *word) {
+  return token->kind == TOKEN_NAME && same_text(token->text, word);
+}
+
 static bool is_while(const Token *token) {
-  return token->kind == TOKEN_NAME && same_text(token->text, "while");
+  return is_word(token, "while");
 }
 
 static bool accept(Parser *p, const char *symbol) {
@@ -105,6 +109,8 @@ static void statements(Parser *p, Node *block) {
       fail(p->c, "syntax", (is_while(first) ? first : p->ahead)->span,
            "'while' follows a range, on the same line\nwrite 's(x) = ... for i in 0..most while "
            "test'");
+    if (is_word(first, "return"))
+      fail(p->c, "syntax", first->span, "there is no 'return'\nend the block with its value alone");
     unexpected(p, "an operator or the end of the statement");
   }
   p->block = outer;

@@ -151,3 +151,14 @@ test('a trace of a loop that makes no events and never stops is refused', async 
   );
   expect(() => pipeline.trace({})).toThrow('would take over 2000000000 operations');
 });
+
+test('an entry at constant indices is what a const would be', async () => {
+  const source = `output out: f64[5]
+    const k = [[0.1, 0.2], [0.3, 16777217]]
+    const wide = [f64(0.1), 0.2]
+    const whole = [100000]
+    let one = f64(1)
+    out(x) = mux(x, one * k(0, 0), one * k(0, 1), one * k(1, 1), wide(x % 2), one * (whole(0) * whole(0)))`;
+  expect([...(await compile(source)).runSync({}).out.data]).toEqual([0.1, 0.3, 16777217, 0.2, 1e10]);
+  await expectAsInterpreted(source, {});
+});

@@ -294,7 +294,7 @@ export class Expander {
     const args = this.visitAll(node.args, scope);
     if (callee instanceof Stage) {
       callee.isRead ||= callee !== this.beingUpdated;
-      return callee.read(args);
+      return callee.literalAt?.(args) ?? callee.read(args);
     }
     if (callee instanceof Macro) return this.expand(callee, args, scope);
     if (callee === iterate) {

@@ -2,7 +2,7 @@
 
 import { PointMap } from './point-map.mjs';
 import { Refusal } from './refusal.mjs';
-import { Value, convert, meet } from './values.mjs';
+import { Value, convert, isLiteral, meet } from './values.mjs';
 
 const MOST_POINTS_REMEMBERED = 2 ** 21;
 
@@ -51,7 +51,18 @@ export function tableOf(rows) {
       throw new Refusal('bounds', 'a table is read outside');
     return entries[shape.reduceRight((position, extent, k) => position * extent + point[k], 0)].run();
   };
-  return Object.assign(new Stage(shape.length, [entries[0].type], at), { shape });
+  const written = rows.flat(Infinity);
+  const hasFraction = written.some((entry) => typeof entry === 'number');
+  /** Undefined unless the entries and the indices are all literals. */
+  const literalAt = (indices) => {
+    const isInside = shape.every(
+      (extent, k) => typeof indices[k] === 'bigint' && indices[k] >= 0 && indices[k] < extent,
+    );
+    if (!isInside || indices.length !== shape.length || !written.every(isLiteral)) return undefined;
+    const entry = indices.reduceRight((row, index) => row[index], rows);
+    return hasFraction ? Number(entry) : entry;
+  };
+  return Object.assign(new Stage(shape.length, [entries[0].type], at), { shape, literalAt });
 }
 
 /** The `at` of a first definition, whose variables are those of `frame`. */
