@@ -69,6 +69,10 @@ class Reader {
         const mend = "only a 'webgpu' pipeline takes one, as a whole argument; elsewhere use what its read() gives";
         throw new AmbrotypeError('argument', `${this.name} is on the GPU: ${mend}`);
       }
+      if (value instanceof PixelBuffer && this.rank === CHANNEL && areEqual(value.shape.slice(CHANNEL), [1])) {
+        const { data, shape, stride, offset } = value;
+        return this.#strided({ data, shape: shape.slice(0, CHANNEL), stride: stride.slice(0, CHANNEL), offset });
+      }
       if (value.shape !== undefined && 'data' in value) return this.#strided(value);
       if (isObject(value.info)) return this.#image(elementsOf(this.name, value), value.info);
       if (value.width !== undefined) return this.#image(value.data, value);
