@@ -28,15 +28,23 @@ function maskFrom(picture: Picture, grey: Code): Picture {
   return picture.withAlpha(undefined).withGrey(grey, 'srgb');
 }
 
+/** Bytes. */
+function lumaOverBlack(picture: Picture): Code {
+  const { draft, isGrey, hasAlpha } = picture;
+  if (isGrey && !hasAlpha) return levelsOf(picture);
+  const luma = isGrey ? visibleColour(picture) : draft.call('colour.greyscale', visibleColour(picture));
+  if (!hasAlpha) return draft.call('pixels.to_bytes', luma);
+  const weighted = draft.call('pixels.premultiplied', draft.call('pixels.with_alpha', luma, picture.alpha(), 1), 1, 1);
+  return draft.call('pixels.to_bytes', draft.call('pixels.channel', weighted, 0));
+}
+
 export function canny(options: CannyOptions): Step {
   checkOptions(options, { low: SLOPE, high: SLOPE });
   const { low = Math.min(options.high ?? Infinity, 50), high = Math.max(low, 150) } = options;
   check("canny's high", high, whole('high', low, SLOPE.max));
   return (picture) => {
     const { draft, frame } = picture;
-    const grey = picture.isGrey
-      ? levelsOf(picture)
-      : draft.call('pixels.to_bytes', draft.call('colour.greyscale', visibleColour(picture)));
+    const grey = lumaOverBlack(picture);
     const edges = draft.call('canny.canny', grey, frame.w, frame.h, ...draft.params(SLOPE, [low, high]));
     return withLevels(maskFrom(picture, grey), edges);
   };

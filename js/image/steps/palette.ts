@@ -21,10 +21,12 @@ export function palette(options: PaletteOptions): Step {
   return (picture) => {
     const { draft, frame } = picture;
     const [levels, count] = [levelsOf(picture), draft.param(COLOURS, colours)];
-    const entries = draft.call('palette.kmeans_palette', levels, frame.w, frame.h, count, MOST_TURNS);
+    const alpha = picture.hasAlpha ? [draft.call('pixels.to_bytes', picture.alpha())] : [];
+    const entries = draft.call('palette.kmeans_palette', levels, frame.w, frame.h, count, MOST_TURNS, ...alpha);
+    const shown = picture.hasAlpha ? draft.call('palette.hidden_as_entry', levels, ...alpha, entries) : levels;
     const reduced = dither
-      ? draft.call('dither.dither_to_palette', levels, frame.w, frame.h, entries, count)
-      : draft.call('palette.in_palette', levels, entries, count);
+      ? draft.call('dither.dither_to_palette', shown, frame.w, frame.h, entries, count)
+      : draft.call('palette.in_palette', shown, entries, count);
     return withLevels(picture, reduced);
   };
 }

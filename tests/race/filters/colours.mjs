@@ -1,6 +1,6 @@
 // The usual algorithms for palettes and dithering, in plain JavaScript. Colours lie side by side, in RGB.
 
-const { ceil, floor, max, min, round } = Math;
+const { ceil, floor, fround, log2, max, min, round } = Math;
 
 const gapTo = (colours, k, r, g, b) =>
   (colours[3 * k] - r) ** 2 + (colours[3 * k + 1] - g) ** 2 + (colours[3 * k + 2] - b) ** 2;
@@ -16,49 +16,70 @@ function nearestEntry(palette, r, g, b) {
   return best;
 }
 
-function gridOf({ data, width, height }) {
-  const [across, down] = [ceil(width / 256), ceil(height / 256)];
-  const [columns, rows] = [floor(width / across), floor(height / down)];
-  const points = new Uint8Array(3 * columns * rows);
-  for (let at = 0; at < columns * rows; at++) {
-    const from = floor(at / columns) * down * width + (at % columns) * across;
-    for (let c = 0; c < 3; c++) points[3 * at + c] = data[3 * from + c];
+const BINS = 65536;
+
+const SPREAD = Int32Array.from({ length: 256 }, (_, level) => parseInt(level.toString(2), 8));
+const interleaved = (data, at) => (SPREAD[data[at + 1]] << 2) | (SPREAD[data[at]] << 1) | SPREAD[data[at + 2]];
+
+/** The bins in use: each one's weight, and its colour by Boyer and Moore's vote. The more coarse cells, the wider the bins. */
+function histogramOf({ data }) {
+  const ranks = new Int32Array(BINS + 1);
+  for (let at = 0; at < data.length; at += 3) ranks[(interleaved(data, at) >> 8) + 1] = 1;
+  for (let cell = 0; cell < BINS; cell++) ranks[cell + 1] += ranks[cell];
+  const dropped = max(ceil(log2(ranks[BINS] / 256)), 0);
+  const [masses, leaders, leads] = [0, 1, 2].map(() => new Int32Array(BINS));
+  for (let at = 0; at < data.length; at += 3) {
+    const code = interleaved(data, at);
+    const bin = ((ranks[code >> 8] << 8) | (code & 255)) >> dropped;
+    const colour = data[at] | (data[at + 1] << 8) | (data[at + 2] << 16);
+    masses[bin]++;
+    if (leads[bin] === 0) leaders[bin] = colour;
+    leads[bin] += leaders[bin] === colour ? 1 : -1;
   }
-  return points;
+  const used = leaders.filter((_, bin) => masses[bin] > 0);
+  const points = new Uint8Array(3 * used.length).map((_, at) => used[floor(at / 3)] >> (8 * (at % 3)));
+  return { points, masses: masses.filter((mass) => mass > 0) };
 }
 
-/** Each new cluster gathers round the furthest point. */
-function firstLabels(points, count) {
+/** Each new cluster gathers round the bin that those so far serve worst. */
+function firstLabels({ points, masses }, count) {
   const labels = new Uint8Array(points.length / 3);
-  const gaps = new Float64Array(labels.length).fill(Infinity);
-  for (let label = 0, furthest = 0; label < count; label++) {
-    const [r, g, b] = points.subarray(3 * furthest);
+  const gaps = new Float64Array(labels.length).fill(3 * 256 * 256);
+  for (let label = 0; label < count; label++) {
+    let worst = 0;
     for (let at = 0, most = -1; at < labels.length; at++) {
+      const loss = fround(masses[at] * gaps[at]);
+      if (loss > most) worst = at;
+      most = max(most, loss);
+    }
+    const [r, g, b] = points.subarray(3 * worst);
+    for (let at = 0; at < labels.length; at++) {
       const gap = gapTo(points, at, r, g, b);
       if (gap < gaps[at]) labels[at] = label;
       gaps[at] = min(gap, gaps[at]);
-      if (gaps[at] > most) furthest = at;
-      most = max(most, gaps[at]);
     }
   }
   return labels;
 }
 
-function meansOf(points, labels, count) {
-  const [totals, sizes] = [new Int32Array(3 * count), new Int32Array(count)];
+function meansOf({ points, masses }, labels, count) {
+  const [totals, sizes] = [new Float32Array(3 * count), new Float32Array(count)];
   for (let at = 0; at < labels.length; at++) {
-    sizes[labels[at]]++;
-    for (let c = 0; c < 3; c++) totals[3 * labels[at] + c] += points[3 * at + c];
+    sizes[labels[at]] += masses[at];
+    for (let c = 0; c < 3; c++) totals[3 * labels[at] + c] += fround(masses[at] * points[3 * at + c]);
   }
-  return totals.map((total, k) => (sizes[floor(k / 3)] ? round(total / sizes[floor(k / 3)]) : points[k % 3]));
+  return Uint8ClampedArray.from(totals, (total, k) =>
+    sizes[floor(k / 3)] ? fround(total / sizes[floor(k / 3)]) : points[k % 3],
+  );
 }
 
-/** Lloyd's algorithm, on a grid of the pixels. */
+/** Lloyd's algorithm, on a histogram of the pixels. */
 export function kmeansPalette(picture, count, turns) {
-  const points = gridOf(picture);
-  const labels = firstLabels(points, count);
+  const histogram = histogramOf(picture);
+  const { points } = histogram;
+  const labels = firstLabels(histogram, count);
   for (let turn = 0, hasChanged = true; turn < turns && hasChanged; turn++) {
-    const means = meansOf(points, labels, count);
+    const means = meansOf(histogram, labels, count);
     hasChanged = false;
     for (let at = 0; at < labels.length; at++) {
       const label = nearestEntry(means, points[3 * at], points[3 * at + 1], points[3 * at + 2]);
@@ -66,7 +87,7 @@ export function kmeansPalette(picture, count, turns) {
       labels[at] = label;
     }
   }
-  return meansOf(points, labels, count);
+  return meansOf(histogram, labels, count);
 }
 
 export function inPalette({ data }, palette) {
