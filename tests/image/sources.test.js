@@ -170,3 +170,11 @@ test('a chain sees the alpha that an earlier run is still writing', async () => 
   const [, blurred] = await Promise.all([fade.run({ out: picture }), image(picture).blur(1).toPixels()]);
   expect([...new Set(blurred.data)]).toEqual([100]);
 });
+
+test('flattening an opaque picture costs no blend, and one faint pixel brings it back', async () => {
+  const picture = { data: new Uint8Array(4 * 4 * 4).fill(255), width: 4, height: 4 };
+  const flattened = image(picture).flatten({ background: '#000' });
+  expect((await flattened.explain()).source).not.toContain('blend');
+  picture.data[picture.data.length - 1] = 51;
+  expect([...(await flattened.toPixels()).data.subarray(-6)]).toEqual([255, 255, 255, 51, 51, 51]);
+});

@@ -185,11 +185,14 @@ export function masked(mask: Recipe, steps: readonly Step[]): Step {
 export function flatten(options: { readonly background?: Colour }): Step {
   checkOptions(options, { background: COLOUR });
   const { rgb } = toRgba(options.background);
-  return (original) => {
-    if (!original.hasAlpha) return original;
-    const picture = ableToShow(original, { rgb, alpha: 1 });
+  const backed = (picture: Picture): Picture => {
+    if (!picture.hasAlpha) return picture;
     const mixed = picture.draft.call('blend.mixed', flat(picture, rgb), picture.colour(), picture.alpha(), 0, 1);
-    return picture.withColour(mixed).withAlpha(undefined);
+    return picture.withColour(mixed);
+  };
+  return (picture) => {
+    if (!picture.hasAlpha) return picture;
+    return ableToShow(picture, { rgb, alpha: 1 }).sparingAlpha(backed).withAlpha(undefined);
   };
 }
 
