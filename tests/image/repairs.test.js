@@ -42,6 +42,9 @@ describe.each(Object.entries(EDITS))('%s', (name, edit) => {
 
 test.each([
   { width: 3, height: 3 },
+  { width: 5, height: 2, maxSlope: 1 },
+  { width: 4, height: 5, maxSlope: 0 },
+  { width: 6, height: 3 },
   { width: 20, height: 7, maxSlope: 0 },
   { width: 64, height: 41, maxSlope: 17 },
 ])("clahe(%j) is sharp's", async (options) => {

@@ -43,6 +43,14 @@ test('distances are exact, however far', async () => {
   checkAgreement({ within: 1e-4 }, (await run('distance', { src })).data, wanted.data);
 });
 
+test.each([1, 7, 257, 4099, 23000])('distances are exact in a width of %d, with few marks or none', async (width) => {
+  for (const marks of [[], [0], [width - 1], [width >> 2, width >> 1]]) {
+    const src = paint(width, 2, 1, (x, y) => y === 0 && marks.includes(x));
+    const wanted = paint(width, 2, 1, (x, y) => min(32767, ...marks.map((left) => hypot(x - left, y))), 'f32');
+    checkAgreement({ within: 0.004 }, (await run('distance', { src })).data, wanted.data);
+  }
+});
+
 test.each([
   ['across', (x, y) => [x, y]],
   ['down', (x, y) => [y, x]],

@@ -9,6 +9,8 @@ export const NAMES = Object.keys(FILTERS);
 
 const [WIDTH, HEIGHT] = [1500, 1000];
 const RACE_MS = 500;
+/** Each filter counts once in the mean. */
+const SECOND_FLOOD = 'flood_wide';
 
 async function contest(filter, pictures) {
   const pipeline = await compile(filter.source, { threads: 1 });
@@ -25,6 +27,7 @@ export async function measure({ kernels: names }) {
   const rows = {};
   for (const name of names) rows[name] = await orVoid(contest(FILTERS[name], pictures));
   const columns = { ours: ['ambrotype', ms], plain: ['JavaScript', ms], ratio: ['ratio', times] };
-  const title = `Filters that stop or repeat: ms for ${WIDTH} x ${HEIGHT}, typed array to new typed array, one thread, no schedule.`;
-  return { title, columns, rows, means: geometricMeans(rows, ['ratio']) };
+  const title = `Filters that stop or repeat: ms for ${WIDTH} x ${HEIGHT}, typed array to new typed array, one thread, no schedule. The mean leaves out ${SECOND_FLOOD}.`;
+  const counted = Object.fromEntries(Object.entries(rows).filter(([name]) => name !== SECOND_FLOOD));
+  return { title, columns, rows, means: geometricMeans(counted, ['ratio']) };
 }
