@@ -54,6 +54,13 @@ test("a def's default may use the arguments before it", async () => {
   await expectAsInterpreted(source, grey(5, 3));
 });
 
+test('is_byte_input holds for an input of u8, and for no stage made from one', async () => {
+  const source = `${HEAD}copy(x, y): u8 = src(x, y)
+    out(x, y) = (is_byte_input(src) ? 1 : 0) + (is_byte_input(copy) ? 2 : 0)`;
+  await expectAsInterpreted(source, grey(1, 1));
+  expect((await (await compile(source)).run(grey(1, 1))).out.data[0]).toBe(1);
+});
+
 test.each([
   ['f32', Float32Array, -149, 127],
   ['f64', Float64Array, -1074, 1023],
