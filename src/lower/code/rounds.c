@@ -198,7 +198,7 @@ Expr **in_rounds(Compiler *c, Widener *w, const Widened *r) {
   for (int k = 0; k < loop->fold->count; k++)
     totals[k] = fold_first(r->around.count ? r->around.items[r->around.count - 1] : loop, k);
   Expr *done = loop->args[0];
-  if (r->is_long) take_rounds(c, w, r, VECTORS_PER_ROUND, &done, totals);
+  if (!r->is_in_pairs && r->is_long) take_rounds(c, w, r, VECTORS_PER_ROUND, &done, totals);
   take_rounds(c, w, r, r->is_in_pairs ? 0 : r->channels, &done, totals);
   // With nothing left over, there is no loop to repeat.
   if (is_int_const(ir_lt(c, done, loop->args[1]), false)) return totals;

@@ -13,7 +13,7 @@ typedef struct {
 typedef ARRAY(Form) Forms;
 
 // forms.c: the most special is first. `row` is the variable that moves along a row, or NULL.
-Forms forms_of(Compiler *c, const Stmt *stmt, Expr *row);
+Forms forms_of(Compiler *c, const Stmt *block, Expr *row);
 
 // segments.c
 typedef struct {

@@ -88,9 +88,10 @@ export function generateCase(seed, { isAlwaysPart = false, isAlwaysShape = false
   const common = random.chance(0.55) ? generateLayout(random) : undefined;
   const threads = random.pick([1, 1, 1, 2, 2, 3]);
   const buffers = [...program.inputs, ...program.stages.filter(({ output }) => output)];
+  const isQuadratic = Array.isArray(schedule) && schedule.some((statement) => statement.isQuadratic);
   return {
     program,
-    runs,
+    runs: runs.filter(({ isLarge }) => !(isLarge && isQuadratic)),
     schedule,
     tweaks,
     layouts: Object.fromEntries(buffers.map(({ name }) => [name, common ?? generateLayout(random)])),

@@ -2,7 +2,8 @@
 //
 // Only the compiler knows which rewrites apply and what they leave, so every statement is tentative: the checker
 // leaves out those that are refused. A stage here is `{ name, variables, updates, reader }`, where an update is
-// `{ pure, ranges }`, and `reader` is the stage that it was made for.
+// `{ pure, ranges }`, and `reader` is the stage that it was made for. One point of a stage that `readsAll` may need the
+// whole picture, as in a search or in scans along both axes.
 
 import { expressionsOf, walk } from '../expressions.mjs';
 import { direct } from './directives.mjs';
@@ -36,7 +37,7 @@ class ShapeScheduler {
   addHelper(reader, name, { variables = reader.variables, along } = {}) {
     const pure = variables.filter((variable) => variable !== along);
     const updates = along ? [{ pure, ranges: [{ name: along, isOrdered: true }] }] : [];
-    const helper = { name, variables, updates, reader };
+    const helper = { name, variables, updates, reader, readsAll: reader.readsAll };
     this.stages.splice(this.stages.indexOf(reader), 0, helper);
     return helper;
   }
@@ -122,6 +123,7 @@ class ShapeScheduler {
     if (around.length === 0 || random.chance(0.2)) return [];
     const level = Math.max(random.between(0, around.length - 1), random.between(0, 1) % around.length);
     say('compute_at', around[level]);
+    this.statements.at(-1).isQuadratic = stage.readsAll;
     const outer = random.between(level + 1, around.length);
     if (random.chance(0.75)) say(around[outer] ? 'store_at' : 'store_root', around[outer]);
     return around.slice(level);
@@ -164,6 +166,7 @@ class ShapeScheduler {
       variables,
       updates: definitions.slice(1),
       isOutput: Boolean(output),
+      readsAll: variables.length < 2 || definitions.filter(({ pure }) => pure.length < variables.length).length > 1,
     }));
     this.stages = [...stages];
     for (const [k, stage] of stages.entries()) {
