@@ -70,7 +70,7 @@ class Reader {
         throw new AmbrotypeError('argument', `${this.name} is on the GPU: ${mend}`);
       }
       if (value instanceof PixelBuffer && this.rank === CHANNEL && areEqual(value.shape.slice(CHANNEL), [1])) {
-        const { data, shape, stride, offset } = value;
+        const { data, shape, stride, offset } = value as PixelBuffer;
         return this.#strided({ data, shape: shape.slice(0, CHANNEL), stride: stride.slice(0, CHANNEL), offset });
       }
       if (value.shape !== undefined && 'data' in value) return this.#strided(value);
