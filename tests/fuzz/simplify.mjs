@@ -82,13 +82,26 @@ function* simplerStages(stage) {
   yield* withField(stage, 'output', withField(output, 'extents', eachReplaced(output.extents, plainer)));
 }
 
+/** An output holds one number, so a stage of tuples gives one for each part, if they are all spelled out. */
+function partsApart(stage) {
+  const values = stage.definitions.map(({ value }) => value);
+  if (values[0].type !== 'tuple') return [stage];
+  if (values.some(({ op }) => op !== 'tuple')) return [];
+  return values[0].args.map((_, part) => ({
+    ...stage,
+    definitions: stage.definitions.map((definition) => ({ ...definition, value: definition.value.args[part] })),
+  }));
+}
+
 function* withFewerStages({ stages, inputs }) {
   const asInner = (stage) => (stage.output ? { ...stage, output: undefined, declared: stage.output.type } : stage);
   const outputCount = stages.filter(({ output }) => output).length;
   for (const [index, stage] of stages.entries()) {
     if (stage.boundary || (stage.output && outputCount === 1)) continue;
-    const output = stage.output ?? { type: stage.declared ?? stage.definitions[0].value.type, extents: stage.extents };
-    yield stages.map(asInner).with(index, { ...stage, declared: undefined, output });
+    for (const part of partsApart(stage)) {
+      const output = part.output ?? { type: part.declared ?? part.definitions[0].value.type, extents: part.extents };
+      yield stages.map(asInner).with(index, { ...part, declared: undefined, output });
+    }
     if (stage.output) yield stages.with(index, asInner(stage));
   }
   for (const [index, stage] of stages.entries()) {

@@ -57,6 +57,8 @@ export function coerce(random, node, type) {
 
 /** A sum is refused if its terms' known range could overflow 32 bits. A range that is not known may wrap. */
 export function summable(random, term) {
-  if (!['i32', 'u32'].includes(term.type) || magnitude(term.range) < 2 ** 18) return term;
+  // Whatever its likely values, a u32 that was an i32 is known to lie under 2^31.
+  const isRisky = term.type === 'u32' || (term.type === 'i32' && magnitude(term.range) >= 2 ** 18);
+  if (!isRisky) return term;
   return random.chance(0.9) ? apply('&', term, 4095) : term;
 }

@@ -75,7 +75,7 @@ function recurrence(random, own, term, declared) {
   const { type } = own;
   if (isFloat(type)) return apply('+', apply('*', own, fraction(random.pick([0.5, 0.7, -0.25, 1]))), term);
   return random.oneOf([
-    [declared ? 0.3 : 3, () => apply('+', own, term)],
+    [declared ? 0.3 : 3, () => apply('+', own, summable(random, term))],
     [declared ? 0.3 : 2, () => apply(random.pick(['+', '^']), apply('*', own, random.pick([3, 5, 31])), term)],
     [declared ? 3 : 1, () => apply('>>', apply('+', own, term), 1)],
     [1, () => apply('-', term, own)],
