@@ -163,7 +163,11 @@ test(
     await setSliders(page, { Crop: { Straighten: 20 }, Light: {} });
     const square = await exportAs(page, 'PNG');
     expect([square.width, square.height]).toEqual([62, 62]);
-    expect(meanDifference(await preview(page), square)).toBe(0);
+    // The preview straightens into bytes, in fixed point, and the export in floats: they may differ by a level.
+    const shown = await preview(page);
+    expect([shown.width, shown.height]).toEqual([62, 62]);
+    expect(square.data.every((value, index) => Math.abs(value - shown.data[index]) <= 1)).toBe(true);
+    expect(meanDifference(shown, square)).toBeLessThan(0.01);
     // No corner is empty, and the picture has turned clockwise.
     expect(square.data.filter((_, index) => index % 4 >= 2).every((value) => value === 255)).toBe(true);
     expect(pixelAt(square, 0, 31)[1] - pixelAt(square, 61, 31)[1]).toBeCloseTo(61 * Math.sin(Math.PI / 9), -0.5);

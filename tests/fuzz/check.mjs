@@ -13,6 +13,7 @@ import { printProgram, printSchedule } from './print.mjs';
 import { interpretProgram, publish } from './reuse.mjs';
 
 const APPROXIMATE = /\b(fast_\w+|exp|log|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
+const WINDOW_DIRECTIVE = /\.(separate|running|ladder)\(/;
 
 class Failure extends Error {
   constructor(reason, detail) {
@@ -150,9 +151,12 @@ export class Checker {
       const args = { ...params, ...mapValues(buffers, argumentOf) };
       // The text for a whole output is what `tune` would have given.
       const isTuned = schedule === 'auto' && tweaks;
-      const chosen = isTuned
+      let chosen = isTuned
         ? this.scheduleAt(this.text.plain, region ? wholeViews(args, expectation) : args, tweaks)
         : schedule;
+      // A standard step's stand-in has windows of its own, which the step need not have.
+      if (isTuned && WINDOW_DIRECTIVE.test(chosen) && setup.program.stages.some(({ standard }) => standard))
+        chosen = 'auto';
       const text = typeof chosen === 'string' ? chosen : undefined;
       // Work this small would otherwise never reach a worker.
       const options = { threads, offload: isSync ? 'auto' : 'always' };
