@@ -12,7 +12,7 @@ import { partOf } from './parts.mjs';
 import { printProgram, printSchedule } from './print.mjs';
 import { interpretProgram, publish } from './reuse.mjs';
 
-const APPROXIMATE = /\b(fast_\w+|exp|log|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
+const APPROXIMATE = /\b(fast_\w+|exp2?|log2?|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
 const WINDOW_DIRECTIVE = /\.(separate|running|ladder)\(/;
 
 class Failure extends Error {

@@ -156,7 +156,9 @@ function narrowed(kitchen, source) {
 
 /** Rows of one stage are blended down the columns, so that a small tile of it can stay in registers. */
 function tileShape(kitchen, source) {
-  const result = kitchen.filter(kitchen.filter(anyBoundary(kitchen, source), 0), 1);
+  // A filter may have weights below 0.
+  const signed = typeOf(source) === 'u32' ? kitchen.define(cast('i32', kitchen.here(source))) : source;
+  const result = kitchen.filter(kitchen.filter(anyBoundary(kitchen, signed), 0), 1);
   kitchen.stages.at(-1).suitsTiles = true;
   return result;
 }
