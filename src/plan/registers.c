@@ -44,6 +44,8 @@ static bool fits_in_registers(const Plan *plan, SiteFinder *finder, const Stage 
   Stage *host = placement->compute.stage;
   if (!host || placement->has_store_level || placement->guests.count) return false;
   if (!is_inlined_by_default(stage) || has_updates(host)) return false;
+  // A reduction has loops that were shaped for it, and dwarfs a trip through memory.
+  if (stage->definitions.items[0]->folds.count) return false;
   int vectors = vector_dimensions(loops_of(plan, host, 0), placement->compute.loop);
   return vectors > 0 && shares_whole_vectors(sites_of(finder, stage), host, vectors) &&
          has_technique(placement->omitted, TECHNIQUE_REGISTERS);

@@ -187,3 +187,13 @@ test('a float that gains a constant under a test keeps its zero where it does no
   const { out } = (await compile(source)).runSync({ src: { data, width: 64, height: 1 } });
   expect([...out.data.subarray(0, 4)]).toEqual([-0, 0, 358, 10]);
 });
+
+test('a stage with a reduction keeps its own loops at a small tile', async () => {
+  const schedule = 'out.vectorize(x, 16)\nnear.compute_at(out, x).vectorize(x, 4)';
+  const found = async (value) => {
+    const pipeline = await compile(programOf(`near(x, y) = ${value}; out(x, y) = near(x, y) + 1`), { schedule });
+    return namesOf(pipeline.explain(grey(40, 3)));
+  };
+  expect(await found('edge(x, y) * 3')).toBe('registers');
+  expect(await found('sum(absd(edge(x + i, y), edge(x, y)) for i in -r..=r)')).toBe('');
+});

@@ -74,6 +74,8 @@ class ShapeScheduler {
     for (const reduction of isResampler ? [] : reductionsIn(definitions[0])) {
       const names = reduction.ranges.map(({ name }) => name).filter((name) => RANGE_NAMES.includes(name));
       const mayFactor = reduction.ranges.length > 1;
+      // Left inlined, a reduction of the whole picture might be redone at every point of a large one.
+      if (mayFactor && stage.variables.length < 2) this.say(stage, undefined, { name: 'compute_root', args: [] });
       if (mayFactor && (stage.variables.length < 2 || random.chance(0.1))) this.factor(stage, reduction);
       else if (names.length > 0) this.shortenWindow(stage, undefined, names, reduction.name === 'sum');
     }
