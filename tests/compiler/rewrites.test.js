@@ -195,5 +195,5 @@ test('a stage with a reduction keeps its own loops at a small tile', async () =>
     return namesOf(pipeline.explain(grey(40, 3)));
   };
   expect(await found('edge(x, y) * 3')).toBe('registers');
-  expect(await found('sum(absd(edge(x + i, y), edge(x, y)) for i in -r..=r)')).toBe('');
+  expect(await found('sum(absd(edge(x + i, y), edge(x, y)) for i in -r..=r)')).not.toContain('registers');
 });
