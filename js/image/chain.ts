@@ -1,43 +1,19 @@
 // The image chain: a source and a list of steps, which become one program when a result is asked for.
 
-import type { BufferArgument } from '../buffers/forms.js';
 import type { ImageDataLike } from '../buffers/image-data.js';
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
-import { AmbrotypeError, badArgument } from '../errors.js';
-import { isNode } from '../host.js';
-import { checkOptions, isObject, oneOf } from '../options.js';
-import { RUN_RULES, type RunOptions } from '../run/options.js';
+import { badArgument } from '../errors.js';
+import { isObject } from '../options.js';
+import type { RunOptions } from '../run/options.js';
 import { checkArgumentCount, limitArguments } from './arity.js';
-import { PATHS, isOneOf } from '../codecs/classes.js';
-import { replaceFile } from '../codecs/files.js';
-import {
-  type Format,
-  type OpenOptions,
-  depthIn,
-  discard,
-  encode,
-  formatKeepsAlpha,
-  formatNamed,
-  formatOfPath,
-  isEncoded,
-  mediaTypeOf,
-} from '../codecs/index.js';
+import { checkSource } from './check-source.js';
 import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
 import type { Manner } from './draft.js';
-import type { Picture, Size } from './picture.js';
-import type { PixelType } from './planes.js';
-import { FLAG, check, real, whole } from './quantity.js';
-import * as results from './results.js';
-import {
-  type Drafted,
-  type ImageSource,
-  PIXEL_TYPES,
-  type Recipe,
-  checkIsSrgb,
-  formOf,
-  withDrafted,
-} from './source.js';
+import * as endings from './endings.js';
+import { FLAG, check } from './quantity.js';
+import type { ChainExplanation, Stats } from './results.js';
+import type { ImageSource, Recipe } from './source.js';
 import { type Step, atAnyScale, idleIf, onlyMoving } from './step.js';
 import { type StepArguments, apply } from './steps/apply.js';
 import * as geometry from './steps/geometry.js';
@@ -51,68 +27,7 @@ import { type ResizeOptions, resize } from './steps/resize.js';
 import * as survey from './steps/survey.js';
 import * as tone from './steps/tone.js';
 import * as warp from './steps/warp.js';
-
-export interface ImageOptions extends OpenOptions, Manner {}
-
-export interface PixelOptions extends RunOptions {
-  /** By default that of `out`, or else of the source. */
-  readonly type?: PixelType;
-  /** A buffer of the result's shape, to be written in place. */
-  readonly out?: BufferArgument;
-}
-
-export interface FileOptions extends RunOptions {
-  readonly format?: Format | 'jpg' | 'tif';
-  /** From 1 to 100. Lossless formats pay it no heed. */
-  readonly quality?: number;
-  /** Keeps the source's resolution, and what its EXIF, XMP and PNG text say that is still true. */
-  readonly keepMetadata?: boolean;
-}
-
-const IMAGE_RULES = {
-  frame: whole('frame', 0, Infinity),
-  limitPixels: real('limitPixels', 1, Infinity),
-  threads: whole('threads', 1, Infinity),
-  offload: oneOf('auto', 'always'),
-  target: oneOf('wasm', 'webgpu'),
-  device: { wanted: 'a GPUDevice', accepts: (value: unknown) => isObject(value) && 'createComputePipeline' in value },
-};
-const PIXEL_TYPE = oneOf('u8', 'u16', 'f32');
-const PIXEL_RULES = {
-  ...RUN_RULES,
-  type: PIXEL_TYPE,
-  out: { wanted: 'a buffer', accepts: (value: unknown) => typeof value === 'object' && value !== null },
-};
-const FILE_RULES = {
-  ...RUN_RULES,
-  format: { wanted: 'a string', accepts: (value: unknown) => typeof value === 'string' },
-  quality: whole('quality', 1, 100),
-  keepMetadata: FLAG,
-};
-
-function checkSource(name: string, source: unknown): void {
-  if (source instanceof Chain) {
-    throw new AmbrotypeError('argument', `${name} is a chain already: add steps to it, or pass its 'await toPixels()'`);
-  }
-  if (isEncoded(source) || Array.isArray(source) || ArrayBuffer.isView(source)) return;
-  if (isObject(source) && 'data' in source) return;
-  const wanted = "pixels in u8, u16 or f32, a path, a file's bytes, a Blob or something to draw";
-  const { message } = badArgument(name, wanted, source);
-  const isSharp = isObject(source) && typeof source.toBuffer === 'function';
-  throw new AmbrotypeError('argument', isSharp ? `${message}: from sharp, pass 'await toBuffer()'` : message);
-}
-
-function typeOfResult({ type, out }: PixelOptions, { sourceType }: Drafted): PixelType {
-  const chosen = type ?? (out ? formOf("the option 'out'", out, PIXEL_TYPES).type : sourceType);
-  check("the type of 'out'", chosen, PIXEL_TYPE);
-  return chosen as PixelType;
-}
-
-/** A browser encodes from a canvas, which takes only RGBA. */
-function forEncoder(picture: Picture, type: PixelType): Picture {
-  if (!isNode) return picture.asRgb().ensuringAlpha();
-  return type === 'f32' ? picture.asRgb() : picture;
-}
+import * as writing from './writing.js';
 
 /** Each step checks its arguments at once, and gives a new chain. It comes from `image`. */
 export class Chain {
@@ -375,62 +290,40 @@ export class Chain {
     return this.#then(apply(source, args, options));
   }
 
-  async toPixels(options: PixelOptions = {}): Promise<PixelBuffer> {
-    checkOptions(options, PIXEL_RULES);
-    checkIsSrgb("the option 'out'", options.out);
-    return this.#finish(options, (drafted) =>
-      results.toPixels(drafted.picture, typeOfResult(options, drafted), options),
-    );
+  toPixels(options: endings.PixelOptions = {}): Promise<PixelBuffer> {
+    return endings.toPixels(this.#recipe, this.#manner, options);
   }
 
-  async toImageData(options: RunOptions = {}): Promise<ImageDataLike> {
-    checkOptions(options, RUN_RULES);
-    return this.#finish(options, async ({ picture }) => {
-      return (await results.toPixels(picture.asRgb().ensuringAlpha(), 'u8', options)).toImageData();
-    });
+  toImageData(options: RunOptions = {}): Promise<ImageDataLike> {
+    return endings.toImageData(this.#recipe, this.#manner, options);
   }
 
   /** A file's bytes: PNG, unless `format` says otherwise. */
-  async toBuffer(options: FileOptions = {}): Promise<Uint8Array> {
-    checkOptions(options, FILE_RULES);
-    return (await this.#encode(formatNamed(options.format ?? 'png'), options)).bytes;
+  toBuffer(options: writing.FileOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+    return writing.toBuffer(this.#recipe, this.#manner, options);
   }
 
-  async toBlob(options: FileOptions = {}): Promise<Blob> {
-    const bytes = (await this.toBuffer(options)) as Uint8Array<ArrayBuffer>;
-    return new Blob([bytes], { type: mediaTypeOf(options.format ?? 'png') });
+  toBlob(options: writing.FileOptions = {}): Promise<Blob> {
+    return writing.toBlob(this.#recipe, this.#manner, options);
   }
 
   /** The format is by default the suffix's. */
-  async toFile(
-    path: string | URL,
-    options: FileOptions = {},
-  ): Promise<{ format: Format; width: number; height: number }> {
-    if (!isOneOf(PATHS, path)) throw badArgument('the path', 'a string or a file URL', path);
-    checkOptions(options, FILE_RULES);
-    const format = options.format === undefined ? formatOfPath(path) : formatNamed(options.format);
-    const { bytes, width, height } = await this.#encode(format, options);
-    await replaceFile(path, bytes, { signal: options.signal });
-    return { format, width, height };
+  toFile(path: string | URL, options: writing.FileOptions = {}): Promise<writing.FileInfo> {
+    return writing.toFile(this.#recipe, this.#manner, path, options);
   }
 
   /** For each channel of the result, how many pixels have each of the 256 levels. */
-  async histogram(options: RunOptions = {}): Promise<Uint32Array[]> {
-    checkOptions(options, RUN_RULES);
-    return this.#finish(options, ({ picture }) => results.histogram(picture, options));
+  histogram(options: RunOptions = {}): Promise<Uint32Array[]> {
+    return endings.histogram(this.#recipe, this.#manner, options);
   }
 
-  async stats(options: RunOptions = {}): Promise<results.Stats> {
-    checkOptions(options, RUN_RULES);
-    return this.#finish(options, ({ picture, sourceType }) => results.stats(picture, sourceType, options));
+  stats(options: RunOptions = {}): Promise<Stats> {
+    return endings.stats(this.#recipe, this.#manner, options);
   }
 
   /** The program that `toPixels` would run with these options. */
-  async explain(options: PixelOptions = {}): Promise<results.ChainExplanation> {
-    checkOptions(options, PIXEL_RULES);
-    return this.#finish(options, (drafted) =>
-      results.explain(drafted.picture, typeOfResult(options, drafted), options.out),
-    );
+  explain(options: endings.PixelOptions = {}): Promise<ChainExplanation> {
+    return endings.explain(this.#recipe, this.#manner, options);
   }
 
   #then(...steps: readonly Step[]): Chain {
@@ -448,37 +341,6 @@ export class Chain {
     checkSource(name, source);
     return { source, options: { limitPixels: this.#recipe.options.limitPixels }, steps: [] };
   }
-
-  #finish<Result>({ signal }: RunOptions, use: (drafted: Drafted) => Promise<Result>): Promise<Result> {
-    return withDrafted(this.#recipe, this.#manner, signal, use);
-  }
-
-  async #encode(format: Format, options: FileOptions): Promise<Size & { bytes: Uint8Array }> {
-    const { quality, keepMetadata, signal } = options;
-    if (keepMetadata && isOneOf(['HTMLImageElement'], this.#recipe.source)) {
-      throw new AmbrotypeError('unsupported', "an <img> hides its metadata: to keep that, pass the file's Blob");
-    }
-    const chain = formatKeepsAlpha(format) ? this : this.flatten();
-    return chain.#finish(options, async ({ picture, sourceType, packing, ...metadata }) => {
-      const type = depthIn(format, sourceType);
-      const pixels = await results.toFilePixels(forEncoder(picture, type), type, options);
-      const bytes = await encode(pixels, { format, quality, packing, signal, ...(keepMetadata && metadata) });
-      await discard(pixels);
-      return { bytes, width: pixels.width, height: pixels.height };
-    });
-  }
 }
 
 limitArguments(Chain.prototype);
-
-/** Starts a chain. Nothing is read until a result is asked for. */
-export function image(source: ImageSource, options?: ImageOptions): Chain;
-export function image(...args: [source: ImageSource, options?: ImageOptions]): Chain {
-  checkArgumentCount('image', args, 2);
-  const [source, options = {}] = args;
-  checkSource('the image', source);
-  checkOptions(options, IMAGE_RULES);
-  const { frame, limitPixels, threads, offload, target, device } = options;
-  if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
-  return new Chain({ source, options: { frame, limitPixels }, steps: [] }, { threads, offload, target, device });
-}

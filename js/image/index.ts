@@ -1,5 +1,8 @@
 export { AmbrotypeError } from '../errors.js';
-export { Chain, type FileOptions, type ImageOptions, type PixelOptions, image } from './chain.js';
+export { Chain } from './chain.js';
+export type { PixelOptions } from './endings.js';
+export { type ImageOptions, image } from './start.js';
+export type { FileInfo, FileOptions } from './writing.js';
 export type { Format } from '../codecs/index.js';
 export type { Colour } from './colours.js';
 export { type Cube, type CubeTable, parseCube } from './cube.js';

@@ -1,0 +1,40 @@
+// `image`, where every chain starts, and its options.
+
+import { type OpenOptions, isEncoded } from '../codecs/index.js';
+import { AmbrotypeError, badArgument } from '../errors.js';
+import { checkOptions, isObject, oneOf } from '../options.js';
+import { checkArgumentCount } from './arity.js';
+import { Chain } from './chain.js';
+import { checkSource } from './check-source.js';
+import type { Manner } from './draft.js';
+import { real, whole } from './quantity.js';
+import type { ImageSource } from './source.js';
+
+export interface ImageOptions extends OpenOptions, Manner {}
+
+const IMAGE_RULES = {
+  frame: whole('frame', 0, Infinity),
+  limitPixels: real('limitPixels', 1, Infinity),
+  threads: whole('threads', 1, Infinity),
+  offload: oneOf('auto', 'always'),
+  target: oneOf('wasm', 'webgpu'),
+  device: { wanted: 'a GPUDevice', accepts: (value: unknown) => isObject(value) && 'createComputePipeline' in value },
+};
+
+/** Starts a chain. Nothing is read until a result is asked for. */
+export function image(source: ImageSource, options?: ImageOptions): Chain;
+export function image(...args: [source: ImageSource, options?: ImageOptions]): Chain {
+  checkArgumentCount('image', args, 2);
+  const [source, options = {}] = args;
+  if (source instanceof Chain) {
+    throw new AmbrotypeError(
+      'argument',
+      "the image is a chain already: add steps to it, or pass its 'await toPixels()'",
+    );
+  }
+  checkSource('the image', source);
+  checkOptions(options, IMAGE_RULES);
+  const { frame, limitPixels, threads, offload, target, device } = options;
+  if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
+  return new Chain({ source, options: { frame, limitPixels }, steps: [] }, { threads, offload, target, device });
+}
