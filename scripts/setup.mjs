@@ -1,10 +1,12 @@
-// Installs whatever is missing for building, and with `test`, `lint` or `libfuzzer` for that too.
+// Installs whatever is missing for building, and with any of `test`, `hosts`, `lint` and `libfuzzer` for that too.
 // It runs before anything is installed, so it uses only what Node has.
 
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { CONDA_PROGRAMS, installWithConda } from './lib/conda.mjs';
 import { isStale } from './lib/files.mjs';
+import { installHostTools } from './lib/host-tools.mjs';
 import { Failure, attempt, root, run, toolsPrefix, which } from './lib/shell.mjs';
 
 /**
@@ -68,23 +70,13 @@ async function installWithApt(packages) {
   await run([...apt, 'install', '--yes', '--no-install-recommends', ...packages], { quiet: true });
 }
 
-/**
- * @param {string} program
- * @param {string[]} packages
- */
-async function installWithConda(program, packages) {
-  const verb = existsSync(path.join(toolsPrefix, 'conda-meta')) ? 'install' : 'create';
-  const options = ['--yes', '--prefix', toolsPrefix, '--override-channels', '--channel', 'conda-forge'];
-  await run([program, verb, ...options, ...packages], { quiet: true });
-}
-
 const MANAGERS = [
   { program: 'apt-get', names: 'apt', install: installWithApt },
   { program: 'brew', names: 'brew', install: (packages) => run(['brew', 'install', ...packages]) },
-  ...['micromamba', 'conda'].map((program) => ({
+  ...CONDA_PROGRAMS.map((program) => ({
     program,
     names: 'conda',
-    install: (packages) => installWithConda(program, packages),
+    install: (packages) => installWithConda(program, toolsPrefix, packages),
   })),
 ];
 
@@ -113,5 +105,7 @@ await attempt(async () => {
   if (isStale(path.join(root, 'node_modules/.package-lock.json'), [path.join(root, 'package-lock.json')])) {
     await run(['npm', 'install', '--include=dev', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund']);
   }
-  await installTools([...BUILD_TOOLS, ...(EXTRA_TOOLS[process.argv[2]] ?? [])]);
+  const purposes = process.argv.slice(2);
+  await installTools([...BUILD_TOOLS, ...purposes.flatMap((purpose) => EXTRA_TOOLS[purpose] ?? [])]);
+  if (purposes.includes('hosts')) await installHostTools();
 });

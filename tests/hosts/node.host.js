@@ -9,12 +9,6 @@ let project;
 beforeAll(async () => (project = await Project.withTarball()));
 afterAll(() => project?.remove());
 
-/** Runs `scenario(...args)` as a module of the project. Arguments and result travel as JSON. */
-async function inProject(scenario, ...args) {
-  await project.write('scenario.js', `console.log(JSON.stringify(await (${scenario})(...${JSON.stringify(args)})));`);
-  return JSON.parse(await project.run('node', 'scenario.js'));
-}
-
 test('the tarball brings no other package', async () => {
   const names = await readdir(project.at('node_modules'));
   expect(names.filter((name) => !name.startsWith('.'))).toEqual(['ambrotype']);
@@ -53,7 +47,7 @@ async function runOnWorkers(source) {
 }
 
 test('workers run a program, and the process ends by itself', async () => {
-  expect(await inProject(runOnWorkers, SLOW)).toBe(slowAt(255, 255, 1000));
+  expect(await project.evaluate('node', runOnWorkers, SLOW)).toBe(slowAt(255, 255, 1000));
 });
 
 async function watchImports() {
@@ -77,7 +71,7 @@ async function watchImports() {
 }
 
 test('importing installs no handlers, defines no globals and starts nothing', async () => {
-  const { before, after, started } = await inProject(watchImports);
+  const { before, after, started } = await project.evaluate('node', watchImports);
   expect(after).toEqual(before);
   expect(started).toEqual([]);
 });

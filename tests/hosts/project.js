@@ -5,6 +5,7 @@ import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from 'node
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { hostProgram } from '../../scripts/lib/host-tools.mjs';
 import { root, which } from '../../scripts/lib/shell.mjs';
 
 export const PHOTO = path.join(root, 'examples/photos/coffee.png');
@@ -23,12 +24,18 @@ export function promisedBy(name) {
   return [...example(name).matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, text]) => text).join('\n');
 }
 
+/** No tool may report on its use, or look for a newer version. */
+const OFFLINE = { DO_NOT_TRACK: '1', DENO_NO_UPDATE_CHECK: '1', NEXT_TELEMETRY_DISABLED: '1', NO_COLOR: '1' };
+
+/** What comes before a script's name. Bun would otherwise fetch a package that is missing. */
+const HOST_ARGUMENTS = { bun: ['--no-install'], deno: ['run', '--allow-all'] };
+
 /** What is left of the environment without all that npm and Jest have told this process about the checkout. */
 function usersEnvironment() {
   const isOurs = /^(npm_(package_|lifecycle_|command|config_(local_prefix|loglevel))|INIT_CWD|NODE_ENV|JEST_)/;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs.test(name)));
   const folders = env.PATH.split(path.delimiter).filter((folder) => !folder.endsWith('node_modules/.bin'));
-  return { ...env, PATH: folders.join(path.delimiter) };
+  return { ...env, ...OFFLINE, PATH: folders.join(path.delimiter) };
 }
 
 export class Project {
@@ -82,6 +89,17 @@ export class Project {
 
   async run(program, ...args) {
     return (await this.exec(program, ...args)).stdout.trim();
+  }
+
+  /** Runs a script in 'node', which is the one that runs the tests, 'node22', 'node24', 'node26', 'bun' or 'deno'. */
+  runIn(host, script, ...args) {
+    return this.run(host === 'node' ? host : hostProgram(host), ...(HOST_ARGUMENTS[host] ?? []), script, ...args);
+  }
+
+  /** Runs `scenario(...args)` as a module of the project. Arguments and result travel as JSON. */
+  async evaluate(host, scenario, ...args) {
+    await this.write('scenario.js', `console.log(JSON.stringify(await (${scenario})(...${JSON.stringify(args)})));`);
+    return JSON.parse(await this.runIn(host, 'scenario.js'));
   }
 
   install(...packages) {

@@ -31,23 +31,6 @@ export async function installPeers() {
   writeFileSync(stamp, manifest);
 }
 
-/** Gives the path of `program`, from conda-forge's package `wanted`, in an environment of its own. */
-export async function installFromConda(name, wanted, program) {
-  const prefix = path.join(CACHE, name);
-  const installed = path.join(prefix, 'bin', program);
-  if (existsSync(installed)) return installed;
-  if (!which('micromamba')) {
-    throw new Failure(
-      `This needs ${wanted} from conda-forge. Put micromamba on the PATH (https://mamba.readthedocs.io), or run:\n` +
-        `  conda create --prefix ${prefix} --channel conda-forge ${wanted}`,
-    );
-  }
-  console.error(`Installing ${wanted} in ${path.relative(root, prefix)} with micromamba`);
-  const options = ['--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
-  await run(['micromamba', 'create', ...options, wanted], { quiet: true });
-  return installed;
-}
-
 /** Builds whatever is missing or stale, and gives `{ file, packed, compileMs, wasmOpt }` for each kernel. */
 export async function buildHalide(kernels) {
   const hasHalide = spawnSync(PYTHON, ['-c', 'import halide']).status === 0;

@@ -7,7 +7,8 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { installFromConda } from '../setup.mjs';
+import { installFromConda } from '../../../scripts/lib/conda.mjs';
+import { installNode } from '../../../scripts/lib/host-tools.mjs';
 
 function start(program, script) {
   const child = spawn(program, [fileURLToPath(new URL(script, import.meta.url))], {
@@ -28,7 +29,7 @@ function start(program, script) {
 
 export async function startSides() {
   const python = await installFromConda('opencv', 'py-opencv=5.0.0', 'python');
-  const node26 = await installFromConda('node26', 'nodejs=26', 'node');
+  const node26 = await installNode(26);
   return {
     opencv: start(python, 'opencv.py'),
     ours: start(process.execPath, 'ambrotype.mjs'),
