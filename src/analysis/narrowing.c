@@ -115,14 +115,24 @@ static void learn_bound(Intervals *intervals, Narrowed *known, const Bound *boun
   *own = restricted(c, *own, bound);
 }
 
-static Narrowed hull_of(Compiler *c, const Narrowed *a, const Narrowed *b) {
+static Interval known_of(Intervals *intervals, const Narrowed *known, Expr *subject) {
+  const Fact *fact = fact_about(known, subject);
+  return fact ? fact->interval : interval_of(intervals, subject);
+}
+
+// What only one side tells still holds in a run where the other is dead.
+static Narrowed hull_of(Intervals *intervals, const Narrowed *a, const Narrowed *b) {
+  Compiler *c = intervals->c;
   Narrowed either = {.live = ir_or(c, a->live, b->live)};
-  for (int i = 0; i < a->facts.count; i++) {
-    const Fact *first = &a->facts.items[i];
-    const Fact *second = fact_about(b, first->subject);
-    if (!second) continue;
-    Interval both = live_hull(c, a->live, first->interval, b->live, second->interval);
-    PUSH(c, either.facts, (Fact){first->subject, both});
+  for (int i = 0; i < a->facts.count + b->facts.count; i++) {
+    bool is_first = i < a->facts.count;
+    Expr *subject = (is_first ? a->facts.items[i] : b->facts.items[i - a->facts.count]).subject;
+    const Narrowed *other = is_first ? b : a;
+    bool is_always_lost = !fact_about(other, subject) && is_int_const(other->live, true);
+    if (is_always_lost || fact_about(&either, subject)) continue;
+    Interval both = live_hull(c, a->live, known_of(intervals, a, subject), b->live,
+                              known_of(intervals, b, subject));
+    PUSH(c, either.facts, (Fact){subject, both});
   }
   return either;
 }
@@ -146,7 +156,7 @@ static void learn(Intervals *intervals, Narrowed *known, Expr *condition, bool t
     Narrowed other = needs_both ? *known : copy_of(c, known);
     learn(intervals, known, junction.first, truth, met);
     learn(intervals, needs_both ? known : &other, junction.second, truth, met);
-    if (!needs_both) *known = hull_of(c, known, &other);
+    if (!needs_both) *known = hull_of(intervals, known, &other);
   } else if (bound_against_limit(c, condition, truth, &bound)) {
     met->holes += bound.is_hole;
     learn_bound(intervals, known, &bound);
@@ -184,7 +194,7 @@ const Narrowed *narrow_by(Intervals *intervals, const Path *path) {
   known->live = ir_bool(c, true);
   if (path->merged[0]) {
     const Narrowed *first = narrow_by(intervals, path->merged[0]);
-    *known = hull_of(c, first, narrow_by(intervals, path->merged[1]));
+    *known = hull_of(intervals, first, narrow_by(intervals, path->merged[1]));
   } else if (path->parent) {
     *known = copy_of(c, narrow_by(intervals, path->parent));
     if (path->is_body) known->live = ir_and(c, known->live, path->condition);
