@@ -72,8 +72,7 @@ static void confine(Compiler *c, Stage *stage, Definition *update, const Box *ne
   Expr **site = NEW_ARRAY(c, Expr *, stage->dimensions);
   for (int d = 0; d < stage->dimensions; d++) {
     Expr *index = site[d] = update->site[d];
-    // The GPU's planner leaves reductions to the shaders, which have no i64.
-    if (!may_stray(index) || need->lo[d]->has_fold || need->hi[d]->has_fold) continue;
+    if (!may_stray(index)) continue;
     if (cut_ranges(c, update, index, need->lo[d], need->hi[d])) continue;
     if (index->range.lo < need->lo[d]->range.hi)
       site[d] = ir_max(c, site[d], ir_narrow(c, ir_plus(c, need->lo[d], -1)));

@@ -72,6 +72,10 @@ typedef struct {
   Map slots; // from a value to where the plan holds it
 } Gpu;
 
+static inline bool is_wide(Type type) {
+  return type != TYPE_NONE && type_bytes(type) > WORD_BYTES;
+}
+
 static inline Home *home_of_stage(const Gpu *gpu, const Stage *stage) {
   return map_get(&gpu->homes, stage);
 }

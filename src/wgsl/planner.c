@@ -23,9 +23,12 @@ int slot_of(Gpu *gpu, Expr *value) {
   return *(int *)map_get(&gpu->slots, value);
 }
 
-// A loop may be long, and the planner runs on the caller's thread.
+// A loop may be long, and the planner runs on the caller's thread. But one under 64-bit arithmetic
+// is part of a box, where the guard allows only short ones.
 bool is_planned(const Gpu *gpu, const Expr *e) {
-  return map_get(&gpu->slots, e) || (ir_is_uniform(e) && !e->has_fold && !is_const(e));
+  if (map_get(&gpu->slots, e)) return true;
+  if (!ir_is_uniform(e) || is_const(e)) return false;
+  return !e->has_fold || (e->op != OP_FOLD && is_wide(e->args[0]->type));
 }
 
 Expr *planned_variable(Gpu *gpu, const char *name) {

@@ -2,10 +2,6 @@
 #include "ir/rewrite.h"
 #include "wgsl/gpu.h"
 
-static bool is_wide(Type type) {
-  return type != TYPE_NONE && type_bytes(type) > WORD_BYTES;
-}
-
 static void refuse_if_wide(Compiler *c, Type type, Span span, const char *name) {
   if (is_wide(type))
     fail(c, "unsupported", span,
