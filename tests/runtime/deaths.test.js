@@ -3,11 +3,11 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { withPage, ISOLATED } from '../browser/chromium.js';
-import { SLOW, inOwnProcess, slowAt } from '../wrapper/helpers.js';
+import { SLOW, inOwnProcess, slowAt, stillbornWorkers } from '../wrapper/helpers.js';
 import { instantiate } from './instantiate.js';
 
 const FAULT = 3;
-const prelude = "globalThis.workers = []; process.on('worker', (worker) => workers.push(worker))";
+const WATCH_WORKERS = "globalThis.workers = []; process.on('worker', (worker) => workers.push(worker))";
 const CORNER = slowAt(255, 255, 100);
 
 async function killAll({ compile }, source, moment) {
@@ -19,10 +19,7 @@ async function killAll({ compile }, source, moment) {
   const killOnProgress = { onProgress: (fraction) => fraction > 0 && kill() };
   const ENDLESS = { rounds: 30_000, side: 4096 };
   const moments = {
-    starting() {
-      process.on('worker', (worker) => workers.length <= 2 && worker.terminate());
-      return corner();
-    },
+    starting: corner,
     idle: () => kill().then(corner),
     run: () => slow.run(ENDLESS, killOnProgress),
     runSync: () => slow.runSync(ENDLESS, killOnProgress),
@@ -47,6 +44,7 @@ test.each([
   ['run', 'internal'],
   ['runSync', 'internal'],
 ])('all workers die at once (%s), and the pool fills again', async (moment, outcome) => {
+  const prelude = `${WATCH_WORKERS}; ${stillbornWorkers(moment === 'starting' ? 2 : 0)}`;
   expect(await inOwnProcess(killAll, [SLOW, moment], { prelude })).toEqual({ outcome, started: 4, next: CORNER });
 });
 

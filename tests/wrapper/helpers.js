@@ -92,3 +92,15 @@ export async function inOwnProcess(scenario, args = [], { flags, prelude = '' } 
   const call = `(${scenario})(await import('ambrotype'), ...${JSON.stringify(args)})`;
   return JSON.parse(await runModule(`${prelude}; console.log(JSON.stringify(await ${call}));`, flags));
 }
+
+/** A prelude under which the first so many workers end before they load. `terminate` might come once they are at work. */
+export const stillbornWorkers = (count) => `
+  import threads from 'node:worker_threads';
+  import { syncBuiltinESMExports } from 'node:module';
+  let births = 0;
+  threads.Worker = class extends threads.Worker {
+    constructor(...args) {
+      super(...(++births <= ${count} ? ['process.exit(1)', { eval: true, execArgv: [] }] : args));
+    }
+  };
+  syncBuiltinESMExports()`;

@@ -1,6 +1,6 @@
 // Each scenario has a process of its own, which must end by itself.
 
-import { MARK, SLOW, inOwnProcess, marked, slowAt } from './helpers.js';
+import { MARK, SLOW, inOwnProcess, marked, slowAt, stillbornWorkers } from './helpers.js';
 
 const WATCH_WORKERS = "globalThis.workers = []; process.on('worker', (worker) => workers.push(worker))";
 const NO_SHARED_MEMORY = 'delete globalThis.SharedArrayBuffer';
@@ -68,7 +68,7 @@ async function runAlone({ compile }, source) {
 
 test.each([
   ['there is no shared memory', NO_SHARED_MEMORY],
-  ['workers die as they start', "process.on('worker', (worker) => worker.terminate())"],
+  ['workers die as they start', stillbornWorkers(Infinity)],
 ])('the calling thread works in slices where %s', async (_, prelude) => {
   expect(await inOwnProcess(runAlone, [SLOW], { prelude })).toEqual({
     reason: 'TimeoutError',
