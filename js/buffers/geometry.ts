@@ -83,3 +83,20 @@ export function areEqual(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
 export function show(numbers: readonly (number | string)[]): string {
   return `[${numbers.join(', ')}]`;
 }
+
+/** Names the first three extents. One that the shape lacks is 1. */
+export abstract class Shaped {
+  abstract readonly shape: Numbers;
+
+  get width(): number {
+    return this.shape.at(0) ?? 1;
+  }
+
+  get height(): number {
+    return this.shape.at(1) ?? 1;
+  }
+
+  get channels(): number {
+    return this.shape.at(CHANNEL) ?? 1;
+  }
+}

@@ -2,7 +2,7 @@ import { AmbrotypeError, badArgument } from '../errors.js';
 import { isIntegerIn, isObject } from '../options.js';
 import { Allocation } from './allocation.js';
 import type { ArrayOf, ElementType, Store } from './element-types.js';
-import { CHANNEL, type Numbers } from './geometry.js';
+import { type Numbers, Shaped } from './geometry.js';
 import { type ImageDataLike, toImageData } from './image-data.js';
 
 export interface Rectangle {
@@ -23,7 +23,7 @@ export function checkInteger(name: string, value: unknown, least: number, most: 
 }
 
 /** A strided array. Element `(x, y, ...)` is `data[offset + x * stride[0] + y * stride[1] + ...]`. */
-export class PixelBuffer<Type extends ElementType = ElementType> {
+export class PixelBuffer<Type extends ElementType = ElementType> extends Shaped {
   readonly type: Type;
   readonly shape: Numbers;
   readonly stride: Numbers;
@@ -34,6 +34,7 @@ export class PixelBuffer<Type extends ElementType = ElementType> {
 
   /** @internal */
   constructor(type: Type, shape: Numbers, stride: Numbers, offset: number, store: Store) {
+    super();
     this.type = type;
     this.shape = shape;
     this.stride = stride;
@@ -42,18 +43,6 @@ export class PixelBuffer<Type extends ElementType = ElementType> {
     // Either way it is an own property, so that the buffer can be spread or posted to a worker.
     if (Object.hasOwn(store, 'data')) this.data = store.data as ArrayOf[Type];
     else Object.defineProperty(this, 'data', { enumerable: true, get: () => store.data });
-  }
-
-  get width(): number {
-    return this.shape.at(0) ?? 1;
-  }
-
-  get height(): number {
-    return this.shape.at(1) ?? 1;
-  }
-
-  get channels(): number {
-    return this.shape.at(CHANNEL) ?? 1;
   }
 
   get isDisposed(): boolean {

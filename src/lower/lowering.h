@@ -142,6 +142,10 @@ void trace_box(Lowering *l, const Stage *stage, const Box *box, Stmts *out);
 // nest.c
 // A loop from 0, one deeper than `loop_depth`, which the caller lowers again after its body.
 Stmt *begin_loop(Lowering *l, const Stage *stage, const char *name, Expr *count, Stmts *out);
+// Makes each turn of the loop a task. No loop around it may be parallel.
+void begin_tasks(Lowering *l, const Stage *stage, Stmt *loop);
+// After the body of any loop.
+void end_tasks(Lowering *l, const Stage *stage, Stmt *loop);
 bool asks_for_threads(const Plan *whole, const Stage *stage);
 void lower_definition(Lowering *l, Stage *stage, const Definition *definition, const Box *box,
                       Stmts *out);

@@ -226,6 +226,12 @@ static inline bool has_technique(TechniqueSet omitted, Technique technique) {
   return !(omitted >> technique & 1);
 }
 
+// The dimension that the loop was split from, or NO_LOOP.
+static inline int whole_dimension(const LoopPlan *plan, const Loop *loop) {
+  while (loop->parent != NO_LOOP) loop = &plan->loops[loop->parent];
+  return loop->dimension;
+}
+
 static inline Loop *loop_at(LoopPlan *plan, int position) {
   return &plan->loops[plan->order[position]];
 }

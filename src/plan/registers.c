@@ -12,9 +12,9 @@ static int vector_dimensions(LoopPlan *plan, const char *loop_name) {
     const Loop *loop = loop_at(plan, position);
     LoopKind kind = loop->kind;
     if ((kind != LOOP_VECTOR && kind != LOOP_UNROLLED) || loop->is_ordered) return -1;
-    while (loop->parent != NO_LOOP) loop = &plan->loops[loop->parent];
-    if (loop->dimension == NO_LOOP) return -1;
-    if (kind == LOOP_VECTOR) vectors |= 1 << loop->dimension;
+    int d = whole_dimension(plan, loop);
+    if (d == NO_LOOP) return -1;
+    if (kind == LOOP_VECTOR) vectors |= 1 << d;
   }
   return vectors && !plan->next ? vectors : -1;
 }

@@ -46,9 +46,7 @@ static Vec widening_sum(Selector *s, Expr *term, LaneSet shape, int lanes_left, 
 
 // For lanes of `bits` that hold values like this one.
 static int combining_opcode(Op op, const Expr *value, int bits) {
-  static const int bitwise[OP_COUNT] = {
-      [OP_AND] = V128_AND, [OP_OR] = V128_OR, [OP_XOR] = V128_XOR};
-  if (bitwise[op]) return bitwise[op];
+  if (bitwise_opcode(op)) return bitwise_opcode(op);
   if (op == OP_ADD) return for_lanes(LANES_ADD, bits);
   if (value->type == TYPE_F32) return op == OP_MIN ? F32X4_PMIN : F32X4_PMAX;
   return for_lanes(with_sign(op == OP_MIN ? LANES_MIN_S : LANES_MAX_S, value->range.lo >= 0), bits);

@@ -68,9 +68,13 @@ static Vec product(Selector *s, const Expr *e, LaneSet shape, int bits) {
   return map2(s, for_lanes(LANES_MUL, bits), a, vector(s, e->args[1], shape, bits));
 }
 
-static Vec low_bits_operation(Selector *s, const Expr *e, LaneSet shape, int wanted) {
+int bitwise_opcode(Op op) {
   static const int bitwise[OP_COUNT] = {
       [OP_AND] = V128_AND, [OP_OR] = V128_OR, [OP_XOR] = V128_XOR};
+  return bitwise[op];
+}
+
+static Vec low_bits_operation(Selector *s, const Expr *e, LaneSet shape, int wanted) {
   int bits = MIN(wanted, working_bits(s, shape, e->type, e->range, wanted));
   // A load widens for free, and a result does not.
   if (wanted == 32 && e->args[0]->op == OP_READ &&
@@ -79,7 +83,7 @@ static Vec low_bits_operation(Selector *s, const Expr *e, LaneSet shape, int wan
   if (e->op == OP_MUL) return product(s, e, shape, bits);
   Vec b = vector(s, e->args[1], shape, bits);
   if (e->op == OP_SUB && is_int_const(e->args[0], 0)) return map1(s, for_lanes(LANES_NEG, bits), b);
-  int opcode = bitwise[e->op];
+  int opcode = bitwise_opcode(e->op);
   if (!opcode) opcode = for_lanes(e->op == OP_ADD ? LANES_ADD : LANES_SUB, bits);
   return map2(s, opcode, vector(s, e->args[0], shape, bits), b);
 }

@@ -114,6 +114,8 @@ int working_bits(const Selector *s, LaneSet shape, Type type, Range range, int w
 Vec vector(Selector *s, Expr *e, LaneSet shape, int bits);
 Vec lane_by_lane(Selector *s, Expr *e, LaneSet shape);
 Range lane_range(const Expr *e);
+// 0 for any other operation.
+int bitwise_opcode(Op op);
 Vec float_vector(Selector *s, Expr *e, LaneSet shape);
 // Rounds or truncates, as `e` says, a float of `range` that is small enough to do so by adding.
 Vec float_to_integer(Selector *s, Expr *e, LaneSet shape);

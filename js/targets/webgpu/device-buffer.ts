@@ -1,5 +1,5 @@
 import type { ElementType } from '../../buffers/element-types.js';
-import { CHANNEL, type Numbers, denseStrides, show } from '../../buffers/geometry.js';
+import { type Numbers, Shaped, denseStrides, show } from '../../buffers/geometry.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { FreshResult } from '../../buffers/result.js';
 import { AmbrotypeError } from '../../errors.js';
@@ -18,7 +18,7 @@ export interface Canvas {
 }
 
 /** Pixels that stay on the GPU. Each use comes after all the runs that were started before it. */
-export class DeviceBuffer {
+export class DeviceBuffer extends Shaped {
   readonly type: ElementType;
   readonly shape: Numbers;
   /** @internal */
@@ -30,6 +30,7 @@ export class DeviceBuffer {
 
   /** @internal */
   constructor(device: Device, type: ElementType, shape: Numbers, memory: GPUBuffer) {
+    super();
     this.type = type;
     this.shape = Object.freeze([...shape]);
     this.device = device;
@@ -39,18 +40,6 @@ export class DeviceBuffer {
 
   get [Symbol.toStringTag](): string {
     return 'DeviceBuffer';
-  }
-
-  get width(): number {
-    return this.shape.at(0) ?? 1;
-  }
-
-  get height(): number {
-    return this.shape.at(1) ?? 1;
-  }
-
-  get channels(): number {
-    return this.shape.at(CHANNEL) ?? 1;
   }
 
   get isDisposed(): boolean {

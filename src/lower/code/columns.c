@@ -18,8 +18,7 @@ static int innermost_dimension(const LoopPlan *plan, const Box *box, Compiler *c
   for (int position = 0; position < plan->depth; position++) {
     const Loop *loop = &plan->loops[plan->order[position]];
     if (loop->kind == LOOP_UNROLLED) continue;
-    while (loop->parent != NO_LOOP) loop = &plan->loops[loop->parent];
-    int d = loop->dimension;
+    int d = whole_dimension(plan, loop);
     if (d != NO_LOOP && extent_of(c, box, d)->range.hi > MAX_CHANNELS) return d;
   }
   return NO_LOOP;
@@ -113,11 +112,15 @@ static void use_columns(Lowering *l, const Stage *stage, const Box *box) {
   code->values = rewrite_all(&lookups, code->values, stage->table.component_count);
 }
 
-static bool may_have_columns(Lowering *l, const Stage *stage) {
+static bool allows_columns(Lowering *l, const Stage *stage) {
   const Placement *placement = placement_of(l->plan, stage);
-  if (is_input(stage) || placement->is_inlined || stage->is_boundary || stage->dimensions < 2 ||
-      !has_technique(placement->omitted, TECHNIQUE_COLUMN_TABLES))
-    return false;
+  return !is_input(stage) && !placement->is_inlined && !stage->is_boundary &&
+         stage->dimensions >= 2 && has_technique(placement->omitted, TECHNIQUE_COLUMN_TABLES);
+}
+
+// Needs no regions, which most programs are thus spared.
+static bool may_have_columns(Lowering *l, const Stage *stage) {
+  if (!allows_columns(l, stage)) return false;
   Expr **values = code_of(l->codes, stage->definitions.items[0])->values;
   for (int d = 0; d < stage->dimensions; d++) {
     Finder f = {.column = stage->variables[d]};
@@ -142,7 +145,7 @@ void make_column_tables(Lowering *l) {
     if (depth_of_box(need, stage->dimensions) > MAX_DEPTH) return;
     if (l->program->all_stages.count + ROOM > MAX_STAGES) return;
     Box *boxes = definition_boxes(&regions, stage, need);
-    if (may_have_columns(l, stage)) use_columns(l, stage, &boxes[0]);
+    if (allows_columns(l, stage)) use_columns(l, stage, &boxes[0]);
     need_producers(&regions, stage, boxes);
   }
 }

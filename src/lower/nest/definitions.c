@@ -114,12 +114,9 @@ static void produce_in_one_pass(Lowering *l, Stage *stage, const Box *boxes, Stm
   const Box *stored = &boxes[stage->definitions.count];
   Expr *count = ir_divide_up(c, extent_of(c, stored, pass.dimension), pass.size);
   Stmt *loop = begin_loop(l, stage, format(c, "%s.pass", stage_name(stage)), count, out);
-  bool was_in_parallel = l->is_in_parallel;
-  loop->is_parallel =
-      !was_in_parallel && asks_for_threads(l->plan, stage) &&
-      is_pure_dimension(stage, stage->definitions.items[pass.definitions - 1], pass.dimension);
-  l->is_in_parallel |= loop->is_parallel;
-  if (loop->is_parallel) trace_event(l, TRACE_TASK, stage, &loop->body);
+  if (!l->is_in_parallel && asks_for_threads(l->plan, stage) &&
+      is_pure_dimension(stage, stage->definitions.items[pass.definitions - 1], pass.dimension))
+    begin_tasks(l, stage, loop);
   Expr *first =
       ir_add(c, stored->lo[pass.dimension], ir_with_int(c, OP_MUL, loop->variable, pass.size));
   Interval strip = {first, ir_plus(c, first, pass.size - 1), NULL};
@@ -127,8 +124,7 @@ static void produce_in_one_pass(Lowering *l, Stage *stage, const Box *boxes, Stm
     if (k > 0) state_of(l, stage)->valid = &boxes[k - 1];
     produce_in_strip(l, stage, k, &boxes[k], strip, &loop->body);
   }
-  if (loop->is_parallel) trace_event(l, TRACE_TASK_END, stage, &loop->body);
-  l->is_in_parallel = was_in_parallel;
+  end_tasks(l, stage, loop);
   l->loop_depth--;
 }
 

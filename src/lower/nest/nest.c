@@ -144,6 +144,17 @@ Stmt *open_loop(Nest *n, int index, Expr *count, Stmts *out) {
   return loop;
 }
 
+void begin_tasks(Lowering *l, const Stage *stage, Stmt *loop) {
+  loop->is_parallel = l->is_in_parallel = true;
+  trace_event(l, TRACE_TASK, stage, &loop->body);
+}
+
+void end_tasks(Lowering *l, const Stage *stage, Stmt *loop) {
+  if (!loop->is_parallel) return;
+  trace_event(l, TRACE_TASK_END, stage, &loop->body);
+  l->is_in_parallel = false;
+}
+
 void close_loop(Nest *n, int index) {
   n->l->loop_depth--;
   bind_loop(n, index, NULL);
@@ -230,13 +241,9 @@ static void lower_loop(Nest *n, int level, Stmts *out) {
   bool is_around_block = level + 1 == n->block_start && deepest_guest_level(n) <= level;
   if (is_around_block && lower_row(n, out)) return;
   Stmt *loop = open_loop(n, index, count, out);
-  loop->is_parallel = makes_tasks(n, level, loop);
-  bool was_in_parallel = l->is_in_parallel;
-  l->is_in_parallel |= loop->is_parallel;
-  if (loop->is_parallel) trace_event(l, TRACE_TASK, n->stage, &loop->body);
+  if (makes_tasks(n, level, loop)) begin_tasks(l, n->stage, loop);
   lower_loop_body(n, level, &loop->body);
-  if (loop->is_parallel) trace_event(l, TRACE_TASK_END, n->stage, &loop->body);
-  l->is_in_parallel = was_in_parallel;
+  end_tasks(l, n->stage, loop);
   close_loop(n, index);
 }
 

@@ -25,9 +25,7 @@ static bool has_factored_part(const Nest *n, int index) {
 // that from the code of them all.
 static bool is_unrolled_in_phase(const Nest *n, const Loop *loop) {
   if (!has_loop(n->unrolled, loop->inner)) return false;
-  const Loop *whole = loop;
-  while (whole->parent != NO_LOOP) whole = loop_of(n, whole->parent);
-  int d = whole->dimension;
+  int d = whole_dimension(n->plan, loop);
   return d != NO_LOOP && is_const(n->box->lo[d]) &&
          alignment_of(n, n->stage->variables[d], loop->factor) > 1;
 }
