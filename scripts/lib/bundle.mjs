@@ -18,6 +18,8 @@ const BUNDLES = {
 };
 /** Libraries are bundled by themselves. The others run only in Node, and read files beside them by computed names. */
 const LEFT_ALONE = ['libraries', 'cli', 'export'];
+/** Node's modules, and the optional peers that a user's bundler is to find. */
+const FOREIGN = /^(node:|@jsquash\/)/;
 const PUBLIC_FUNCTIONS = /^(compile|allocate|image|parseCube)$/;
 const PACKAGE_FILE = /(?<=new URL\(')\.[^']*(?=', import\.meta\.url\))/g;
 const MARKED_PATH = /package-file:([\w./-]+)/g;
@@ -78,7 +80,7 @@ export async function bundleWrapper(emitted) {
   }));
   await build({
     input: Object.fromEntries(modules.map((file) => [pathBetween(emitted, file).replace(/\.js$/, ''), file])),
-    external: (id, _importer, isResolved) => (isResolved ? isLeftAlone(id) : id.startsWith('node:')),
+    external: (id, _importer, isResolved) => (isResolved ? isLeftAlone(id) : FOREIGN.test(id)),
     platform: 'neutral',
     checks: { bundlerTimings: false },
     preserveEntrySignatures: 'strict',
