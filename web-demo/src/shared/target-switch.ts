@@ -21,9 +21,11 @@ export class TargetSwitch {
   #isSoftware = false;
   readonly #watchers: (() => void)[] = [];
   readonly #buttons = { wasm: this.#button('CPU', 'wasm'), webgpu: this.#button('GPU', 'webgpu') };
+  readonly #report: (problem: string) => void;
 
-  /** It takes the place of `placeholder`. */
-  constructor(placeholder: HTMLElement) {
+  /** It takes the place of `placeholder`. `report` tells the user of a fall back. */
+  constructor(placeholder: HTMLElement, report: (problem: string) => void = showError) {
+    this.#report = report;
     this.#mark();
     void this.#offer(placeholder);
   }
@@ -44,7 +46,7 @@ export class TargetSwitch {
   /** For work that failed on the GPU. If the GPU may be the cause, this says so, goes back to the CPU and gives true. */
   fallBack({ message, code = '' }: Failure): boolean {
     if (!GPU_FAULTS.includes(code)) return false;
-    showError(`The GPU could not do this, so the CPU has taken over.\n${message.split('\n')[0]}`);
+    this.#report(`The GPU could not do this, so the CPU has taken over.\n${message.split('\n')[0]}`);
     this.#choose('wasm');
     return true;
   }
