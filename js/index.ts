@@ -16,5 +16,7 @@ export type { Explanation } from './run/target.js';
 export type { Source } from './run/source-window.js';
 export type { StreamOptions, Strip } from './run/stream.js';
 export type { Box, Trace, TraceEvent, TraceOptions, TracedStage } from './targets/wasm/trace.js';
+export type { FrameTiming } from './buffers/video-frame.js';
+export { type Planes, withPlanes } from './video/with-planes.js';
 export type { DeviceBuffer } from './targets/webgpu/device-buffer.js';
 export type { GpuExplanation, GpuPipeline } from './targets/webgpu/pipeline.js';

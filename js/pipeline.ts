@@ -1,3 +1,4 @@
+import type { Drawable } from './buffers/drawables.js';
 import type { Numbers } from './buffers/geometry.js';
 import type { Signature } from './compiler/program.js';
 import { AmbrotypeError, type Diagnostic } from './errors.js';
@@ -68,7 +69,7 @@ export class Pipeline {
   }
 
   /** Runs after any earlier run that it shares a buffer with, and leaves the calling thread free of long work. */
-  run(args: Arguments = {}, options: RunOptions & RegionOptions = {}): Promise<Outputs> {
+  run(args: Arguments<Drawable> = {}, options: RunOptions & RegionOptions = {}): Promise<Outputs> {
     return this.#runner.run(args, options, (run) => this.#runner.target.run(run));
   }
 

@@ -4,6 +4,7 @@ import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { type Fields, isObject } from '../options.js';
 import type { Heap } from '../targets/wasm/heap.js';
+import { isDrawable } from './drawables.js';
 import { ELEMENTS, type Store, type TypedArray, checkUndisguised, elementTypeOf } from './element-types.js';
 import { CHANNEL, type Numbers, areEqual, show } from './geometry.js';
 import { type Mat, MatStore, isMat } from './opencv.js';
@@ -68,6 +69,10 @@ class Reader {
       if (isOnDevice(value)) {
         const mend = "only a 'webgpu' pipeline takes one, as a whole argument; elsewhere use what its read() gives";
         throw new AmbrotypeError('argument', `${this.name} is on the GPU: ${mend}`);
+      }
+      if (isDrawable(value)) {
+        const mend = "only run takes one, as a whole input; elsewhere pass 'await image(it).toPixels()'";
+        throw new AmbrotypeError('argument', `${this.name} is a video frame, a canvas or an image: ${mend}`);
       }
       if (value instanceof PixelBuffer && this.rank === CHANNEL && areEqual(value.shape.slice(CHANNEL), [1])) {
         const { data, shape, stride, offset } = value as PixelBuffer;

@@ -16,13 +16,18 @@ export type ImageDataLike = typeof globalThis extends { ImageData: { prototype: 
 
 const OPAQUE = 255;
 
-/** `ImageData` takes neither shared memory nor memory that may be freed or detached under it. */
-function canLend({ data, shape, stride, width, height }: PixelBuffer): boolean {
-  const isShared = Object.prototype.toString.call(data.buffer) !== '[object ArrayBuffer]';
-  return areEqual(shape, [width, height, 4]) && areEqual(stride, [4, 4 * width, 1]) && !isShared && !ownerOf(data);
+export function isDenseRgba({ shape, stride, width, height }: PixelBuffer): boolean {
+  return areEqual(shape, [width, height, 4]) && areEqual(stride, [4, 4 * width, 1]);
 }
 
-function toRgba(buffer: PixelBuffer): Uint8ClampedArray<ArrayBuffer> {
+/** `ImageData` takes neither shared memory nor memory that may be freed or detached under it. */
+function canLend(buffer: PixelBuffer): boolean {
+  const { data } = buffer;
+  const isShared = Object.prototype.toString.call(data.buffer) !== '[object ArrayBuffer]';
+  return isDenseRgba(buffer) && !isShared && !ownerOf(data);
+}
+
+export function toRgba(buffer: PixelBuffer): Uint8ClampedArray<ArrayBuffer> {
   const { data, offset, width, height, channels } = buffer;
   const length = width * height * 4;
   if (canLend(buffer)) return new Uint8ClampedArray(data.buffer as ArrayBuffer, data.byteOffset + offset, length);
@@ -41,13 +46,17 @@ function toRgba(buffer: PixelBuffer): Uint8ClampedArray<ArrayBuffer> {
   return rgba;
 }
 
-export function toImageData(buffer: PixelBuffer): ImageDataLike {
-  const { type, shape, width, height, channels } = buffer;
+export function checkIsImage(method: string, { type, shape, channels }: PixelBuffer): void {
   const isImage = shape.length === CHANNEL || (shape.length === CHANNEL + 1 && channels <= MAX_CHANNELS);
   if (type !== 'u8' || !isImage || shape.includes(0)) {
     const wanted = 'u8[w, h] or u8[w, h, 1 to 4] with at least one pixel';
-    throw new AmbrotypeError('argument', `toImageData needs ${wanted}, but the buffer is ${type}${show(shape)}`);
+    throw new AmbrotypeError('argument', `${method} needs ${wanted}, but the buffer is ${type}${show(shape)}`);
   }
+}
+
+export function toImageData(buffer: PixelBuffer): ImageDataLike {
+  checkIsImage('toImageData', buffer);
+  const { width, height } = buffer;
   const data = toRgba(buffer);
   return typeof ImageData === 'function' ? new ImageData(data, width, height) : ({ data, width, height } as ImageData);
 }

@@ -1,9 +1,11 @@
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isIntegerIn, isObject } from '../options.js';
 import { Allocation } from './allocation.js';
+import type { VideoFrameLike } from './drawables.js';
 import type { ArrayOf, ElementType, Store } from './element-types.js';
 import { type Numbers, Shaped } from './geometry.js';
 import { type ImageDataLike, toImageData } from './image-data.js';
+import { type FrameTiming, toVideoFrame } from './video-frame.js';
 
 export interface Rectangle {
   readonly left: number;
@@ -93,6 +95,11 @@ export class PixelBuffer<Type extends ElementType = ElementType> extends Shaped 
   /** RGBA for a canvas, from `u8` grey, grey and alpha, RGB or RGBA. Dense RGBA results are not copied. */
   toImageData(): ImageDataLike {
     return toImageData(this);
+  }
+
+  /** An RGBA frame with a copy of the same pixels, which the caller must close. `timing` may be an earlier frame. */
+  toVideoFrame(timing: FrameTiming): VideoFrameLike {
+    return toVideoFrame(this, timing);
   }
 
   /** Frees a buffer from `allocate`, and so all its views. It does nothing to any other. */

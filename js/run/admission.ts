@@ -1,5 +1,6 @@
 // Lays out the checked arguments of a run in the pipelines' memory, and asks the guard. It is the same for every target.
 
+import { isDrawable } from '../buffers/drawables.js';
 import type { Supplied } from '../buffers/forms.js';
 import { MAX_DIMENSIONS, type Numbers, show } from '../buffers/geometry.js';
 import { isShort } from '../buffers/layout.js';
@@ -11,6 +12,7 @@ import type { Program } from '../compiler/program.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isObject } from '../options.js';
 import { type Checked, type Port, type PortReader, checkArguments, checkOutputShapes, wholePort } from './arguments.js';
+import type { DrawnInputs } from './drawn-inputs.js';
 import { Region, cropSupplied, outputRegions, regionWithin } from './region.js';
 
 export interface Terms {
@@ -18,13 +20,17 @@ export interface Terms {
   /** A plan needs no pixels. */
   readonly isPlan?: boolean;
   readonly readers?: Program['readers'] | undefined;
+  /** For a call that can wait while a video frame is read. */
+  readonly drawn?: DrawnInputs | undefined;
 }
 
 /** An input may also be a window, or in a plan just a shape. */
-function portReader({ inputs }: Program, readers: Program['readers'], isPlan: boolean): PortReader {
+function portReader(program: Program, { readers = program.readers, isPlan, drawn }: Terms): PortReader {
+  const { inputs } = program;
   return (declaration, index, given) => {
+    if (drawn && index < inputs.length && isDrawable(given)) return drawn.add(declaration, index, given);
     const isPart = index < inputs.length && isObject(given) && !('data' in given) && ('pixels' in given || isPlan);
-    if (!isPart) return wholePort(declaration, readers[index](given));
+    if (!isPart || isDrawable(given)) return wholePort(declaration, readers[index](given));
     const { name, extents } = declaration;
     const whole = checkShape(`'${name}'`, given.shape);
     if (whole.length !== extents.length) throw badArgument(`the shape of '${name}'`, show(extents), whole);
@@ -95,9 +101,11 @@ export class Admission implements Checked {
   }
 
   /** Writes nothing of the caller's. Unless it throws, `release` must follow. */
-  static of(program: Program, args: unknown, { region, isPlan = false, readers }: Terms): Admission {
+  static of(program: Program, args: unknown, terms: Terms): Admission {
+    const { region, isPlan = false, drawn } = terms;
     // All that touches the caller's arrays comes first, because an allocation may detach those in the heap.
-    const checked = checkArguments(program, args, portReader(program, readers ?? program.readers, isPlan));
+    const checked = checkArguments(program, args, portReader(program, terms));
+    drawn?.makeRoom(program);
     const isPartial = isPlan || region !== undefined || checked.inputs.some(({ origin }) => origin);
     const admission = new Admission(program, checked, isPartial);
     try {

@@ -4,7 +4,9 @@ import { aliasesOf } from '../buffers/overlap.js';
 import type { Program } from '../compiler/program.js';
 import { now } from '../host.js';
 import { checkOptions } from '../options.js';
+import { unlessAborted } from './abort.js';
 import { Admission } from './admission.js';
+import { DrawnInputs } from './drawn-inputs.js';
 import { PART_RULES, type RunOptions } from './options.js';
 import type { RegionOptions } from './region.js';
 import { type Steps, finishNow } from './steps.js';
@@ -34,9 +36,9 @@ export class Runner {
   }
 
   /** `close` must follow. */
-  open(args: unknown, { region, signal, onProgress }: Options, isPlan = false): Run {
+  open(args: unknown, { region, signal, onProgress }: Options, isPlan = false, drawn?: DrawnInputs): Run {
     const readers = isPlan ? undefined : this.target.readersFor?.(args);
-    const admission = Admission.of(this.program, args, { region, isPlan, readers });
+    const admission = Admission.of(this.program, args, { region, isPlan, readers, drawn });
     this.#compileMs += admission.compileMs;
     return { admission, signal, onProgress, compileMs: 0, runMs: 0 };
   }
@@ -60,19 +62,31 @@ export class Runner {
   async run<Result>(args: unknown, options: Options, stepsOf: (run: Run) => Steps<Result>): Promise<Result> {
     checkOptions(options, PART_RULES);
     options.signal?.throwIfAborted();
-    const run = this.open(args, options);
+    const drawn = new DrawnInputs();
+    let run: Run | undefined;
     try {
-      const { admission, signal } = run;
-      const steps = this.#timed(run, stepsOf(run));
-      const queue = this.target.queueFor(admission);
-      const uses = {
-        reads: aliasesOf(admission.views),
-        writes: aliasesOf(admission.written).concat(this.target.writes),
-      };
-      return await inTurn(uses, signal, () => finishInTurn(queue, steps, signal));
+      run = this.open(args, options, false, drawn);
+      return await this.#inTurn(run, drawn, stepsOf(run));
     } finally {
-      this.close(run);
+      if (run) this.close(run);
+      drawn.release();
     }
+  }
+
+  #inTurn<Result>(run: Run, drawn: DrawnInputs, steps: Steps<Result>): Promise<Result> {
+    const { admission, signal } = run;
+    const queue = this.target.queueFor(admission);
+    const uses = {
+      reads: aliasesOf(admission.views),
+      writes: aliasesOf(admission.written).concat(this.target.writes),
+    };
+    const finish = (readMs = 0): Promise<Result> => finishInTurn(queue, this.#timed(run, steps, readMs), signal);
+    if (drawn.isEmpty) return inTurn(uses, signal, finish);
+    return inTurn(uses, signal, async () => {
+      const start = now();
+      await unlessAborted(drawn.fill(this.target.manner?.threads, signal), signal);
+      return finish(now() - start);
+    });
   }
 
   runSync<Result>(args: unknown, options: Options, stepsOf: (run: Run) => Steps<Result>): Result {
@@ -81,8 +95,8 @@ export class Runner {
     return this.with(args, options, (run) => finishNow(this.#timed(run, stepsOf(run))));
   }
 
-  *#timed<Result>(run: Run, steps: Steps<Result>): Steps<Result> {
-    const start = now();
+  *#timed<Result>(run: Run, steps: Steps<Result>, readMs = 0): Steps<Result> {
+    const start = now() - readMs;
     const result = yield* steps;
     const copy = Math.max(now() - start - run.compileMs - run.runMs, 0);
     this.timings = { compile: this.#compileMs + run.compileMs, copy, run: run.runMs };

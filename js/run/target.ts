@@ -28,6 +28,8 @@ export interface Run extends RunOptions {
 
 export interface Target {
   readonly name: string;
+  /** The most threads that the caller allows, if the target has any. */
+  readonly manner?: { readonly threads: number };
   /** What every run changes, besides its outputs. */
   readonly writes: readonly unknown[];
   /** For a target that takes buffers of its own kind. */

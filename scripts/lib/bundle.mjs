@@ -13,6 +13,7 @@ const BUNDLES = {
   core: 'index.js',
   stream: 'run/stream.js',
   webgpu: 'targets/webgpu/pipeline.js',
+  video: 'video/index.js',
   chain: 'image/index.js',
   openers: 'codecs/read/openers.js',
 };

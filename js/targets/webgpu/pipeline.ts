@@ -1,3 +1,4 @@
+import type { Drawable } from '../../buffers/drawables.js';
 import type { BufferArgument, Supplied } from '../../buffers/forms.js';
 import { aliasesOf } from '../../buffers/overlap.js';
 import type { BufferDeclaration } from '../../compiler/binding.js';
@@ -24,7 +25,7 @@ export type { GpuExplanation };
 /** A program compiled for WebGPU. It comes from `compile` with `target: 'webgpu'`. */
 export class GpuPipeline extends Pipeline {
   /** Uploads what is not on the device, and reads the outputs back. */
-  declare run: (args?: Arguments<DeviceBuffer>, options?: RunOptions & RegionOptions) => Promise<Outputs>;
+  declare run: (args?: Arguments<DeviceBuffer | Drawable>, options?: RunOptions & RegionOptions) => Promise<Outputs>;
   declare explain: (args?: Arguments<DeviceBuffer>, options?: RegionOptions) => GpuExplanation;
   readonly #runner: Runner;
   readonly #target: GpuTarget;
@@ -49,7 +50,7 @@ export class GpuPipeline extends Pipeline {
 
   /** Like `run`, but the outputs stay on the device. */
   runOnDevice(
-    args: Arguments<DeviceBuffer> = {},
+    args: Arguments<DeviceBuffer | Drawable> = {},
     options: RunOptions & RegionOptions = {},
   ): Promise<Record<string, DeviceBuffer>> {
     return this.#runner.run(args, options, (run) => this.#target.runOnDevice(run));
