@@ -4,7 +4,7 @@ export type { ElementType, TypedArray } from './buffers/element-types.js';
 export type { BufferArgument } from './buffers/forms.js';
 export { type Dimension, PixelBuffer, type Rectangle } from './buffers/pixel-buffer.js';
 export { type CompileOptions, compile } from './compile.js';
-export type { BufferDeclaration, Rewrite, StageDescription } from './compiler/binding.js';
+export type { BufferDeclaration, Reason, Rewrite, StageDescription } from './compiler/binding.js';
 export { AmbrotypeError, type Diagnostic, type ErrorCode } from './errors.js';
 export type { ParamDeclaration, Scalar } from './compiler/params.js';
 export { type ExplainOptions, Pipeline, type TuneOptions } from './pipeline.js';

@@ -71,7 +71,7 @@ static Answer check(Compiler *c, const AmbroRequest *request) {
 static CpuPlan make_plan(Elaborator *e, const AmbroRequest *request, const Node *schedule) {
   if (schedule) return (CpuPlan){.plan = plan_from_text(e, schedule)};
   if (asks_for(request, "reference")) return (CpuPlan){.plan = reference_plan(e->c, e->program)};
-  return plan_for_cpu(e->c, e->program, request->tweaks, (int)request->tweak_count);
+  return plan_for_cpu(e->c, e->program, request);
 }
 
 static const char *describe_graph(const void *subject) {

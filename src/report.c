@@ -146,7 +146,7 @@ static double finite_count(double count) {
   return fmin(count, 1e300);
 }
 
-static void append_reasons(Compiler *c, Text *json, const CpuPlan *planned) {
+static void append_decisions(Compiler *c, Text *json, const CpuPlan *planned) {
   append(c, json, "\"decisions\":[");
   for (int i = 0; i < planned->decisions.count; i++) {
     Decision decision = planned->decisions.items[i];
@@ -163,10 +163,23 @@ static void append_reasons(Compiler *c, Text *json, const CpuPlan *planned) {
   append(c, json, "},");
 }
 
-static void append_rewrite(Compiler *c, Text *list, const char *name, const Stage *stage,
-                           const char *description) {
+static void append_remark(Compiler *c, Text *list, const char *name, const Stage *stage,
+                          const char *description) {
   append(c, list, "%s{\"name\":\"%s\",\"stage\":\"%s\",\"description\":\"%s\"}",
          list->count ? "," : "", name, stage_name(stage), description);
+}
+
+static void append_reasons(Compiler *c, Text *json, const CpuPlan *planned) {
+  static const char *const names[REASON_COUNT] = {"window", "place", "block", "tasks"};
+  Stages stages = planned->plan->program->stages;
+  Text list = {0};
+  for (int i = 0; i < stages.count; i++) {
+    for (int kind = 0; kind < REASON_COUNT; kind++) {
+      const char *words = map_get_tagged(&planned->reasons, stages.items[i], kind);
+      if (words) append_remark(c, &list, names[kind], stages.items[i], words);
+    }
+  }
+  append(c, json, "\"reasons\":[%s],", text_of(&list));
 }
 
 static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
@@ -193,14 +206,14 @@ static void append_rewrites(Compiler *c, Text *json, const Plan *plan) {
     for (int k = 0; k < chain->actions.count; k++) {
       ActionKind kind = chain->actions.items[k].kind;
       if (findings[kind])
-        append_rewrite(c, &list, directives[kind].name, chain->stage, findings[kind]);
+        append_remark(c, &list, directives[kind].name, chain->stage, findings[kind]);
     }
   }
   for (int i = 0; i < plan->program->stages.count; i++) {
     const Stage *stage = plan->program->stages.items[i];
     for (int k = 0; k < REPORTED_COUNT; k++) {
       if (placement_of(plan, stage)->reported >> k & 1)
-        append_rewrite(c, &list, technique_names[k], stage, techniques[k]);
+        append_remark(c, &list, technique_names[k], stage, techniques[k]);
     }
   }
   append(c, json, "\"rewrites\":[%s],", text_of(&list));
@@ -239,6 +252,7 @@ Text report_kernel(Compiler *c, const CpuPlan *planned, const Module *kernel,
     append(c, &json, ",\"loops\":");
     append_json_string(c, &json, explanation->loops);
     append(c, &json, ",");
+    append_decisions(c, &json, planned);
     append_reasons(c, &json, planned);
     append_rewrites(c, &json, planned->plan);
     if (explanation->passes) append_passes(c, &json, explanation->passes);

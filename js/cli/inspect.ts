@@ -52,11 +52,13 @@ export async function explain(invocation: Invocation): Promise<boolean> {
   const { program, options } = invocation;
   const pipeline = await loadProgram(program, options);
   const args = await onlyArguments(pipeline, invocation);
-  const { schedule, loops, rewrites, wasm, passes = [] } = pipeline.explain(args, { passes: options.passes });
+  const { schedule, loops, rewrites, reasons, wasm, passes = [] } = pipeline.explain(args, { passes: options.passes });
   reportWarnings(pipeline, program);
   const sections = [`// schedule\n${schedule}`, `// loops\n${loops}`];
   const findings = rewrites.map(({ name, stage, description }) => `${name}: ${stage} ${description}`);
   if (findings.length > 0) sections.push(`// rewrites\n${findings.join('\n')}`);
+  const why = reasons.map(({ stage, description }) => `${stage} ${description}`);
+  if (why.length > 0) sections.push(`// reasons\n${why.join('\n')}`);
   for (const { name, ms, result } of passes) sections.push(`// pass ${name}, ${ms.toFixed(2)} ms\n${result}`);
   if (options.wasm) sections.push(`// wasm, ${wasm.length} bytes\n${await toText(wasm)}`);
   console.log(sections.map((section) => section.trimEnd()).join('\n\n'));

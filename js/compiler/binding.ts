@@ -52,6 +52,15 @@ export interface Rewrite {
   readonly description: string;
 }
 
+/** Why the automatic schedule made one of its choices for a stage. */
+export interface Reason {
+  /** What was chosen. */
+  readonly name: 'window' | 'place' | 'block' | 'tasks';
+  readonly stage: string;
+  /** In words that follow the stage's name. */
+  readonly description: string;
+}
+
 export interface CheckReport {
   readonly inputs: readonly BufferDeclaration[];
   readonly outputs: readonly BufferDeclaration[];
@@ -87,6 +96,7 @@ export interface GenerateReport {
   readonly loops: string;
   readonly stages: readonly StageDescription[];
   readonly rewrites: readonly Rewrite[];
+  readonly reasons: readonly Reason[];
   readonly decisions: readonly Decision[];
   /** What the cost model counts, by kind. */
   readonly work: Readonly<Record<string, number>>;

@@ -1,6 +1,6 @@
 // What a pipeline asks of the machine that it runs on.
 
-import type { Pass, Rewrite, StageDescription } from '../compiler/binding.js';
+import type { Pass, Reason, Rewrite, StageDescription } from '../compiler/binding.js';
 import type { Program } from '../compiler/program.js';
 import type { Trace, TraceOptions } from '../targets/wasm/trace.js';
 import type { Admission } from './admission.js';
@@ -14,6 +14,8 @@ export interface Explanation {
   readonly loops: string;
   readonly stages: readonly StageDescription[];
   readonly rewrites: readonly Rewrite[];
+  /** Empty unless the automatic schedule for wasm is in force. */
+  readonly reasons: readonly Reason[];
   readonly wasm: Uint8Array;
   /** Only if they were asked for. */
   readonly passes?: readonly Pass[];

@@ -96,8 +96,8 @@ export class WasmTarget implements Target {
 
   #explain({ request }: Kernel, passes: boolean): Explanation {
     const { report, bytes } = this.program.compiler.generate({ ...request, explain: true, passes });
-    const { schedule, loops, stages, rewrites } = report;
-    return { schedule, loops, stages, rewrites, wasm: bytes, ...(passes && { passes: report.passes }) };
+    const { schedule, loops, stages, rewrites, reasons } = report;
+    return { schedule, loops, stages, rewrites, reasons, wasm: bytes, ...(passes && { passes: report.passes }) };
   }
 
   #findKernel({ placements }: Call): Kernel | undefined {

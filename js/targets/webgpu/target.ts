@@ -79,6 +79,7 @@ export class GpuTarget implements Target {
       loops: dispatches.map(({ name, summary }) => `dispatch ${name} ${summary}\n`).join(''),
       stages: structuredClone(report.stages),
       rewrites: structuredClone(report.rewrites),
+      reasons: [],
       wasm: plannerBytes.slice(),
       dispatches,
       wgsl: dispatches.map(({ wgsl }) => wgsl).join('\n'),

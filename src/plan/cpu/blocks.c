@@ -253,6 +253,23 @@ static void adopt(const Contest *contest, const Candidate *winner) {
   if (winner->block.unrolled == choice->y) choice->step = MAX(choice->step, winner->block.copies);
 }
 
+static const char *describe_block(const Contest *contest, const Candidate *candidate) {
+  const BlockShape *block = &candidate->block;
+  return format(contest->p->c, "%d x %d %s", block->width, block->copies,
+                candidate->mode == CHANNELS_IN_LANES ? "whole pixels" : "points");
+}
+
+// Its rival is the model's next best or, where `tune` has found better, the model's best.
+static void explain_block(const Contest *contest, int rank) {
+  const Candidate *winner = &contest->best[rank];
+  const Candidate *rival = &contest->best[rank == 0];
+  if (!contest->p->explains || contest->count < 2) return;
+  give_reason(contest->p, contest->stage, REASON_BLOCK,
+              "asks for blocks of %s, %s: %s would cost %.2f times as much",
+              describe_block(contest, winner), rank ? "as tuned" : "which cost least",
+              describe_block(contest, rival), rival->score / winner->score);
+}
+
 // The heaviest definition settles how the stage keeps its channels.
 static void choose_for_stage(Planner *p, Stage *stage) {
   Choice *choice = choice_of(p, stage);
@@ -263,7 +280,9 @@ static void choose_for_stage(Planner *p, Stage *stage) {
     choice->channels = mode;
     if (allows(stage, choice, mode)) try_vectors(&first, mode);
   }
-  adopt(&first, &first.best[decide(p, stage, DECISION_BLOCK, first.count)]);
+  int rank = decide(p, stage, DECISION_BLOCK, first.count);
+  adopt(&first, &first.best[rank]);
+  explain_block(&first, rank);
   for (int k = 0; k < stage->definitions.count; k++) {
     Contest other = {p, stage, choice, stage->definitions.items[k], .count = 0};
     if (other.definition == first.definition) continue;

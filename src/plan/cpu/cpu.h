@@ -26,13 +26,17 @@ typedef struct {
   double cycles; // of the stage that it bears on, in a typical run
 } Decision;
 
+// What `explain` gives a reason for.
+typedef enum { REASON_WINDOW, REASON_PLACE, REASON_BLOCK, REASON_TASKS, REASON_COUNT } ReasonKind;
+
 typedef struct {
   Plan *plan;
   Map *codes; // see inline_stages
   ARRAY(Decision) decisions;
-  Work work; // of a typical run
+  Work work;   // of a typical run
+  Map reasons; // by stage and ReasonKind: words that follow the stage's name
 } CpuPlan;
 
-CpuPlan plan_for_cpu(Compiler *c, Program *program, const AmbroTweak *tweaks, int tweak_count);
+CpuPlan plan_for_cpu(Compiler *c, Program *program, const AmbroRequest *request);
 
 #endif

@@ -248,6 +248,29 @@ static Place choose_place(Planner *p, const Stage *stage, const double *costs) {
   return (Place)order[decide(p, stage, DECISION_PLACE, count)];
 }
 
+// A place that the stage cannot have is left out of the list.
+static void explain_place(Planner *p, const Stage *stage, const Stage *host, const double *costs,
+                          Place place) {
+  const Choice *choice = choice_of(p, stage);
+  const char *const names[PLACE_COUNT] = {
+      "inline", host ? format(p->c, "in the rows of %s", stage_name(host)) : NULL, "at root"};
+  Text estimates = {0};
+  const char *why = "its only place";
+  bool is_tuned = false;
+  for (Place other = 0; other < PLACE_COUNT; other++) {
+    if (isinf(costs[other])) continue;
+    is_tuned |= costs[other] < costs[place];
+    if (estimates.count) why = "where it costs least";
+    append(p->c, &estimates, "%s%.1f %s", estimates.count ? ", " : "",
+           fmax(costs[other], 0) / choice->size.points, names[other]);
+  }
+  if (choice->role.is_partial || choice->role.panel_of)
+    give_reason(p, stage, REASON_PLACE, "is a part of a long reduction");
+  else
+    give_reason(p, stage, REASON_PLACE, "is computed %s, %s (operations for a point: %s)",
+                names[place], is_tuned ? "as tuned" : why, text_of(&estimates));
+}
+
 static void place_stage(const Placer *placer, Stage *stage) {
   Planner *p = placer->p;
   Stage *host = NULL;
@@ -257,6 +280,7 @@ static void place_stage(const Placer *placer, Stage *stage) {
     host = find_host(p, stage);
     cost_places(placer, stage, host, costs);
     place = choose_place(p, stage, costs);
+    if (p->explains) explain_place(p, stage, host, costs, place);
     if (place == PLACE_INLINE && !host) suggest_wrappers(p, stage);
   }
   placement_of(p->plan, stage)->is_inlined = place == PLACE_INLINE;

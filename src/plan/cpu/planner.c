@@ -30,6 +30,15 @@ int decide(Planner *p, const Stage *stage, DecisionKind kind, int candidates) {
   return 0;
 }
 
+void give_reason(Planner *p, const Stage *stage, ReasonKind kind, const char *pattern, ...) {
+  if (!p->explains) return;
+  va_list arguments;
+  va_start(arguments, pattern);
+  char *words = (char *)format_list(p->c, pattern, arguments);
+  va_end(arguments);
+  map_put_tagged(p->c, &p->result->reasons, stage, (int)kind, words);
+}
+
 void order_by_cost(const double *costs, int count, int *order) {
   for (int i = 0; i < count; i++) {
     int at = i;
@@ -100,9 +109,16 @@ static void look_at_stages(Planner *p) {
   assign_axes(p);
 }
 
-CpuPlan plan_for_cpu(Compiler *c, Program *program, const AmbroTweak *tweaks, int tweak_count) {
+CpuPlan plan_for_cpu(Compiler *c, Program *program, const AmbroRequest *request) {
   CpuPlan result = {.plan = new_plan(c, program)};
-  Planner p = {c, program, result.plan, &result, tweaks, tweak_count, .typical = {.c = c}};
+  Planner p = {c,
+               program,
+               result.plan,
+               &result,
+               request->tweaks,
+               (int)request->tweak_count,
+               request->flags & AMBRO_EXPLAIN,
+               .typical = {.c = c}};
   look_at_stages(&p);
   if (shorten_windows(&p)) look_at_stages(&p);
   if (add_helper_stages(&p)) look_at_stages(&p);

@@ -91,6 +91,7 @@ typedef struct {
   CpuPlan *result;
   const AmbroTweak *tweaks;
   int tweak_count;
+  bool explains;
   Map choices, decided;
   Rewriter typical; // puts in typical sizes and params
   SiteFinder sites;
@@ -101,6 +102,9 @@ typedef struct {
 Choice *choice_of(Planner *p, const Stage *stage);
 // Which of the candidates to take, the best first. It is 0 unless `tune` is trying another.
 int decide(Planner *p, const Stage *stage, DecisionKind kind, int candidates);
+// Keeps the words for `explain`, in place of any that the stage had of that kind.
+void give_reason(Planner *p, const Stage *stage, ReasonKind kind, const char *pattern, ...)
+    PRINTF_LIKE(4);
 // Fills `order` with the indices of the costs, the least first. Equal ones keep their order.
 void order_by_cost(const double *costs, int count, int *order);
 // What the next actions on this definition apply to.

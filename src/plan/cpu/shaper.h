@@ -30,6 +30,8 @@ Traffic traffic_of(const Shaper *s);
 bool is_worth_threads(const Choice *choice);
 int tile_width(const Shaper *s, Traffic traffic);
 int strip_rows(const Shaper *s, Traffic traffic, int step);
+// `width` is 0 for whole rows.
+void explain_strips(const Shaper *s, int rows, int width);
 int chunk_width(const Shaper *s);
 
 // homes.c

@@ -158,7 +158,13 @@ static void shape_rows(Shaper *s) {
       columns = cut(s, &s->loops[choice->x], width);
       s->vector = s->loops[choice->x];
     }
-    if (y != NO_AXIS) strips = cut(s, &s->loops[y], strip_rows(s, traffic, step));
+    if (y != NO_AXIS) {
+      int rows = strip_rows(s, traffic, step);
+      strips = cut(s, &s->loops[y], rows);
+      explain_strips(s, rows, columns ? width : 0);
+    }
+  } else if (!choice->home.host && !is_in_lone_pass(s)) {
+    give_reason(s->p, s->stage, REASON_TASKS, "has too little work to share among threads");
   }
   const char *row = y != NO_AXIS && step > 1 && !unrolls_rows ? group_by(s, y, step) : NULL;
   make_copies(s);

@@ -72,6 +72,13 @@ int strip_rows(const Shaper *s, Traffic traffic, int step) {
   return step * (int)fmax(1, floor(scaled(s, DECISION_STRIP, rows) / step));
 }
 
+void explain_strips(const Shaper *s, int rows, int width) {
+  const char *why =
+      s->choice->home.has_guests ? "its rows would outgrow the cache" : "it reads across rows";
+  give_reason(s->p, s->stage, REASON_TASKS, "goes to threads in strips of %d rows%s", rows,
+              width ? format(s->p->c, ", cut every %d columns, since %s", width, why) : "");
+}
+
 // The points along x in each task, of a stage that has no rows to share out.
 int chunk_width(const Shaper *s) {
   const Choice *choice = s->choice;

@@ -69,6 +69,15 @@ static void pad_borders(Planner *p, Stage *rung) {
   ACT(&t, ACTION_WRAP, STAGE(rung), helper_name(p, rung, "padded"));
 }
 
+// A method that is taken says more than the short loops which it leaves.
+static void explain_window(Planner *p, const Stage *stage, const Window *w, ActionKind kind) {
+  if (kind == ACTION_COUNT && map_get_tagged(&p->result->reasons, stage, REASON_WINDOW)) return;
+  give_reason(p, stage, REASON_WINDOW,
+              "has a window over %s, taken as %.0f long, whose best exact method is %s",
+              variable_name(w->range), planned_length(p, w->range),
+              kind == ACTION_COUNT ? "a plain loop" : directives[kind].name);
+}
+
 static bool shorten_one(const Shortener *s, Stage *stage, int k) {
   static const char *const roles[ACTION_COUNT] = {
       [ACTION_SEPARATE] = "terms", [ACTION_RUNNING] = "run", [ACTION_LADDER] = "rung"};
@@ -80,8 +89,10 @@ static bool shorten_one(const Shortener *s, Stage *stage, int k) {
     if (w.dimension == NO_AXIS) continue;
     ActionKind kind = method_for(p, choice_of(p, s->model), &w, s->share);
     const char *range = variable_name(w.range);
+    if (kind == ACTION_COUNT) explain_window(p, stage, &w, kind);
     if (kind == ACTION_COUNT || window_named(windows, range, kind) != &windows.items[i]) continue;
     if (!takes_helper(p, s->model)) return false;
+    explain_window(p, stage, &w, kind);
     int first_added = p->program->all_stages.count;
     Target t = begin_chain(p, stage, k);
     ACT(&t, kind, NAMED(range), helper_name(p, stage, roles[kind]));
