@@ -9,6 +9,7 @@ interface PlainImageData {
   readonly data: Uint8ClampedArray;
   readonly width: number;
   readonly height: number;
+  readonly colorSpace?: string;
 }
 
 /** `ImageData` where there is such a class, and otherwise an object with the same fields. */
@@ -56,7 +57,11 @@ export function checkIsImage(method: string, { type, shape, channels }: PixelBuf
 
 export function toImageData(buffer: PixelBuffer): ImageDataLike {
   checkIsImage('toImageData', buffer);
-  const { width, height } = buffer;
+  const { width, height, colorSpace } = buffer;
   const data = toRgba(buffer);
-  return typeof ImageData === 'function' ? new ImageData(data, width, height) : ({ data, width, height } as ImageData);
+  const settings = colorSpace && { colorSpace };
+  if (typeof ImageData !== 'function') return { data, width, height, ...settings } as ImageData;
+  const made = new ImageData(data, width, height, settings);
+  if (!colorSpace || made.colorSpace === colorSpace) return made;
+  throw new AmbrotypeError('unsupported', `this browser has no ImageData in ${colorSpace}`);
 }

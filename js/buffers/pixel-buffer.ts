@@ -32,6 +32,8 @@ export class PixelBuffer<Type extends ElementType = ElementType> extends Shaped 
   readonly offset: number;
   /** If the buffer came from `allocate`, read this afresh after any call into the library. */
   declare readonly data: ArrayOf[Type];
+  /** Only an image chain's result in Display P3 has it, and that result's views. */
+  declare readonly colorSpace?: 'display-p3';
   readonly #store: Store;
 
   /** @internal */
@@ -113,6 +115,7 @@ export class PixelBuffer<Type extends ElementType = ElementType> extends Shaped 
   }
 
   #view(shape: Numbers, stride: Numbers, offset: number): PixelBuffer<Type> {
-    return new PixelBuffer(this.type, shape, stride, offset, this.#store);
+    const { type, colorSpace } = this;
+    return Object.assign(new PixelBuffer(type, shape, stride, offset, this.#store), colorSpace && { colorSpace });
   }
 }

@@ -7,7 +7,7 @@ import type { Arguments } from '../run/arguments.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError } from '../errors.js';
 import { type Depth, FRAME_OPTION, interleaved } from '../codecs/read/opened.js';
-import { type OpenImage, type Origin, open, originOf } from '../codecs/index.js';
+import { type Origin, open, originOf } from '../codecs/index.js';
 import { parseCube } from '../image/cube.js';
 import type { Size } from '../image/picture.js';
 import { pixelsOf } from '../image/source.js';
@@ -54,11 +54,9 @@ function deepest(...types: readonly string[]): Depth {
   return (['f32', 'u16'] as const).find((type) => types.includes(type)) ?? 'u8';
 }
 
-function openFrame(file: string, frame: number | undefined): Promise<OpenImage> {
-  return open(file, { frame }).catch((error: unknown) => {
-    if (!(error instanceof AmbrotypeError && error.message.endsWith(FRAME_OPTION))) throw error;
-    throw new AmbrotypeError(error.code, error.message.replace(FRAME_OPTION, '--frame, as in --frame 0'));
-  });
+function namingTheFlag(error: unknown): never {
+  if (!(error instanceof AmbrotypeError && error.message.endsWith(FRAME_OPTION))) throw error;
+  throw new AmbrotypeError(error.code, error.message.replace(FRAME_OPTION, '--frame, as in --frame 0'));
 }
 
 async function readPictures(files: readonly string[], input: BufferDeclaration, frame?: number): Promise<Loaded> {
@@ -68,8 +66,10 @@ async function readPictures(files: readonly string[], input: BufferDeclaration, 
     );
   }
   const images = [];
-  for (const file of files) images.push(await openFrame(file, frame));
-  const pictures = await Promise.all(images.map(pixelsOf));
+  for (const file of files) images.push(await open(file, { frame }).catch(namingTheFlag));
+  const pictures = await Promise.all(
+    images.map(async (image) => pixelsOf(image, await image.decode().catch(namingTheFlag), 'srgb')),
+  );
   return {
     args: { [input.name]: await adapt(pictures, input) },
     depth: deepest(...pictures.map(({ type }) => type)),

@@ -8,8 +8,8 @@ const PROBE_SIDE = 8;
 /** Some browsers nudge a few values by a level or two against fingerprinting, which cannot be seen. */
 const TOLERATED_NOISE = 2;
 
-function createContext(width: number, height: number, colorType: string): Context {
-  const settings = { willReadFrequently: true, colorType };
+function createContext(width: number, height: number, colorType: string, colorSpace?: PredefinedColorSpace): Context {
+  const settings = { willReadFrequently: true, colorType, colorSpace };
   const context = new OffscreenCanvas(width, height).getContext('2d', settings);
   if (context) return context;
   throw new AmbrotypeError('limit', `this browser has no canvas of ${width} x ${height}`);
@@ -34,7 +34,19 @@ export function checkReadBack(): void {
 }
 
 /** One whose pixels can be read again. */
-export function contextOfSize(width: number, height: number, colorType: string): Context {
+export function contextOfSize(
+  width: number,
+  height: number,
+  colorType: string,
+  colorSpace?: PredefinedColorSpace,
+): Context {
   checkReadBack();
-  return createContext(width, height, colorType);
+  return createContext(width, height, colorType, colorSpace);
+}
+
+export function hasP3Canvas(): boolean {
+  const context = createContext(1, 1, 'unorm8', 'display-p3');
+  const { colorSpace } = context.getImageData(0, 0, 1, 1);
+  release(context);
+  return colorSpace === 'display-p3';
 }

@@ -1,8 +1,9 @@
 // The results that are asked of one `image(...)` in one turn of the event loop. They share a decoding of its file.
 // Later ones read the file afresh, so neither the pixels nor their size depend on which run happens to be the quicker.
 
-import { type EncodedSource, type OpenOptions, isFile } from '../codecs/index.js';
+import { type EncodedSource, type OpenImage, type OpenOptions, isFile } from '../codecs/index.js';
 import { breathe, loadHost } from '../host.js';
+import { isWide } from './colour-spaces.js';
 import { type Siblings, takeTurn } from './decoding-turns.js';
 import { Decoding } from './decoding.js';
 import type { Recipe } from './source.js';
@@ -27,7 +28,8 @@ export class Batch {
   readonly #gathered = this.#gather();
   #members = 0;
   #isHandedOut = false;
-  #decoding: Decoding | undefined;
+  /** By whether they keep the file's gamut. */
+  readonly #decodings = new Map<boolean, Decoding>();
 
   private constructor(options: OpenOptions) {
     this.#options = options;
@@ -47,7 +49,7 @@ export class Batch {
     if (--this.#members > 0) return;
     this.#close();
     this.#abandon.abort();
-    if (!this.#isHandedOut) this.#decoding?.dispose();
+    if (!this.#isHandedOut) for (const decoding of this.#decodings.values()) decoding.dispose();
   }
 
   /** Says that a caller has been given the pixels, so that they are left to the collector. */
@@ -61,9 +63,22 @@ export class Batch {
   }
 
   /** Gives nothing for another source, such as a layer's. */
-  decodingOf(source: EncodedSource, options: OpenOptions): Decoding | undefined {
+  decodingOf(source: EncodedSource, options: OpenOptions, keepsGamut: boolean): Decoding | undefined {
     if (options !== this.#options || !isFile(source)) return undefined;
-    return (this.#decoding ??= new Decoding(source, options, this.#chains, this.#abandon.signal, true));
+    const decoding =
+      this.#decodings.get(keepsGamut) ??
+      new Decoding(source, { ...options, keepsGamut }, this.#chains, this.#abandon.signal, true);
+    this.#decodings.set(keepsGamut, decoding);
+    return decoding;
+  }
+
+  async open(source: EncodedSource, options: OpenOptions, keepsGamut: boolean): Promise<OpenImage | undefined> {
+    const decoding = this.decodingOf(source, options, keepsGamut);
+    const file = await decoding?.open();
+    // A file with no colours to keep gives the same pixels either way.
+    const hasWideColours = file?.colourSpace !== undefined && isWide(file.colourSpace);
+    if (decoding && !hasWideColours && !this.#decodings.has(false)) this.#decodings.set(false, decoding);
+    return file;
   }
 
   async #gather(): Promise<Siblings> {

@@ -294,7 +294,7 @@ export class Chain {
     return endings.toPixels(this.#recipe, this.#manner, options);
   }
 
-  toImageData(options: RunOptions = {}): Promise<ImageDataLike> {
+  toImageData(options: endings.ResultOptions = {}): Promise<ImageDataLike> {
     return endings.toImageData(this.#recipe, this.#manner, options);
   }
 
@@ -313,7 +313,7 @@ export class Chain {
   }
 
   /** For each channel of the result, how many pixels have each of the 256 levels. */
-  histogram(options: RunOptions = {}): Promise<Uint32Array[]> {
+  histogram(options: endings.ResultOptions = {}): Promise<Uint32Array[]> {
     return endings.histogram(this.#recipe, this.#manner, options);
   }
 

@@ -1,6 +1,7 @@
 // Describes RGB colour spaces, as the curves and the matrix that take their values to linear sRGB.
 
 import { AmbrotypeError } from '../errors.js';
+import type { Gamut } from './gamut.js';
 
 /** From a stored value to light: a table over 0..1, or ICC's `v < d ? c v + f : (a v + b)^g + e`, from `g` to `f`. */
 export type Curve = { readonly table: Float32Array } | { readonly terms: readonly number[] };
@@ -30,7 +31,8 @@ export function powerCurve(gamma: number): Curve {
   return { terms: [gamma, 1, 0, gamma === 1 ? 1 : 0, 0, 0, 0] };
 }
 
-export const SRGB_CURVE: Curve = { terms: [2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045, 0, 0] };
+export const SRGB_TERMS = [2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045, 0, 0];
+export const SRGB_CURVE: Curve = { terms: SRGB_TERMS };
 
 export const LIGHTNESS_CURVE: Curve = { terms: [3, 1 / 1.16, 0.16 / 1.16, 2700 / 24389, 0.08, 0, 0] };
 
@@ -71,6 +73,8 @@ const BRADFORD = [
 const AXES = [0, 1, 2];
 /** Files round sRGB's own primaries to about four places. */
 const ROUNDING = 0.002;
+/** How far below 0 a primary may lie in sRGB, and not be seen to lie outside it. */
+const NEARLY_INSIDE = 0.01;
 
 function applied(matrix: Matrix, vector: readonly number[]): number[] {
   return matrix.map((row) => row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2]);
@@ -105,24 +109,31 @@ function whiteOf(points: readonly number[]): number[] {
   return xyzAt(points, 0).map((value) => value / points[1]);
 }
 
+function adaptationToD50(white: readonly number[]): Matrix {
+  const [from, to] = [white, D50].map((each) => applied(BRADFORD, whiteOf(each)));
+  const gains = AXES.map((axis) => to[axis] / from[axis]);
+  return product(withScaledColumns(inverse(BRADFORD), gains), BRADFORD);
+}
+
 /** To XYZ under D50, as profiles have it. */
 function toXyz(points: readonly number[]): Matrix {
   const primaries = transposed([1, 2, 3].map((index) => xyzAt(points, index)));
   const own = withScaledColumns(primaries, applied(inverse(primaries), whiteOf(points)));
-  const [from, to] = [points, D50].map((white) => applied(BRADFORD, whiteOf(white)));
-  const gains = AXES.map((axis) => to[axis] / from[axis]);
-  return product(withScaledColumns(inverse(BRADFORD), gains), product(BRADFORD, own));
+  return product(adaptationToD50(points), own);
 }
 
-/** Gives none for sRGB itself, or for primaries that span no colours. */
-function toSrgb(xyz: Matrix): Matrix | undefined {
-  const matrix = product(inverse(toXyz(SRGB)), xyz);
+/** Gives none for one that changes nothing, or that comes from primaries that span no colours. */
+function ifNeeded(matrix: Matrix): Matrix | undefined {
   const changes = matrix.flatMap((values, row) =>
     values.map((value, column) => Math.abs(row === column ? value - 1 : value)),
   );
   const largest = Math.max(...changes);
   const ABSURD = 1000;
   return largest > ROUNDING && largest < ABSURD ? matrix : undefined;
+}
+
+function toSrgb(xyz: Matrix): Matrix | undefined {
+  return ifNeeded(product(inverse(toXyz(SRGB)), xyz));
 }
 
 /** Takes x and y of white, red, green and blue. */
@@ -134,6 +145,11 @@ export function fromChromaticities(points: readonly number[]): Matrix | undefine
 export function fromD50Colorants(colorants: Matrix): Matrix | undefined {
   return toSrgb(transposed(colorants));
 }
+
+const P3_TO_XYZ = toXyz([...D65, ...P3]);
+const SRGB_TO_P3 = product(inverse(P3_TO_XYZ), toXyz(SRGB));
+export const P3_COLORANTS = transposed(P3_TO_XYZ);
+export const D65_TO_D50 = adaptationToD50(D65);
 
 export const LINEAR_SRGB: ColourSpace = { curves: [powerCurve(1)] };
 
@@ -174,6 +190,37 @@ export function spaceNamed(colorSpace: string): ColourSpace {
   throw new AmbrotypeError('unsupported', `the image's colorSpace is '${colorSpace}', but must be one of ${known}`);
 }
 
-export function isSrgb({ curves, matrix, isVideoRange }: ColourSpace): boolean {
-  return curves.every((curve) => curve === SRGB_CURVE) && !matrix && !isVideoRange;
+/** From the light of the space's primaries to that of the gamut's, if they differ. */
+export function matrixInto(gamut: Gamut, { matrix }: ColourSpace): Matrix | undefined {
+  if (gamut === 'srgb') return matrix;
+  return matrix ? ifNeeded(product(SRGB_TO_P3, matrix)) : SRGB_TO_P3;
+}
+
+export function hasSrgbCurve({ curves, isVideoRange }: ColourSpace): boolean {
+  return curves.every((curve) => curve === SRGB_CURVE) && !isVideoRange;
+}
+
+export function isSrgb(space: ColourSpace): boolean {
+  return hasSrgbCurve(space) && !space.matrix;
+}
+
+/** Whether it has colours that sRGB cannot show. */
+export function isWide({ matrix = [] }: ColourSpace): boolean {
+  return matrix.flat().some((value) => value < -NEARLY_INSIDE);
+}
+
+export function srgbToLight(value: number): number {
+  const [gamma, a, b, slope, knee] = SRGB_TERMS;
+  return value < knee ? slope * value : (a * value + b) ** gamma;
+}
+
+function lightToSrgb(light: number): number {
+  const [gamma, a, b, slope, knee] = SRGB_TERMS;
+  return light < slope * knee ? light / slope : (light ** (1 / gamma) - b) / a;
+}
+
+/** The values that show a colour of sRGB in the gamut. Grey has the same in both. */
+export function colourIn(gamut: Gamut, rgb: readonly number[]): readonly number[] {
+  if (gamut === 'srgb' || rgb.every((value) => value === rgb[0])) return rgb;
+  return applied(SRGB_TO_P3, rgb.map(srgbToLight)).map((light) => Math.min(Math.max(lightToSrgb(light), 0), 1));
 }

@@ -2,6 +2,7 @@
 
 import { badArgument } from '../errors.js';
 import { type Rule, isObject } from '../options.js';
+import { colourIn } from './colour-spaces.js';
 import type { Code } from './draft.js';
 import type { Picture } from './picture.js';
 import { SHARE, real } from './quantity.js';
@@ -65,7 +66,7 @@ export function ableToShow(picture: Picture, { rgb, alpha }: Rgba): Picture {
   return alpha < 1 && !picture.hasAlpha ? coloured.withAlpha(coloured.alpha()) : coloured;
 }
 
-/** A stage that is these three values everywhere. */
+/** A stage that is this colour of sRGB everywhere. */
 export function flat({ draft }: Picture, rgb: readonly number[]): Code {
-  return draft.call('pixels.flat', ...draft.params(SHARE, rgb));
+  return draft.call('pixels.flat', ...draft.params(SHARE, colourIn(draft.gamut, rgb)));
 }

@@ -11,6 +11,8 @@ export interface Decoded {
   readonly pixels: PixelBuffer;
   /** What to do to these pixels, which may be of another size than the file. */
   readonly steps: readonly Step[];
+  /** If it is settled without a look at these pixels. */
+  readonly isOpaque?: boolean;
 }
 
 /** One that serves all the chains, unless one of them needs every pixel. */
@@ -39,6 +41,10 @@ export class Decoding {
     readonly hasOwner = false,
   ) {
     this.#opening = open(source, options, signal).then((file) => ({ file, hint: commonHint(file, chains) }));
+  }
+
+  async open(): Promise<OpenImage> {
+    return (await this.#opening).file;
   }
 
   async pixelsFor(steps: readonly Step[]): Promise<Decoded> {

@@ -4,13 +4,22 @@ import type { ElementType } from '../buffers/element-types.js';
 import type { BufferArgument } from '../buffers/forms.js';
 import type { CompileOptions } from '../compile.js';
 import { AmbrotypeError } from '../errors.js';
+import type { AnimatedFrame } from './animation.js';
 import type { Batch } from './batch.js';
+import type { Gamut } from './gamut.js';
 import type { Quantity } from './quantity.js';
 
 /** The text of an expression in the language. */
 export type Code = string;
 
 export type Manner = Pick<CompileOptions, 'threads' | 'offload' | 'target' | 'device'>;
+
+/** What holds for all drafts of one picture. */
+export interface Setting {
+  /** Whose primaries the pictures have. By default, sRGB's. */
+  readonly gamut?: Gamut;
+  readonly animated?: AnimatedFrame;
+}
 
 const TOO_LONG =
   "the chain is too long for one program: end it part way with toPixels({ type: 'f32' }), and start another from that";
@@ -49,6 +58,7 @@ export class Draft {
     readonly manner: Manner,
     readonly signal?: AbortSignal,
     readonly batch?: Batch,
+    readonly setting: Setting = {},
   ) {}
 
   get source(): string {
@@ -60,9 +70,18 @@ export class Draft {
     return this.manner.target === 'webgpu';
   }
 
+  get gamut(): Gamut {
+    return this.setting.gamut ?? 'srgb';
+  }
+
+  /** An empty one, for another program of the same job. */
+  fresh(changes?: Setting): Draft {
+    return new Draft(this.manner, this.signal, this.batch, { ...this.setting, ...changes });
+  }
+
   /** A copy, which can be ended and run while this one goes on. */
   fork(): Draft {
-    const copy = new Draft(this.manner, this.signal, this.batch);
+    const copy = this.fresh();
     Object.assign(copy.args, this.args);
     Object.assign(copy.modules, this.modules);
     copy.#imports = new Set(this.#imports);

@@ -1,6 +1,6 @@
 export { AmbrotypeError } from '../errors.js';
 export { Chain } from './chain.js';
-export type { PixelOptions } from './endings.js';
+export type { PixelOptions, ResultOptions } from './endings.js';
 export { type ImageOptions, image } from './start.js';
 export type { FileInfo, FileOptions } from './writing.js';
 export type { Format } from '../codecs/index.js';

@@ -104,10 +104,15 @@ export async function explain(
  * picture need 64 bits, and a GPU may not have room for all of a picture's stages at once.
  */
 export async function readBack(picture: Picture, type: PixelType, options: RunOptions): Promise<Picture> {
-  const { channels, draft: onGpu } = picture;
-  const pixels = await toPixels(picture.fork(), type, options);
-  const draft = new Draft({ ...onGpu.manner, target: 'wasm', device: undefined }, onGpu.signal);
-  const frame = { ...picture.frame, w: draft.name('w'), h: draft.name('h') };
+  return forMeasuring(picture.draft, await toPixels(picture.fork(), type, options));
+}
+
+/** Takes what a run of the draft gave, and gives it as the source of a new draft for wasm. */
+export function forMeasuring({ manner, signal, gamut }: Draft, pixels: PixelBuffer): Picture {
+  const { width, height, channels } = pixels;
+  const type = pixels.type as PixelType;
+  const draft = new Draft({ ...manner, target: 'wasm', device: undefined }, signal, undefined, { gamut });
+  const frame = { width, height, w: draft.name('w'), h: draft.name('h') };
   const stage = draft.input('source', pixels, type, [frame.w, frame.h, String(channels)]);
   return Picture.stored(draft, { stage, type }, channels, frame);
 }

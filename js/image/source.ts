@@ -25,18 +25,20 @@ import {
   originOf,
 } from '../codecs/index.js';
 import { resolutionAfter } from '../codecs/resolution.js';
+import { Animation } from './animation.js';
 import { Batch, recipesIn } from './batch.js';
-import { isSrgb, spaceNamed } from './colour-spaces.js';
+import { type ColourSpace, isSrgb, spaceNamed } from './colour-spaces.js';
 import { type Decoded, Decoding } from './decoding.js';
 import { Draft, type Manner } from './draft.js';
 import { transposes } from './first-resize.js';
+import { type ColourOptions, type Gamut, gamutFor } from './gamut.js';
 import { isOpaque } from './opacity.js';
 import { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
 import { compileForBytes, toPixels } from './results.js';
 import { type Step, applySteps } from './step.js';
 import { orient } from './steps/geometry.js';
-import { toSrgb } from './to-srgb.js';
+import { toGamut } from './to-gamut.js';
 
 export type ImageSource = BufferArgument | EncodedSource;
 
@@ -51,6 +53,12 @@ export interface Recipe {
 export interface Drafted extends Origin {
   readonly picture: Picture;
   readonly sourceType: PixelType;
+}
+
+/** What a result asks beside its picture. */
+export interface Wishes<Result> extends ColourOptions {
+  /** Makes the result if the source is an animation. Without it, one is refused. */
+  readonly animate?: (animation: Animation) => Promise<Result>;
 }
 
 export const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
@@ -94,13 +102,16 @@ async function describe(buffer: BufferArgument): Promise<Supplied & { type: Pixe
   return { ...supplied, type: form.type as PixelType };
 }
 
-function colorSpaceOf(buffer: unknown): string {
-  return isObject(buffer) && typeof buffer.colorSpace === 'string' ? buffer.colorSpace : 'srgb';
+export async function isOpaqueBuffer(buffer: BufferArgument): Promise<boolean> {
+  return isOpaque(await describe(buffer));
 }
 
-/** A result must not land in an `ImageData` that would show it as another colour. */
-export function checkIsSrgb(name: string, buffer: unknown): void {
-  if (colorSpaceOf(buffer) !== 'srgb') throw badArgument(`the colorSpace of ${name}`, "'srgb'", colorSpaceOf(buffer));
+export function colorSpaceOf(buffer: unknown): string | undefined {
+  return isObject(buffer) && typeof buffer.colorSpace === 'string' ? buffer.colorSpace : undefined;
+}
+
+function spaceOfPixels(buffer: unknown): ColourSpace {
+  return spaceNamed(colorSpaceOf(buffer) ?? 'srgb');
 }
 
 async function draftPixels(
@@ -119,19 +130,20 @@ async function draftPixels(
   const frame = { width, height, w: draft.name('w'), h: draft.name('h') };
   const input = draft.input('source', buffer, type, [frame.w, frame.h, String(channels)].slice(0, shape.length));
   const stage = shape.length === CHANNEL ? draft.call('pixels.from_plane', input) : input;
-  let opacity = file.isOpaque ? true : undefined;
+  let opacity = file.isOpaque;
   const stored = Picture.stored(draft, { stage, type }, channels, frame);
-  const picture = toSrgb(
+  const picture = toGamut(
     stored.withOpacityTest(() => (opacity ??= isOpaque(described))),
-    file.colourSpace ?? spaceNamed(colorSpaceOf(buffer)),
+    file.colourSpace ?? spaceOfPixels(buffer),
     type,
   );
   return { picture: await applySteps(picture, steps), sourceType: type };
 }
 
-async function draftDecoded(draft: Draft, { file, pixels, steps }: Decoded): Promise<Drafted> {
+async function draftDecoded(draft: Draft, { file, pixels, steps, isOpaque }: Decoded): Promise<Drafted> {
   draft.signal?.throwIfAborted();
-  const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], file);
+  const known = { colourSpace: file.colourSpace, isOpaque: file.isOpaque ? true : isOpaque };
+  const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], known);
   return { ...drafted, ...originOf(file) };
 }
 
@@ -144,7 +156,7 @@ async function warmCompiler(manner: Manner): Promise<void> {
 }
 
 /** The compiler is slowest at its first program, so that is compiled while the file is still being decoded. */
-async function rehearse({ manner, signal }: Draft, decoding: Decoding, steps: readonly Step[]): Promise<void> {
+async function rehearse({ manner, signal, gamut }: Draft, decoding: Decoding, steps: readonly Step[]): Promise<void> {
   const [blank] = await Promise.all([decoding.blankFor(steps), loadCompiler(), loadHeap()]);
   // On a GPU some steps run as they are drafted.
   if (!blank || manner.target === 'webgpu') return;
@@ -154,25 +166,34 @@ async function rehearse({ manner, signal }: Draft, decoding: Decoding, steps: re
   }
   // Layers would be decoded twice.
   if (steps.some(({ recipes }) => recipes)) return;
-  await compileForBytes((await draftDecoded(new Draft(manner, signal), blank)).picture);
+  await compileForBytes((await draftDecoded(new Draft(manner, signal, undefined, { gamut }), blank)).picture);
 }
 
-async function draftSource(draft: Draft, { source, options, steps }: Recipe): Promise<Drafted> {
-  if (!isEncoded(source)) return draftPixels(draft, source, steps);
-  const decoding = draft.batch?.decodingOf(source, options) ?? new Decoding(source, options, [steps], draft.signal);
+function decode(draft: Draft, source: EncodedSource, { options, steps }: Recipe): Promise<Decoded> {
+  const keepsGamut = draft.gamut !== 'srgb';
+  const decoding =
+    draft.batch?.decodingOf(source, options, keepsGamut) ??
+    new Decoding(source, { ...options, keepsGamut }, [steps], draft.signal);
   const decoded = decoding.pixelsFor(steps);
   // Whatever goes wrong there goes wrong again with the real pixels, and is reported then.
   if (isFirstFile) rehearse(draft, decoding, steps).catch(() => undefined);
   isFirstFile = false;
-  return draftDecoded(draft, await decoded);
+  return decoded;
 }
 
-/** Upright and in sRGB, for a program that is no chain. */
-export async function pixelsOf(file: OpenImage): Promise<PixelBuffer> {
-  const pixels = await file.decode();
+async function draftSource(draft: Draft, recipe: Recipe): Promise<Drafted> {
+  const { source, options, steps } = recipe;
+  if (!isEncoded(source)) return draftPixels(draft, source, steps);
+  const decodeStill = (): Promise<Decoded> => decode(draft, source, recipe);
+  return draftDecoded(draft, await (draft.setting.animated?.decoded(options, steps, decodeStill) ?? decodeStill()));
+}
+
+/** A file's decoded pixels, upright and in the gamut, for a program that is no chain. */
+export async function pixelsOf(file: OpenImage, pixels: PixelBuffer, gamut: Gamut): Promise<PixelBuffer> {
   const { orientation = 1, colourSpace } = file;
-  if (orientation === 1 && (!colourSpace || isSrgb(colourSpace))) return pixels;
-  const { picture, sourceType } = await draftPixels(new Draft({}), pixels, [orient(orientation)], file);
+  if (orientation === 1 && gamut === 'srgb' && (!colourSpace || isSrgb(colourSpace))) return pixels;
+  const draft = new Draft({}, undefined, undefined, { gamut });
+  const { picture, sourceType } = await draftPixels(draft, pixels, [orient(orientation)], { colourSpace });
   return toPixels(picture, sourceType, {});
 }
 
@@ -194,18 +215,31 @@ function splitIntoPasses(steps: readonly Step[]): Step[][] {
 /** All passes but the last are run here, each to floats. Passes that are alike share their code. */
 export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted> {
   const [first, ...later] = splitIntoPasses(recipe.steps);
-  const nextDraft = (): Draft => (later.length === 0 ? draft : new Draft(draft.manner, draft.signal, draft.batch));
+  const nextDraft = (): Draft => (later.length === 0 ? draft : draft.fresh());
   const drafted = await draftSource(nextDraft(), { ...recipe, steps: first });
   let { picture } = drafted;
   for (let steps = later.shift(); steps; steps = later.shift()) {
     const pixels = await toPixels(picture, 'f32', { signal: draft.signal });
     const { isCutOut } = picture;
     const resume: Step = (stored) => (isCutOut ? stored.withAlpha(stored.alpha()) : stored);
-    ({ picture } = await draftPixels(nextDraft(), pixels, [resume, ...steps]));
+    ({ picture } = await draftPixels(nextDraft(), pixels, [resume, ...steps], {
+      colourSpace: spaceNamed(draft.gamut),
+    }));
   }
   const isReshaped = recipe.steps.some(({ reshapes }) => reshapes);
   const resolution = resolutionAfter(drafted.resolution, { isTransposed: transposes(recipe.steps), isReshaped });
   return { ...drafted, picture, resolution };
+}
+
+/** For a result that must see the file before it is drafted. The compiler loads meanwhile. */
+async function openEarly(
+  { source, options }: Recipe,
+  batch: Batch | undefined,
+  keepsGamut: boolean,
+): Promise<OpenImage | undefined> {
+  const opening = isEncoded(source) ? batch?.open(source, options, keepsGamut) : undefined;
+  const [file] = await Promise.all([opening, loadCompiler(), loadHeap()]);
+  return file;
 }
 
 /** Calls `use` with the recipe's picture. If files must be decoded, all of that is done in a turn. */
@@ -214,18 +248,26 @@ export async function withDrafted<Result>(
   manner: Manner,
   signal: AbortSignal | undefined,
   use: (drafted: Drafted) => Promise<Result>,
+  { colourspace = 'srgb', animate }: Wishes<Result> = {},
 ): Promise<Result> {
   signal?.throwIfAborted();
   const batch = recipesIn(recipe).some(({ source }) => isFile(source)) ? Batch.join(recipe) : undefined;
-  let drafting: Promise<Drafted> | undefined;
+  let decoding: Promise<unknown> | undefined;
   let endTurn: (() => void) | undefined;
   try {
     if (batch) endTurn = await batch.takeTurn(signal);
-    drafting = draftRecipe(new Draft(manner, signal, batch), recipe);
-    return await use(await unlessAborted(drafting, signal));
+    const keepsGamut = colourspace !== 'srgb';
+    const mustLook = colourspace === 'same' || animate !== undefined;
+    const file = mustLook ? await unlessAborted((decoding = openEarly(recipe, batch, keepsGamut)), signal) : undefined;
+    const gamut = gamutFor(colourspace, file?.colourSpace ?? spaceOfPixels(recipe.source));
+    const draft = new Draft(manner, signal, batch, { gamut });
+    if (animate && file?.frames) {
+      return await unlessAborted((decoding = animate(new Animation(draft, recipe, file, file.frames))), signal);
+    }
+    return await use(await unlessAborted((decoding = draftRecipe(draft, recipe)), signal));
   } finally {
     batch?.leave();
     // A decoder cannot be stopped, so after an abort it keeps the turn for as long as it holds memory.
-    if (endTurn) drafting?.then(endTurn, endTurn);
+    if (endTurn) decoding?.then(endTurn, endTurn);
   }
 }

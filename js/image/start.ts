@@ -10,11 +10,12 @@ import type { Manner } from './draft.js';
 import { real, whole } from './quantity.js';
 import type { ImageSource } from './source.js';
 
-export interface ImageOptions extends OpenOptions, Manner {}
+export interface ImageOptions extends Omit<OpenOptions, 'keepsGamut'>, Manner {}
 
 const IMAGE_RULES = {
   frame: whole('frame', 0, Infinity),
   limitPixels: real('limitPixels', 1, Infinity),
+  limitFrames: real('limitFrames', 1, Infinity),
   threads: whole('threads', 1, Infinity),
   offload: oneOf('auto', 'always'),
   target: oneOf('wasm', 'webgpu'),
@@ -34,7 +35,10 @@ export function image(...args: [source: ImageSource, options?: ImageOptions]): C
   }
   checkSource('the image', source);
   checkOptions(options, IMAGE_RULES);
-  const { frame, limitPixels, threads, offload, target, device } = options;
+  const { frame, limitPixels, limitFrames, threads, offload, target, device } = options;
   if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
-  return new Chain({ source, options: { frame, limitPixels }, steps: [] }, { threads, offload, target, device });
+  return new Chain(
+    { source, options: { frame, limitPixels, limitFrames }, steps: [] },
+    { threads, offload, target, device },
+  );
 }

@@ -13,7 +13,7 @@ import { type Frame, Picture, type Size } from '../image/picture.js';
 import { whole } from '../image/quantity.js';
 import { orient } from '../image/steps/geometry.js';
 import { resize } from '../image/steps/resize.js';
-import { toSrgb } from '../image/to-srgb.js';
+import { toGamut } from '../image/to-gamut.js';
 import { loadHeap } from '../targets/wasm/heap.js';
 import { type YuvEncoding, encodingOf, spaceOf } from './colours.js';
 import { YUV_FORMATS, type YuvFormat, copyPixels, copyPlanes } from './planes.js';
@@ -97,7 +97,7 @@ async function draftStored(reading: Reading, source: VideoFrame): Promise<Pictur
   const space = (yuv ?? colorSpace.primaries) && spaceOf(colorSpace);
   if (!space) return undefined;
   const picture = await (yuv ? draftYuv(reading, source, yuv) : draftRgb(reading, source));
-  return picture && toSrgb(picture, space, 'u8');
+  return picture && toGamut(picture, space, 'u8');
 }
 
 async function draftDrawn(reading: Reading, source: Drawable, size: Size): Promise<Picture> {

@@ -114,7 +114,7 @@ test.each([[[4660, 22136, 39612]], [[64000, 900, 900]], [[65535, 0, 0]]])(
 
 test.each(['gif', 'webp', 'tiff'])('a %s of several frames needs one to be picked', async (format) => {
   const file = await files.animation(format);
-  await expectError(() => open(file), 'format', /animated.*'frame'/);
+  await expectError(() => decode(file), 'format', /animated.*'frame'/);
   await expectError(() => open(file, { frame: 3 }), 'argument', /no frame 3 .* last is 2/);
   for (const frame of [0, 1, 2]) expect(patchesIn(await decode(file, { frame }), 0, 8)).toEqual([String(frame)]);
 });

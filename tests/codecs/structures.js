@@ -80,13 +80,13 @@ export const termsCurve = (kind, ...terms) => concat('para', longs(0), shorts(ki
 export const SRGB_COLORANTS = [0.43607, 0.22249, 0.01392, 0.38515, 0.71687, 0.09708, 0.14307, 0.06061, 0.7141];
 export const P3_COLORANTS = [0.51512, 0.2412, -0.00105, 0.29198, 0.69225, 0.04189, 0.1571, 0.06657, 0.78407];
 
-/** Without colorants it is a profile of grey. */
+/** Without colorants it is a profile of grey. With an empty list, it has only the other tags. */
 export function profileOf(curve, colorants, others = {}) {
   const point = (values) => concat('XYZ ', longs(0), fixed(...values));
   const white = [0.9642, 1, 0.8249];
   const tags = { wtpt: point(white), ...others };
   if (!colorants) tags.kTRC = curve;
-  for (const [index, letter] of colorants ? ['r', 'g', 'b'].entries() : []) {
+  for (const [index, letter] of colorants?.length ? ['r', 'g', 'b'].entries() : []) {
     tags[`${letter}XYZ`] = point(colorants.slice(3 * index, 3 * index + 3));
     tags[`${letter}TRC`] = curve;
   }

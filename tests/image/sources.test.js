@@ -28,9 +28,9 @@ test.each([
   }
 });
 
-test('an unknown colour space is refused, and so is a result into any but sRGB', async () => {
+test('an unknown colour space is refused, and so is a result into a space that the chain cannot give', async () => {
   await expectError(() => image(imageData('rec2100-pq', P3_COLOUR)).toPixels(), 'unsupported', /'rec2100-pq'/);
-  const out = imageData('display-p3', P3_COLOUR);
+  const out = imageData('srgb-linear', P3_COLOUR);
   await expectError(() => image(imageData('srgb', P3_COLOUR)).toPixels({ out }), 'argument', /colorSpace of .*'out'/);
 });
 

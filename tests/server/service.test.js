@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
-import { animation, drawn, hugePng, patches, truncated } from '../codecs/files.js';
+import { animatedPng, drawn, hugePng, patches, truncated } from '../codecs/files.js';
 import { ROOT } from '../wrapper/helpers.js';
 import { answerTo, withService } from './client.js';
 
@@ -47,7 +47,7 @@ test('bad images and parameters get a 4xx that names the cause', async () => {
     ['/greyscale', 'just some words', 415, /not an image/],
     ['/greyscale', '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', 415, /SVG format/],
     ['/greyscale', await truncated('jpeg'), 415, /truncated/],
-    ['/greyscale', await animation('gif'), 415, /animated or has several pages\n$/],
+    ['/greyscale', animatedPng(), 415, /animated or has several pages\n$/],
     [
       '/greyscale',
       await drawn(17_000, 1, () => [0])

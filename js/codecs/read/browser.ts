@@ -2,12 +2,14 @@
 
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError, causedBy } from '../../errors.js';
-import type { ColourSpace } from '../../image/colour-spaces.js';
+import { type ColourSpace, spaceNamed } from '../../image/colour-spaces.js';
 import type { Size } from '../../image/picture.js';
+import { hasP3Canvas } from '../canvas.js';
 import { mediaTypeOf } from '../formats.js';
 import { openSvg } from './browser-svg.js';
 import { allJoined } from '../bytes.js';
-import { storedSpace } from './colour.js';
+import { needsWideDecoder, storedSpace } from './colour.js';
+import { type Frames, animated, checkAnimationSize } from './frames.js';
 import { FIRST_TRANSPOSING, exifFacts } from './headers/exif.js';
 import {
   type EncodedFile,
@@ -22,7 +24,28 @@ import { type ReadBackOptions, STRAIGHT, readBack } from './read-back.js';
 import { type SmallerJpeg, smallerJpeg } from './smaller-jpeg.js';
 import { damaged, undecodable } from './sniff.js';
 
+/** Who converts a file's colours. */
+interface ColourPlan extends Pick<ReadBackOptions, 'colorSpace'> {
+  /** That of the pixels that will come. */
+  readonly colourSpace?: ColourSpace;
+  readonly colorSpaceConversion: ColorSpaceConversion;
+}
+
 const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'AVIF', 'BMP'];
+const MICROSECONDS_IN_MS = 1000;
+
+/** To Display P3 if that is wished, and it can. */
+function convertedByBrowser(isWide = false): ColourPlan {
+  const wide =
+    isWide && hasP3Canvas() && ({ colorSpace: 'display-p3', colourSpace: spaceNamed('display-p3') } as const);
+  return { colorSpaceConversion: 'default', ...wide };
+}
+
+function colourPlan({ name, header }: EncodedFile, keepsGamut: boolean | undefined): ColourPlan {
+  const colourSpace = storedSpace(name, header, keepsGamut);
+  if (colourSpace) return { colourSpace, colorSpaceConversion: 'none' };
+  return convertedByBrowser(needsWideDecoder(header, keepsGamut));
+}
 
 /** Closes the bitmap. */
 async function pixelsOf(
@@ -47,16 +70,18 @@ function upright({ width, height }: Size, orientation = 1): Size {
   return orientation >= FIRST_TRANSPOSING ? { width: height, height: width } : { width, height };
 }
 
-/** `size` is upright. It is a wish, which a browser need not grant. */
-async function frameOf(
-  { name, bytes, header }: EncodedFile,
-  frame: number,
+function orUndecodable<Result>(file: EncodedFile, decoding: Promise<Result>): Promise<Result> {
+  return decoding.catch((error: unknown) => {
+    throw error instanceof AmbrotypeError ? error : undecodable(file, READABLE, error);
+  });
+}
+
+/** It has counted its frames, and is to be closed. `size` is upright. It is a wish, which a browser need not grant. */
+async function decoderOf(
+  { bytes, header }: EncodedFile,
   settings: ImageBitmapOptions,
   size?: Size,
-): Promise<ImageBitmap> {
-  if (typeof ImageDecoder !== 'function') {
-    throw new AmbrotypeError('unsupported', `without ImageDecoder, this browser cannot read frame ${frame} of ${name}`);
-  }
+): Promise<ImageDecoder> {
   const decoder = new ImageDecoder({
     data: bytes,
     type: mediaTypeOf(header.format ?? ''),
@@ -67,11 +92,41 @@ async function frameOf(
   });
   try {
     await Promise.all([decoder.tracks.ready, decoder.completed]);
+    return decoder;
+  } catch (error) {
+    decoder.close();
+    throw error;
+  }
+}
+
+async function bitmapAt(
+  decoder: ImageDecoder,
+  frameIndex: number,
+  settings: ImageBitmapOptions,
+): Promise<{ bitmap: ImageBitmap; delay: number }> {
+  const { image } = await decoder.decode({ frameIndex });
+  try {
+    const delay = Math.round((image.duration ?? 0) / MICROSECONDS_IN_MS);
+    return { bitmap: await createImageBitmap(image, settings), delay };
+  } finally {
+    image.close();
+  }
+}
+
+async function frameOf(
+  file: EncodedFile,
+  frame: number,
+  settings: ImageBitmapOptions,
+  size?: Size,
+): Promise<ImageBitmap> {
+  const { name } = file;
+  if (typeof ImageDecoder !== 'function') {
+    throw new AmbrotypeError('unsupported', `without ImageDecoder, this browser cannot read frame ${frame} of ${name}`);
+  }
+  const decoder = await decoderOf(file, settings, size);
+  try {
     checkFrame(name, frame, decoder.tracks.selectedTrack?.frameCount ?? 1);
-    const { image } = await decoder.decode({ frameIndex: frame });
-    return await createImageBitmap(image, settings).finally(() => {
-      image.close();
-    });
+    return (await bitmapAt(decoder, frame, settings)).bitmap;
   } finally {
     decoder.close();
   }
@@ -80,31 +135,62 @@ async function frameOf(
 async function decodeFile(
   file: EncodedFile,
   options: ReadOptions & Pick<ReadBackOptions, 'room'>,
-  keepsValues: boolean,
+  { colorSpaceConversion, colorSpace }: ColourPlan,
   smaller?: SmallerJpeg,
 ): Promise<PixelBuffer<'u8'>> {
   const { name, header } = file;
   const { frame = 0 } = options;
   const { isOpaque } = header;
   // Chromium takes a pass on the calling thread to make a bitmap straight, even an opaque one.
-  const settings = { ...(!isOpaque && STRAIGHT), colorSpaceConversion: keepsValues ? 'none' : 'default' } as const;
+  const settings = { ...(!isOpaque && STRAIGHT), colorSpaceConversion };
   const parts = header.tidied ?? [smaller?.bytes() ?? file.bytes];
   const isFrame = frame > 0 || header.hidesFallback === true || smaller !== undefined;
   const decoding = isFrame
     ? frameOf({ ...file, bytes: allJoined(parts) }, frame, settings, smaller)
     : createImageBitmap(new Blob([allJoined(parts)]), settings);
-  const bitmap = await decoding.catch((error: unknown) => {
-    throw error instanceof AmbrotypeError ? error : undecodable(file, READABLE, error);
+  return pixelsOf(name, await orUndecodable(file, decoding), {
+    ...options,
+    isOpaque,
+    isStraight: !isFrame,
+    colorSpace,
   });
-  return pixelsOf(name, bitmap, { ...options, isOpaque, isStraight: !isFrame });
+}
+
+async function openAnimation(given: EncodedFile, options: ReadOptions, plan: ColourPlan): Promise<OpenImage> {
+  const { name, header } = given;
+  const { width = 0, height = 0, orientation, frameCount = 1 } = header;
+  const { colourSpace, colorSpace, colorSpaceConversion } = plan;
+  checkAnimationSize(name, { width, height }, frameCount, options);
+  const file = { ...given, bytes: allJoined(header.tidied ?? [given.bytes]) };
+  const settings = { ...STRAIGHT, colorSpaceConversion };
+  const start = (): Promise<ImageDecoder> => orUndecodable(file, decoderOf(file, settings));
+
+  const counter = await start();
+  const { frameCount: count = 1, repetitionCount = 0 } = counter.tracks.selectedTrack ?? {};
+  counter.close();
+  checkAnimationSize(name, { width, height }, count, options);
+  const frames: Frames = {
+    count,
+    loop: Number.isFinite(repetitionCount) ? repetitionCount + 1 : 0,
+    areKept: false,
+    async *read() {
+      const decoder = await start();
+      try {
+        for (let index = 0; index < count; index++) {
+          const { bitmap, delay } = await orUndecodable(file, bitmapAt(decoder, index, settings));
+          const pixels = await pixelsOf(name, bitmap, { ...options, colorSpace });
+          yield { pixels, delay };
+        }
+      } finally {
+        decoder.close();
+      }
+    },
+  };
+  return animated(name, frames, { ...upright({ width, height }, orientation), colourSpace, orientation });
 }
 
 /** Only a JPEG waits to be told the size that is wanted. Browsers turn it upright themselves. */
-async function openJpeg(
-  file: EncodedFile,
-  options: ReadOptions,
-  colourSpace: ColourSpace | undefined,
-): Promise<OpenImage> {
+async function openJpeg(file: EncodedFile, options: ReadOptions, plan: ColourPlan): Promise<OpenImage> {
   const { width = 0, height = 0, exif } = file.header;
   const { orientation } = await exifFacts(exif);
   const smaller = (hint?: SizeHint): SmallerJpeg | undefined =>
@@ -112,9 +198,9 @@ async function openJpeg(
   return {
     ...upright({ width, height }, orientation),
     likelyChannels: 4,
-    colourSpace,
+    colourSpace: plan.colourSpace,
     smaller,
-    decode: (hint, room) => decodeFile(file, { ...options, room }, colourSpace !== undefined, smaller(hint)),
+    decode: (hint, room) => decodeFile(file, { ...options, room }, plan, smaller(hint)),
   };
 }
 
@@ -126,13 +212,14 @@ export async function openInBrowser(file: EncodedFile, options: ReadOptions): Pr
   // Firefox would show as much as there is.
   if (header.isTruncated && READABLE.includes(format)) throw damaged(name, format);
   if (!header.isAnimated) checkFrame(name, frame ?? 0, 1);
-  else if (frame === undefined) throw mustPickFrame(name);
+  else if (frame === undefined && typeof ImageDecoder !== 'function') throw mustPickFrame(name);
   if (format === 'SVG') return openSvg(file, options);
 
-  const colourSpace = storedSpace(name, header);
-  if (format === 'JPEG') return openJpeg(file, options, colourSpace);
-  const pixels = await decodeFile(file, options, colourSpace !== undefined);
-  return { ...alreadyDecoded(pixels), ...upright(pixels, orientation), colourSpace, orientation };
+  const plan = colourPlan(file, options.keepsGamut);
+  if (header.isAnimated && frame === undefined) return openAnimation(file, options, plan);
+  if (format === 'JPEG') return openJpeg(file, options, plan);
+  const pixels = await decodeFile(file, options, plan);
+  return { ...alreadyDecoded(pixels), ...upright(pixels, orientation), colourSpace: plan.colourSpace, orientation };
 }
 
 export async function openDrawable(source: ImageBitmapSource, options: ReadOptions): Promise<OpenImage> {
@@ -145,5 +232,6 @@ export async function openDrawable(source: ImageBitmapSource, options: ReadOptio
   } catch (error) {
     throw causedBy('format', `${name} is broken, closed or empty`, error);
   }
-  return alreadyDecoded(await pixelsOf(name, bitmap, options));
+  const { colourSpace, colorSpace } = convertedByBrowser(options.keepsGamut);
+  return { ...alreadyDecoded(await pixelsOf(name, bitmap, { ...options, colorSpace })), colourSpace };
 }

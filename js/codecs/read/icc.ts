@@ -5,8 +5,10 @@ import {
   type ColourSpace,
   type Curve,
   SRGB_CURVE,
+  SRGB_TERMS,
   fromD50Colorants,
   powerCurve,
+  srgbToLight,
 } from '../../image/colour-spaces.js';
 import { textAt, viewOf } from '../bytes.js';
 
@@ -15,6 +17,8 @@ const TAG_TABLE = 128;
 const TYPE_BYTES = 8;
 /** libvips gives the gamma of 2.4 as 2.40004. */
 const SRGB_TERM_TOLERANCE = 1e-4;
+/** A shorter table cuts the corners of its curve. */
+const LEAST_SRGB_ENTRIES = 256;
 
 function tagOf(profile: Uint8Array, name: string): Uint8Array | undefined {
   if (profile.length < TAG_TABLE + 4) return undefined;
@@ -41,8 +45,17 @@ function sampledCurve(tag: Uint8Array): Curve | undefined {
 
 /** A profile can only round sRGB's terms, and converting by those would change each value a little. */
 function curveWith(terms: readonly number[]): Curve {
-  const srgb = 'terms' in SRGB_CURVE ? SRGB_CURVE.terms : [];
-  return terms.every((term, index) => Math.abs(term - srgb[index]) < SRGB_TERM_TOLERANCE) ? SRGB_CURVE : { terms };
+  return terms.every((term, index) => Math.abs(term - SRGB_TERMS[index]) < SRGB_TERM_TOLERANCE)
+    ? SRGB_CURVE
+    : { terms };
+}
+
+/** Some cameras give sRGB's curve as a table. */
+export function asSrgbIfAlike(curve: Curve): Curve {
+  if (!('table' in curve) || curve.table.length < LEAST_SRGB_ENTRIES) return curve;
+  const isAlike = (light: number, index: number): boolean =>
+    Math.abs(light - srgbToLight(index / (curve.table.length - 1))) < SRGB_TERM_TOLERANCE;
+  return curve.table.every(isAlike) ? SRGB_CURVE : curve;
 }
 
 function parametricCurve(tag: Uint8Array): Curve | undefined {
@@ -70,6 +83,15 @@ function rgbSpace(profile: Uint8Array): ColourSpace | undefined {
 
 export function isGreyProfile(profile: Uint8Array): boolean {
   return textAt(profile, 16, 4) === 'GRAY';
+}
+
+export function isRgbProfile(profile: Uint8Array): boolean {
+  return textAt(profile, 16, 4) === 'RGB ';
+}
+
+/** As those of printers, scanners and some cameras are. */
+export function isOfTables(profile: Uint8Array): boolean {
+  return tagOf(profile, 'A2B0') !== undefined && spaceOfProfile(profile) === undefined;
 }
 
 /** A profile for HDR says so by these. */

@@ -1,7 +1,7 @@
 // Turns image files into pixels, with sharp in Node and with the platform's own decoders in browsers.
 
 import { badArgument, causedBy } from '../../errors.js';
-import { checkOptions, isIntegerIn } from '../../options.js';
+import { FLAG, checkOptions, isIntegerIn } from '../../options.js';
 import { PATHS, isOneOf } from '../classes.js';
 import { type Path, pathOf, readFile } from '../files.js';
 import type { OpenImage, OpenOptions } from './opened.js';
@@ -29,9 +29,12 @@ const DRAWABLES = [
   'VideoFrame',
 ] as const;
 
+const LIMIT = { wanted: 'a number, at least 1', accepts: (value: unknown) => typeof value === 'number' && value >= 1 };
 const OPEN_RULES = {
   frame: { wanted: 'a whole number, at least 0', accepts: (value: unknown) => isIntegerIn(value, 0, Infinity) },
-  limitPixels: { wanted: 'a number, at least 1', accepts: (value: unknown) => typeof value === 'number' && value >= 1 },
+  limitPixels: LIMIT,
+  limitFrames: LIMIT,
+  keepsGamut: FLAG,
 };
 
 /** Whether `open` takes it. A bare `Uint8Array` counts as a file's bytes. */

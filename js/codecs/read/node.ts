@@ -2,10 +2,11 @@
 
 import type { Metadata, Sharp, SharpOptions } from 'sharp';
 import { AmbrotypeError } from '../../errors.js';
-import { LINEAR_SRGB } from '../../image/colour-spaces.js';
+import { type ColourSpace, LINEAR_SRGB, spaceNamed } from '../../image/colour-spaces.js';
 import { loadSharp } from '../sharp.js';
 import { firstFrameOf } from './apng.js';
-import { floatsOfUnknownScale, spaceOfFloats, storedSpace } from './colour.js';
+import { floatsOfUnknownScale, needsWideDecoder, spaceOfFloats, storedSpace } from './colour.js';
+import { animated, checkAnimationSize } from './frames.js';
 import { announcedSvg } from './node-svg.js';
 import {
   type EncodedFile,
@@ -16,13 +17,22 @@ import {
   mustPickFrame,
   sizeToDraw,
 } from './opened.js';
-import { depthOf, rawPixels } from './sharp-pixels.js';
+import { sharpFrames } from './sharp-frames.js';
+import { type Layout, depthOf, rawPixels } from './sharp-pixels.js';
 import { smallerJpeg } from './smaller-jpeg.js';
-import { undecodable, unreadableKind } from './sniff.js';
+import { damaged, undecodable, unreadableKind } from './sniff.js';
 
 type Use<Result> = (decoder: Sharp) => Promise<Result>;
 
+/** The space of the pixels that sharp is to give, and what to ask of it for that. */
+interface ColourPlan extends Pick<Layout, 'keepsValues' | 'givesP3'> {
+  readonly colourSpace?: ColourSpace;
+  readonly ignoreIcc: boolean;
+}
+
 const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'TIFF', 'AVIF', 'SVG'];
+/** sharp gives only the first frame of the others. */
+const ANIMATED = ['GIF', 'WebP'];
 const MOST_CHANNELS = 16;
 /** The warnings after which a decoder makes up pixels. The others are about oddities that change none. */
 const LOST_PIXELS = /premature|not enough|bad (huffman|arithmetic|code)|instead of RST/i;
@@ -77,11 +87,48 @@ function pageFor(
   return header.pages?.[frame ?? 0].index ?? (count > 1 ? frame : undefined);
 }
 
-export async function openWithSharp(
-  file: EncodedFile,
-  { frame, limitPixels, signal }: ReadOptions,
-): Promise<OpenImage> {
+function colourPlan({ name, header }: EncodedFile, metadata: Metadata, keepsGamut: boolean | undefined): ColourPlan {
+  const { icc: profile, space } = metadata;
+  const facts = { ...header, profile, isGrey: ['b-w', 'grey16'].includes(space) };
+  const isFloat = depthOf(metadata) === 'f32';
+  const stored = isFloat
+    ? spaceOfFloats(name, profile, space === 'b-w')
+    : storedSpace(name, facts, keepsGamut && space !== 'cmyk');
+  const givesP3 = !stored && needsWideDecoder(facts, keepsGamut);
+  return {
+    colourSpace: givesP3 ? spaceNamed('display-p3') : stored,
+    givesP3,
+    keepsValues: stored !== undefined,
+    ignoreIcc: stored !== undefined || (space === 'rgb16' && !givesP3),
+  };
+}
+
+async function openAnimation(file: EncodedFile, options: ReadOptions): Promise<OpenImage> {
   const { name, header } = file;
+  // sharp would give the frames that there are.
+  if (header.isTruncated) throw damaged(name, header.format ?? '');
+  // sharp takes a long time even to count very many frames.
+  checkAnimationSize(name, { width: header.width ?? 0, height: header.height ?? 0 }, header.frameCount ?? 1, options);
+  const read = await readerOf(file, options.signal);
+  const metadata = await read((decoder) => decoder.metadata());
+  const { orientation, xmp, pages: count = 1 } = metadata;
+  checkAnimationSize(name, metadata, count, options);
+  const { colourSpace, ignoreIcc, ...colours } = colourPlan(file, metadata, options.keepsGamut);
+  const layout = { metadata, extras: undefined, ...colours };
+  const frames = sharpFrames(metadata, (page, pages) => {
+    const size = { width: metadata.width, height: metadata.height * pages };
+    // sharp would turn the frames as one picture.
+    return read((decoder) => rawPixels(decoder, layout, size), { page, pages, ignoreIcc, autoOrient: false });
+  });
+  return animated(name, frames, { ...metadata.autoOrient, colourSpace, orientation, xmp });
+}
+
+export async function openWithSharp(file: EncodedFile, asked: ReadOptions): Promise<OpenImage> {
+  const { name, header } = file;
+  const { frame, limitPixels, keepsGamut, signal } = asked;
+  if (frame === undefined && header.isAnimated && ANIMATED.includes(header.format ?? '')) {
+    return openAnimation(file, asked);
+  }
   // Given anything else, libvips would try loaders whose files have not been checked.
   if (header.format !== 'HEIC' && !READABLE.includes(header.format ?? '')) throw undecodable(file, READABLE);
   const read = await readerOf(file, signal);
@@ -102,10 +149,8 @@ export async function openWithSharp(
   if (isFloat && (isGreyAndMore || !['b-w', 'scrgb'].includes(metadata.space))) {
     throw unreadableKind(name, 'a picture of floats that is neither RGB nor plain grey');
   }
-  const colourSpace = isFloat
-    ? spaceOfFloats(name, metadata.icc, metadata.space === 'b-w')
-    : storedSpace(name, { ...header, profile: metadata.icc, isGrey: ['b-w', 'grey16'].includes(metadata.space) });
-  const layout = { metadata, extras: header.pages?.[frame ?? 0].extras, keepsValues: colourSpace !== undefined };
+  const { colourSpace, ignoreIcc, ...colours } = colourPlan(file, metadata, keepsGamut);
+  const layout = { metadata, extras: header.pages?.[frame ?? 0].extras, ...colours };
   // sharp does the surplus with its Lanczos. Asked for just the side of a block, it takes blocks of half that.
   const jpegDecoder = { orientation: metadata.orientation, surplus: 1 };
   return {
@@ -122,7 +167,7 @@ export async function openWithSharp(
       if (isVector) sizeToDraw(name, { width, height }, size ?? { width, height }, limitPixels);
       const scaled = (decoder: Sharp): Sharp =>
         size ? decoder.resize(size.width, size.height, { fit: 'fill' }) : decoder;
-      const options = { page, ignoreIcc: layout.keepsValues || metadata.space === 'rgb16' };
+      const options = { page, ignoreIcc };
       const pixels = await read(
         (decoder) => rawPixels(scaled(decoder), layout, size ?? metadata),
         options,

@@ -7,6 +7,7 @@ import type { ColourSpace } from '../../image/colour-spaces.js';
 import type { Size } from '../../image/picture.js';
 import type { Placed } from '../orientations.js';
 import type { Origin } from '../write/options.js';
+import type { Frames } from './frames.js';
 import type { Header } from './headers/header.js';
 
 export type Depth = 'u8' | 'u16' | 'f32';
@@ -21,8 +22,12 @@ export interface EncodedFile {
 export interface OpenOptions {
   /** Which frame of an animation, or page of a TIFF, counting from 0. */
   readonly frame?: number;
-  /** The most pixels that the picture may have. */
+  /** The most pixels that the picture may have, or all frames of an animation together. */
   readonly limitPixels?: number;
+  /** The most frames that an animation may have, unless `frame` picks one. */
+  readonly limitFrames?: number;
+  /** Leaves colours beyond sRGB in the pixels, for `colourSpace` to tell of. Without it a decoder may clip them. */
+  readonly keepsGamut?: boolean;
 }
 
 export interface ReadOptions extends OpenOptions {
@@ -55,6 +60,8 @@ export interface OpenImage extends Origin {
   readonly colourSpace?: ColourSpace;
   /** The EXIF orientation of the decoded pixels, if they are yet to be turned upright. */
   readonly orientation?: number;
+  /** Those of an animation that was opened without `frame`. Its `decode` then asks for one. */
+  readonly frames?: Frames;
   /** What `decode` will ask of the decoder for this hint, if that is less than the whole. A browser may not comply. */
   smaller?(hint: SizeHint): Placed | undefined;
   /** Interleaved, with straight alpha. A decoder that can choose where they go asks `room`. */

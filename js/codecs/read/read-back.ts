@@ -13,6 +13,8 @@ export interface ReadBackOptions {
   readonly isOpaque?: boolean;
   /** Whether it is a bitmap that has never been multiplied by its alpha. */
   readonly isStraight?: boolean;
+  /** What the browser is to convert the colours to. By default, sRGB. */
+  readonly colorSpace?: 'display-p3';
   readonly signal?: AbortSignal;
   readonly room?: Room;
 }
@@ -34,7 +36,12 @@ async function readByCanvas(
 ): Promise<void> {
   const largest = largestTile(size);
   // A canvas keeps colour multiplied by alpha, which in 8 bits spoils faint pixels. Not all browsers have more.
-  const context = contextOfSize(largest.width, largest.height, options.isOpaque ? 'unorm8' : 'float16');
+  const context = contextOfSize(
+    largest.width,
+    largest.height,
+    options.isOpaque ? 'unorm8' : 'float16',
+    options.colorSpace,
+  );
   try {
     for await (const tile of tilesOf(size, largest, options.signal)) {
       context.clearRect(0, 0, tile.width, tile.height);
@@ -120,7 +127,7 @@ export async function readBack(
     const bytes = RGBA * width * height;
     const store = (await options.room?.(bytes)) ?? { data: createArray('u8', bytes, 'the image') };
     const suitsFrame = await (options.isOpaque ? suitsOpaquePixels() : options.isStraight && suitsFaintPixels());
-    await (suitsFrame ? readByFrame : readByCanvas)(source, size, options, store);
+    await (suitsFrame && !options.colorSpace ? readByFrame : readByCanvas)(source, size, options, store);
     return new PixelBuffer('u8', [width, height, RGBA], [RGBA, RGBA * width, 1], 0, store);
   } catch (error) {
     options.signal?.throwIfAborted();

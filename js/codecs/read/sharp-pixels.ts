@@ -9,11 +9,13 @@ import { SPACES } from '../sharp.js';
 import type { TiffPage } from './headers/header.js';
 import { type Depth, interleaved } from './opened.js';
 
-interface Layout {
+export interface Layout {
   readonly metadata: Metadata;
   readonly extras: TiffPage['extras'];
   /** Whether the colours are left for the chain to convert. */
   readonly keepsValues: boolean;
+  /** Whether sharp is to convert them to Display P3, and not to sRGB. */
+  readonly givesP3: boolean;
 }
 
 const RAW_DEPTHS = { u8: 'uchar', u16: 'ushort', f32: 'float' } as const;
@@ -47,13 +49,15 @@ function withoutSpares(pixels: PixelBuffer<Depth>, extras: Layout['extras']): Pi
 
 export async function rawPixels(
   decoder: Sharp,
-  { metadata, extras, keepsValues }: Layout,
+  { metadata, extras, keepsValues, givesP3 }: Layout,
   size: Size,
 ): Promise<PixelBuffer<Depth>> {
   const type = depthOf(metadata);
   const { space, channels, hasProfile } = metadata;
+  // In 8 bits it would go by way of sRGB.
+  if (givesP3) decoder.pipelineColourspace('rgb16').withIccProfile('p3');
   // Left to itself, sharp takes a 16-bit picture that has a profile to Display P3, not to sRGB.
-  if (space === 'rgb16' && hasProfile && !keepsValues) decoder.withIccProfile('srgb');
+  else if (space === 'rgb16' && hasProfile && !keepsValues) decoder.withIccProfile('srgb');
   // Grey with alpha becomes RGBA, since sharp's raw grey has no alpha. Floats would not survive any change of space.
   const isGrey = channels - (extras && extras.alpha === undefined ? extras.count : 0) === 1;
   decoder.toColourspace(type === 'f32' ? space : SPACES[type][isGrey ? 'grey' : 'colour']);

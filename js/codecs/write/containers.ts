@@ -3,34 +3,35 @@
 
 import { AmbrotypeError } from '../../errors.js';
 import type { Size } from '../../image/picture.js';
-import { type Bytes, allJoined, ascii, bigEndian, evenly, hasText, joined, littleEndian, viewOf } from '../bytes.js';
+import { type Bytes, allJoined, ascii, bigEndian, hasText, joined, viewOf } from '../bytes.js';
 import { SIGNATURE_BYTES, chunksOf, pngChunk } from '../png-chunks.js';
 import { CM_PER_INCH, type Resolution } from '../resolution.js';
 import { EXIF_PREFIX, TYPE, Tiff } from '../tiff.js';
+import { WEBP_FLAGS, WEBP_HEADER_BYTES, riffChunk, webpChunks, webpExtension } from '../webp-chunks.js';
 import { header, writeDirectory } from './directories.js';
 import { type Exif, exifBlock, resolutionFields } from './exif.js';
+import type { Profile } from './p3-profile.js';
 
 export interface Labels extends Size {
   readonly exif: Exif;
   readonly xmp?: Uint8Array;
   readonly pngText?: readonly Uint8Array[];
   readonly resolution?: Resolution;
+  /** It takes the place of whatever the encoder says of the colours. */
+  readonly profile?: Profile;
 }
 
 const JPEG = { startBytes: 2, jfif: 0xe0, metadata: 0xe1, longestSegment: 0xffff, mostDots: 0xffff, perInch: 1 };
+const JPEG_APPLICATION = { first: 0xe0, profile: 0xe2, last: 0xef };
+/** It is the first part of one. */
+const JPEG_PROFILE_PREFIX = 'ICC_PROFILE\0\x01\x01';
 const JPEG_XMP_PREFIX = 'http://ns.adobe.com/xap/1.0/\0';
 /** After the keyword: no compression, no language and no translation. */
-const PNG = { perMetre: 1, xmpPrefix: 'XML:com.adobe.xmp\0\0\0\0\0' };
+const PNG = { perMetre: 1, xmpPrefix: 'XML:com.adobe.xmp\0\0\0\0\0', profilePrefix: 'Display P3\0\0' };
+const PNG_COLOUR_CHUNKS = ['cICP', 'iCCP', 'sRGB', 'gAMA', 'cHRM'];
 const TIFF_XMP_TAG = 700;
-const WEBP = {
-  headerBytes: 12,
-  flagsAt: 20,
-  extensionEnd: 30,
-  hasXmp: 0x04,
-  hasExif: 0x08,
-  hasAlpha: 0x10,
-  losslessAlphaAt: 24,
-};
+const TIFF_PROFILE_TAG = 34675;
+const WEBP = { flagsAt: 20, losslessAlphaAt: 24 };
 
 function jpegSegment(name: string, marker: number, ...parts: readonly ArrayLike<number>[]): Bytes {
   const content = joined(...parts);
@@ -48,24 +49,34 @@ function jfifSegment(resolution: Resolution): Bytes {
   return jpegSegment('JFIF', JPEG.jfif, ascii('JFIF\0'), version, [JPEG.perInch], ...dots, thumbnailSize);
 }
 
-export function labelJpeg(file: Uint8Array, { exif, xmp, resolution }: Labels): Uint8Array {
+/** Where the segments of the encoder's own claims end. */
+function jpegTablesStart(file: Uint8Array): number {
+  let at = JPEG.startBytes;
+  while (file[at + 1] >= JPEG_APPLICATION.first && file[at + 1] <= JPEG_APPLICATION.last) {
+    at += 2 + viewOf(file).getUint16(at + 2);
+  }
+  return at;
+}
+
+export function labelJpeg(file: Uint8Array, { exif, xmp, resolution, profile }: Labels): Uint8Array {
   const block = exifBlock(exif, resolution);
-  if (!block && !xmp) return file;
-  const { startBytes } = JPEG;
-  const oldJfifBytes = file[startBytes + 1] === JPEG.jfif ? 2 + viewOf(file).getUint16(startBytes + 2) : 0;
+  if (!block && !xmp && !profile) return file;
   return joined(
-    file.subarray(0, startBytes),
+    file.subarray(0, JPEG.startBytes),
     resolution && Math.max(...resolution) <= JPEG.mostDots ? jfifSegment(resolution) : [],
     block ? jpegSegment('EXIF', JPEG.metadata, ascii(EXIF_PREFIX), block) : [],
     xmp ? jpegSegment('XMP', JPEG.metadata, ascii(JPEG_XMP_PREFIX), xmp) : [],
-    file.subarray(startBytes + oldJfifBytes),
+    profile ? jpegSegment('ICC', JPEG_APPLICATION.profile, ascii(JPEG_PROFILE_PREFIX), profile.bytes) : [],
+    file.subarray(jpegTablesStart(file)),
   );
 }
 
-export function labelPng(file: Uint8Array, { exif, xmp, pngText = [], resolution }: Labels): Uint8Array {
-  const old = [...chunksOf(file)].filter(({ type }) => type !== 'pHYs' && type !== 'eXIf');
+export function labelPng(file: Uint8Array, { exif, xmp, pngText = [], resolution, profile }: Labels): Uint8Array {
+  const replaced = ['pHYs', 'eXIf', ...(profile ? PNG_COLOUR_CHUNKS : [])];
+  const old = [...chunksOf(file)].filter(({ type }) => !replaced.includes(type));
   const [head, ...rest] = old.map(({ start, end }) => file.subarray(start, end));
   const chunks = [file.subarray(0, SIGNATURE_BYTES), head];
+  if (profile) chunks.push(pngChunk('iCCP', joined(ascii(PNG.profilePrefix), profile.deflated)));
   if (resolution) {
     const dots = resolution.map((each) => bigEndian(Math.round((100 * each) / CM_PER_INCH), 4));
     chunks.push(pngChunk('pHYs', joined(...dots, [PNG.perMetre])));
@@ -76,32 +87,38 @@ export function labelPng(file: Uint8Array, { exif, xmp, pngText = [], resolution
   return allJoined([...chunks, ...pngText, ...rest]);
 }
 
-function riffChunk(name: string, content: Uint8Array): Bytes {
-  return joined(ascii(name), littleEndian(content.length, 4), evenly(content));
-}
-
 /** The flags of the extended form, which a file in one of the two simple forms lacks. */
 function webpFlags(file: Uint8Array): number {
-  if (hasText(file, WEBP.headerBytes, 'VP8X')) return file[WEBP.flagsAt];
-  return hasText(file, WEBP.headerBytes, 'VP8L') ? file[WEBP.losslessAlphaAt] & WEBP.hasAlpha : 0;
+  if (hasText(file, WEBP_HEADER_BYTES, 'VP8X')) return file[WEBP.flagsAt];
+  return hasText(file, WEBP_HEADER_BYTES, 'VP8L') ? file[WEBP.losslessAlphaAt] & WEBP_FLAGS.hasAlpha : 0;
 }
 
-export function labelWebp(file: Uint8Array, { exif, xmp, resolution, width, height }: Labels): Uint8Array {
+export function labelWebp(file: Uint8Array, labels: Labels): Uint8Array {
+  const { exif, xmp, resolution, profile } = labels;
   const block = exifBlock(exif, resolution);
-  if (!block && !xmp) return file;
-  const flags = littleEndian(webpFlags(file) | (block ? WEBP.hasExif : 0) | (xmp ? WEBP.hasXmp : 0), 4);
-  const extension = riffChunk('VP8X', joined(flags, littleEndian(width - 1, 3), littleEndian(height - 1, 3)));
-  const picture = file.subarray(hasText(file, WEBP.headerBytes, 'VP8X') ? WEBP.extensionEnd : WEBP.headerBytes);
-  const metadata = [block ? riffChunk('EXIF', block) : [], xmp ? riffChunk('XMP ', xmp) : []];
-  return riffChunk('RIFF', joined(ascii('WEBP'), extension, picture, ...metadata));
+  if (!block && !xmp && !profile) return file;
+  const { hasExif, hasXmp, hasProfile } = WEBP_FLAGS;
+  const flags = webpFlags(file) | (block ? hasExif : 0) | (xmp ? hasXmp : 0) | (profile ? hasProfile : 0);
+  const replaced = profile ? ['VP8X', 'ICCP'] : ['VP8X'];
+  const picture = [...webpChunks(file)].filter(({ type }) => !replaced.includes(type));
+  const parts = [
+    ascii('WEBP'),
+    webpExtension(flags, labels),
+    profile ? riffChunk('ICCP', profile.bytes) : [],
+    ...picture.map(({ start, end }) => file.subarray(start, end)),
+    block ? riffChunk('EXIF', block) : [],
+    xmp ? riffChunk('XMP ', xmp) : [],
+  ];
+  return riffChunk('RIFF', allJoined(parts));
 }
 
 /** libtiff writes the directory after the pixels, so a new one can take its place. */
-export function labelTiff(file: Uint8Array, { exif, xmp, resolution }: Labels): Uint8Array {
+export function labelTiff(file: Uint8Array, { exif, xmp, resolution, profile }: Labels): Uint8Array {
   const tiff = new Tiff(file);
   const { start, isLittleEndian } = tiff;
   const fields = new Map([...tiff.directoryAt(start).fields, ...exif.directory, ...resolutionFields(resolution)]);
   if (xmp) fields.set(TIFF_XMP_TAG, { type: TYPE.byte, bytes: xmp, isLittleEndian });
+  if (profile) fields.set(TIFF_PROFILE_TAG, { type: TYPE.undefined, bytes: profile.bytes, isLittleEndian });
   const newHeader = header(isLittleEndian, start);
   return joined(newHeader, file.subarray(newHeader.length, start), writeDirectory(fields, isLittleEndian, start));
 }

@@ -6,7 +6,7 @@ import { type Bytes, joined } from '../bytes.js';
 import { type Resolution, UNIT } from '../resolution.js';
 import { type Field, type Fields, TYPE, Tiff, valuesOf } from '../tiff.js';
 import { type Directory, header, numbers, writeDirectory } from './directories.js';
-import type { Metadata } from './options.js';
+import type { EncodeOptions } from './options.js';
 
 export interface Exif {
   readonly directory: Directory;
@@ -26,7 +26,8 @@ const TAG = {
   height: 40963,
 };
 const UPRIGHT = 1;
-const SRGB = 1;
+/** EXIF has a name only for sRGB, and leaves any other space to a profile. */
+const COLOUR_SPACES = { srgb: 1, 'display-p3': 0xffff };
 /** Enough for a resolution that was given by the centimetre. */
 const DENSITY_DENOMINATOR = 100;
 const JPEG_SIGNATURE = [0xff, 0xd8, 0xff];
@@ -88,7 +89,7 @@ function select(fields: Fields, ranges: Ranges): Directory {
   return new Map([...fields].filter(([tag, field]) => isListed(tag) && !holdsJpeg(field)));
 }
 
-function stillTrue(tiff: Tiff, { width, height }: Size): Exif {
+function stillTrue(tiff: Tiff, { width, height }: Size, colourSpace: number): Exif {
   const { start, isLittleEndian } = tiff;
   const main = tiff.directoryAt(start).fields;
   const under = (tag: number): Fields => tiff.directoryAt(valuesOf(main.get(tag)).at(0) ?? Infinity).fields;
@@ -100,7 +101,7 @@ function stillTrue(tiff: Tiff, { width, height }: Size): Exif {
   const directory = select(main, DESCRIPTIVE);
   if (gps.size > 0) directory.set(TAG.gps, gps);
   if (photo.size > 0) {
-    photo.set(TAG.colourSpace, numbers(TYPE.short, SRGB));
+    photo.set(TAG.colourSpace, numbers(TYPE.short, colourSpace));
     photo.set(TAG.width, numbers(TYPE.long, width)).set(TAG.height, numbers(TYPE.long, height));
     directory.set(TAG.photo, photo);
   }
@@ -109,10 +110,10 @@ function stillTrue(tiff: Tiff, { width, height }: Size): Exif {
 }
 
 /** Its directory is empty if the source has nothing to keep. */
-export function keptExif({ exif }: Metadata, size: Size): Exif {
+export function keptExif({ exif, gamut = 'srgb' }: EncodeOptions, size: Size): Exif {
   if (!exif) return { directory: new Map(), isLittleEndian: true };
   try {
-    return stillTrue(new Tiff(exif), size);
+    return stillTrue(new Tiff(exif), size, COLOUR_SPACES[gamut]);
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;
     throw new AmbrotypeError('format', 'the EXIF data is damaged, and cannot be kept', { cause });

@@ -4,14 +4,17 @@ import { unlessAborted } from '../../run/abort.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError, causedBy } from '../../errors.js';
 import { isNode } from '../../host.js';
+import type { ColourOptions, Gamut } from '../../image/gamut.js';
 import type { Format } from '../formats.js';
 import type { Depth } from '../read/opened.js';
+import { encodeAnimatedWebp } from './animated-webp.js';
 import { encodeInBrowser } from './browser.js';
 import { type Labels, labelJpeg, labelPng, labelTiff, labelWebp } from './containers.js';
 import { keptExif } from './exif.js';
 import { encodeFloatTiff } from './float-tiff.js';
 import { encodeWithSharp } from './node.js';
 import type { EncodeOptions } from './options.js';
+import { loadP3Profile } from './p3-profile.js';
 import type { Raster } from './raw.js';
 import { keptXmp } from './xmp.js';
 
@@ -30,16 +33,31 @@ export function depthIn(format: Format, wanted: Depth): Depth {
   return isNode && format === 'png' && wanted !== 'u8' ? 'u16' : 'u8';
 }
 
+/** The colour space to ask of the pixels. Browsers pay no heed to a GIF's profile. */
+export function colourspaceIn(format: Format, wanted: ColourOptions['colourspace'] = 'srgb'): Gamut | 'same' {
+  if (format !== 'gif') return wanted;
+  if (wanted !== 'display-p3') return 'srgb';
+  throw new AmbrotypeError('unsupported', 'a GIF cannot be in Display P3: write sRGB, or another format');
+}
+
 function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: Labels): Promise<Uint8Array> {
+  const { format, timing, signal } = options;
+  if (!isNode && timing && format === 'webp') {
+    return encodeAnimatedWebp(pixels as PixelBuffer<'u8'>, timing, (frame) => {
+      signal?.throwIfAborted();
+      return encodeInBrowser(frame, options);
+    });
+  }
   if (!isNode) return encodeInBrowser(pixels, options);
   if (pixels.type === 'f32') return encodeFloatTiff(pixels as Raster<Float32Array>);
   return encodeWithSharp(pixels as Raster, options, labels);
 }
 
 async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
-  const { format, resolution, pngText } = options;
-  const { width, height } = pixels;
-  const exif = keptExif(options, pixels);
+  const { format, resolution, pngText, timing, gamut } = options;
+  const [width, height] = [pixels.width, pixels.height / (timing?.delay.length ?? 1)];
+  const profile = gamut === 'display-p3' ? await loadP3Profile() : undefined;
+  const exif = keptExif(options, { width, height });
   const xmp = await keptXmp(options);
   if (format === 'gif' && (exif.directory.size > 0 || xmp)) {
     throw new AmbrotypeError(
@@ -47,7 +65,7 @@ async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Prom
       "a GIF cannot hold the source's EXIF or XMP: keep no metadata, or write another format",
     );
   }
-  const labels = { exif, xmp, pngText, resolution, width, height };
+  const labels = { exif, xmp, pngText, resolution, profile, width, height };
   const bare = await encodeBare(pixels, options, labels).catch((error: unknown) => {
     if (error instanceof AmbrotypeError && error.code === 'unsupported') throw error;
     throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);

@@ -2,7 +2,7 @@
 
 import type { Sharp } from 'sharp';
 import { loadSharp } from '../sharp.js';
-import type { Labels } from './containers.js';
+import { type Labels, labelPng } from './containers.js';
 import { exifBlock } from './exif.js';
 import type { EncodeOptions } from './options.js';
 import { encodePng } from './png.js';
@@ -23,21 +23,34 @@ async function avifWithExif(encoder: Sharp, exif: Uint8Array): Promise<Buffer> {
   return file;
 }
 
+/** sharp converts raw pixels to a profile that it is given, but keeps those of a file that has one. */
+async function encoderWithProfile(raster: Raster, labels: Labels): Promise<Sharp> {
+  const sharp = await loadSharp();
+  const bare = await (await encoderOf(raster)).png({ compressionLevel: 0 }).toBuffer();
+  return sharp(labelPng(bare, labels), { limitInputPixels: false }).keepIccProfile();
+}
+
 /** The labels are used only for AVIF. The other formats get theirs afterwards. */
 export async function encodeWithSharp(
   raster: Raster,
-  { format, quality, packing }: EncodeOptions,
-  { exif, xmp, resolution }: Labels,
+  { format, quality, packing, timing }: EncodeOptions,
+  labels: Labels,
 ): Promise<Uint8Array> {
-  if (format === 'png') return encodePng(raster, packing);
-  const encoder = await encoderOf(raster);
+  const { exif, xmp, resolution, profile, height: pageHeight } = labels;
+  // A grey file cannot have a profile of RGB.
+  if (format === 'png') return encodePng(raster, profile && packing?.isGrey ? undefined : packing);
+  const { data, width, height, channels } = raster;
+  const encoder = await (profile && format === 'avif'
+    ? encoderWithProfile(raster, labels)
+    : encoderOf({ data, width, height, channels, pageHeight }));
+  const animation = timing && { delay: [...timing.delay], loop: timing.loop };
   switch (format) {
     case 'jpeg': {
       const chromaSubsampling = quality !== undefined && quality >= FULL_COLOUR_QUALITY ? '4:4:4' : '4:2:0';
       return encoder.jpeg({ quality, chromaSubsampling }).toBuffer();
     }
     case 'webp':
-      return encoder.webp({ quality }).toBuffer();
+      return encoder.webp({ quality, ...animation }).toBuffer();
     case 'avif': {
       const block = exifBlock(exif, resolution);
       encoder.avif({ quality });
@@ -47,6 +60,6 @@ export async function encodeWithSharp(
     case 'tiff':
       return encoder.tiff({ compression: 'lzw' }).toBuffer(); // sharp's default is lossy.
     case 'gif':
-      return encoder.gif().toBuffer();
+      return encoder.gif(animation).toBuffer();
   }
 }

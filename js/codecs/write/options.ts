@@ -1,5 +1,7 @@
+import type { Gamut } from '../../image/gamut.js';
 import type { Format } from '../formats.js';
 import type { Resolution } from '../resolution.js';
+import type { Timing } from './animation.js';
 
 /** What a source file says beside its pixels. */
 export interface Metadata {
@@ -35,5 +37,9 @@ export interface EncodeOptions extends Origin {
   readonly format: Format;
   /** From 1 to 100. Lossless formats pay it no heed. */
   readonly quality?: number;
+  /** That of the pixels, which are RGB or RGBA unless it is sRGB. */
+  readonly gamut?: Gamut;
+  /** Makes the pixels an animation's frames, each below the one before. */
+  readonly timing?: Timing;
   readonly signal?: AbortSignal;
 }

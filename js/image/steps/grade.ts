@@ -41,8 +41,9 @@ export function tint(colour: Colour): Step {
   return (picture) => {
     const { draft } = picture;
     const args = [picture.colour('linear'), ...draft.params(SHARE, rgb)];
-    const tinted = picture.asRgb().withColour(draft.call('grade.tint', ...args), 'linear');
-    return tinted.withShortcut(picture, () => draft.call('grade.tint_bytes', ...args));
+    const def = draft.gamut === 'srgb' ? 'grade.tint' : 'grade.tint_p3';
+    const tinted = picture.asRgb().withColour(draft.call(def, ...args), 'linear');
+    return tinted.withShortcut(picture, () => draft.call(`${def}_bytes`, ...args));
   };
 }
 

@@ -5,9 +5,10 @@ import { checkOptions } from '../../options.js';
 import type { Code } from '../draft.js';
 import type { Picture } from '../picture.js';
 import { COEFFICIENT, SHARE, real } from '../quantity.js';
-import { readBack, toFloats } from '../results.js';
+import { toFloats } from '../results.js';
 import type { Step } from '../step.js';
 import { lyingDown } from './geometry.js';
+import { fromSample } from './sample.js';
 
 /** Percentiles. */
 export interface NormaliseOptions {
@@ -28,15 +29,20 @@ function surveyOf(picture: Picture): Code[] {
   return [lumaOf(picture), picture.alpha(), picture.frame.w, picture.frame.h];
 }
 
-function readLumaBack(picture: Picture): Promise<Picture> {
-  const copy = picture.fork();
-  return readBack(copy.withGrey(lumaOf(copy), 'srgb'), 'f32', { signal: picture.draft.signal });
+/** Whether the measuring is a run of its own, and no part of the picture's program. */
+function measuresApart({ draft }: Picture): boolean {
+  return draft.isForGpu || draft.setting.animated !== undefined;
 }
 
-async function normaliseOnGpu(picture: Picture, shares: readonly number[]): Promise<Picture> {
-  const luma = await readLumaBack(picture);
-  const line = luma.draft.call('measure.normalising_line', ...surveyOf(luma), ...luma.draft.params(SHARE, shares));
-  const [gain, offset] = await toFloats(luma.draft, `mux(k, ${line}()[0], ${line}()[1])`, 2);
+function fromLuma<Answer>(picture: Picture, find: (luma: Picture) => Promise<Answer>): Promise<Answer> {
+  return fromSample(picture, 'f32', (each) => each.withGrey(lumaOf(each), 'srgb'), find);
+}
+
+async function normaliseApart(picture: Picture, shares: readonly number[]): Promise<Picture> {
+  const [gain, offset] = await fromLuma(picture, (luma) => {
+    const line = luma.draft.call('measure.normalising_line', ...surveyOf(luma), ...luma.draft.params(SHARE, shares));
+    return toFloats(luma.draft, `mux(k, ${line}()[0], ${line}()[1])`, 2);
+  });
   const args = picture.draft.params(COEFFICIENT, [gain, offset]);
   return picture.withColour(picture.draft.call('measure.stretch_grey', picture.colour(), lumaOf(picture), ...args));
 }
@@ -47,16 +53,17 @@ export function normalise(options: NormaliseOptions): Step {
   if (upper <= lower) throw new AmbrotypeError('argument', `normalise needs upper (${upper}) above lower (${lower})`);
   const shares = [lower / 100, upper / 100];
   return lyingDown((picture) => {
-    if (picture.draft.isForGpu) return normaliseOnGpu(picture, shares);
+    if (measuresApart(picture)) return normaliseApart(picture, shares);
     const args = [...surveyOf(picture), ...picture.draft.params(SHARE, shares)];
     return picture.withColour(picture.draft.call('measure.normalise', picture.colour(), ...args));
   });
 }
 
-async function equalizeOnGpu(picture: Picture): Promise<Picture> {
-  const luma = await readLumaBack(picture);
-  const shift = luma.draft.call('measure.equalizing_table', ...surveyOf(luma), STEPS);
-  const shifts = await toFloats(luma.draft, `${shift}(k)`, STEPS + 1);
+async function equalizeApart(picture: Picture): Promise<Picture> {
+  const shifts = await fromLuma(picture, (luma) => {
+    const shift = luma.draft.call('measure.equalizing_table', ...surveyOf(luma), STEPS);
+    return toFloats(luma.draft, `${shift}(k)`, STEPS + 1);
+  });
   const table = picture.draft.input('shifts', shifts, 'f32', [String(STEPS + 1)]);
   return picture.withColour(
     picture.draft.call('measure.shift_by_table', picture.colour(), lumaOf(picture), table, STEPS),
@@ -64,6 +71,6 @@ async function equalizeOnGpu(picture: Picture): Promise<Picture> {
 }
 
 export const equalize = lyingDown((picture) => {
-  if (picture.draft.isForGpu) return equalizeOnGpu(picture);
+  if (measuresApart(picture)) return equalizeApart(picture);
   return picture.withColour(picture.draft.call('measure.equalize', picture.colour(), ...surveyOf(picture)));
 });

@@ -156,7 +156,10 @@ export function negate(options: { readonly alpha?: boolean }): Step {
 
 export function greyscale(picture: Picture): Picture {
   if (picture.isGrey) return picture;
-  return picture.withGrey(picture.draft.call('colour.greyscale', picture.colour('linear')), 'linear');
+  const { draft } = picture;
+  const light = picture.colour('linear');
+  const ofSrgb = draft.gamut === 'srgb' ? light : draft.call('colour.p3_light_to_srgb', light);
+  return picture.withGrey(draft.call('colour.greyscale', ofSrgb), 'linear');
 }
 
 export function threshold(level: number, options: ThresholdOptions): Step {

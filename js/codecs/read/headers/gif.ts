@@ -23,5 +23,5 @@ export function gifHeader(bytes: Uint8Array): Header {
     at++;
   }
   const packing = { isPalette: true, isGrey: false, bits: 8 };
-  return { width, height, packing, isAnimated: pictures > 1, isTruncated: at > bytes.length };
+  return { width, height, packing, isAnimated: pictures > 1, frameCount: pictures, isTruncated: at > bytes.length };
 }

@@ -1,6 +1,6 @@
 // The first step of a chain whose source is in another colour space.
 
-import { type ColourSpace, type Curve, LIGHTNESS_CURVE, isSrgb } from './colour-spaces.js';
+import { type ColourSpace, type Curve, LIGHTNESS_CURVE, hasSrgbCurve, matrixInto } from './colour-spaces.js';
 import { type Code, type Draft, tuple } from './draft.js';
 import type { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
@@ -24,16 +24,17 @@ function linearized(draft: Draft, stored: Code, space: ColourSpace, type: PixelT
   return givesLightness ? lightOf(draft, joined, LIGHTNESS_CURVE) : joined;
 }
 
-/** Colours that sRGB cannot show are clipped, unless the source holds floats. */
-export function toSrgb(picture: Picture, space: ColourSpace, type: PixelType): Picture {
-  if (isSrgb(space)) return picture;
+/** Colours that the draft's gamut cannot show are clipped, unless the source holds floats. */
+export function toGamut(picture: Picture, space: ColourSpace, type: PixelType): Picture {
   const { draft } = picture;
-  const { matrix, curves } = space;
+  const { curves } = space;
+  const matrix = picture.isGrey ? undefined : matrixInto(draft.gamut, space);
+  if (!matrix && hasSrgbCurve(space)) return picture;
   const light = (stored: Code): Code => linearized(draft, stored, space, type);
   const mapped = (transform: (stored: Code) => Code): Picture =>
     curves.length > 1 ? picture.mapChannels('srgb', transform) : picture.mapValues('srgb', transform);
   // Without a matrix, bytes need only a table.
-  if (!matrix || picture.isGrey) return mapped((stored) => draft.call('colour.to_srgb', light(stored)));
+  if (!matrix) return mapped((stored) => draft.call('colour.to_srgb', light(stored)));
   const rows = matrix.map((row) => tuple(draft.params(TERM, row)));
   const mixed = draft.call('grade.recombine', mapped(light).colour(), ...rows);
   return picture.withColour(type === 'f32' ? mixed : draft.call('pixels.clipped', mixed), 'linear');
