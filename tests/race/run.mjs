@@ -18,6 +18,7 @@ const MEASURES = [
   'chain',
   'sharp',
   'files',
+  'animation',
   'widths',
   'upload',
   'unrivalled',
