@@ -6,6 +6,7 @@ import { now } from './host.js';
 import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
 import type { Scalar } from './compiler/params.js';
 import { Pipeline } from './pipeline.js';
+import type { ProgramFile, ProgramTypes } from './program-types.js';
 import { Program } from './compiler/program.js';
 import { type Pool, loadPool } from './targets/wasm/pool.js';
 import { Runner } from './run/runner.js';
@@ -77,19 +78,31 @@ async function checkWithStandardModules(request: Request): Promise<void> {
   compiler?.check(request);
 }
 
+function programFileOf(given: string | ProgramFile): ProgramFile {
+  if (typeof given === 'string') return { source: given, modules: {} };
+  if (isObject(given) && typeof given.source === 'string' && RULES.modules.accepts(given.modules)) return given;
+  throw badArgument('the source', 'a string, or an imported .ambro file', given);
+}
+
 function threadsOf({ heap, host }: Pool, threads: number | undefined): number {
   return heap.isShared ? Math.min(threads ?? host.cores, MOST_WORKERS) : 1;
 }
 
 /** Checks a program. Its machine code is made at the first run for each memory layout. */
-export function compile(source: string, options: CompileOptions & { readonly target: 'webgpu' }): Promise<GpuPipeline>;
-export function compile(source: string, options?: CompileOptions): Promise<Pipeline>;
-export async function compile(source: string, options: CompileOptions = {}): Promise<Pipeline> {
-  if (typeof source !== 'string') throw badArgument('the source', 'a string', source);
+export function compile<Types extends ProgramTypes = ProgramTypes>(
+  source: string | ProgramFile<Types>,
+  options: CompileOptions & { readonly target: 'webgpu' },
+): Promise<GpuPipeline<Types>>;
+export function compile<Types extends ProgramTypes = ProgramTypes>(
+  source: string | ProgramFile<Types>,
+  options?: CompileOptions,
+): Promise<Pipeline<Types>>;
+export async function compile(given: string | ProgramFile, options: CompileOptions = {}): Promise<Pipeline> {
+  const { source, modules: beside } = programFileOf(given);
   checkOptions(options, RULES);
   const { schedule, threads, offload = 'auto', target, device } = options;
   const constants = constantsAsText(options.constants ?? {});
-  const modules = Object.entries(options.modules ?? {});
+  const modules = Object.entries({ ...beside, ...options.modules });
 
   // workerd has this class, and compiles only the modules that a worker imports.
   if ('WebSocketPair' in globalThis) {

@@ -8,6 +8,7 @@ export type { BufferDeclaration, Reason, Rewrite, StageDescription } from './com
 export { AmbrotypeError, type Diagnostic, type ErrorCode } from './errors.js';
 export type { ParamDeclaration, Scalar } from './compiler/params.js';
 export { type ExplainOptions, Pipeline, type TuneOptions } from './pipeline.js';
+export type { ArgumentsOf, OutputsOf, ProgramFile, ProgramTypes } from './program-types.js';
 export type { Signature } from './compiler/program.js';
 export type { Region, RegionOptions, RegionRequest } from './run/region.js';
 export type { RunOptions } from './run/options.js';

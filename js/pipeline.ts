@@ -4,6 +4,7 @@ import type { Signature } from './compiler/program.js';
 import { AmbrotypeError, type Diagnostic } from './errors.js';
 import { now } from './host.js';
 import { FLAG, checkOptions, isIntegerIn } from './options.js';
+import type { ArgumentsOf, Call, OutputsOf, ProgramTypes } from './program-types.js';
 import type { Arguments, Outputs } from './run/arguments.js';
 import { PART_RULES, REGION_RULES, type RunOptions } from './run/options.js';
 import type { Region, RegionOptions } from './run/region.js';
@@ -46,7 +47,7 @@ const MENDS = {
 };
 
 /** A compiled program. It comes from `compile`. */
-export class Pipeline {
+export class Pipeline<Types extends ProgramTypes = ProgramTypes> {
   readonly #runner: Runner;
 
   /** @internal */
@@ -69,16 +70,21 @@ export class Pipeline {
   }
 
   /** Runs after any earlier run that it shares a buffer with, and leaves the calling thread free of long work. */
+  run(...call: Call<ArgumentsOf<Types, Drawable>, RunOptions & RegionOptions>): Promise<OutputsOf<Types>>;
   run(args: Arguments<Drawable> = {}, options: RunOptions & RegionOptions = {}): Promise<Outputs> {
     return this.#runner.run(args, options, (run) => this.#runner.target.run(run));
   }
 
   /** Runs at once, with the calling thread taking a share of the work. */
+  runSync(...call: Call<ArgumentsOf<Types>, RunOptions & RegionOptions>): OutputsOf<Types>;
   runSync(args: Arguments = {}, options: RunOptions & RegionOptions = {}): Outputs {
     return this.#runner.runSync(args, options, this.#method('runSync'));
   }
 
   /** What a run would read of each input and compute of each output. An input may be just a `{ shape }`. */
+  regions(
+    ...call: Call<ArgumentsOf<Types, { readonly shape: Numbers }>, RegionOptions>
+  ): Record<keyof Types['inputs'] | keyof Types['outputs'], Region>;
   regions(args: Arguments<{ readonly shape: Numbers }> = {}, options: RegionOptions = {}): Record<string, Region> {
     checkOptions(options, REGION_RULES);
     const { ports } = this.#runner.with(args, options, (run) => run.admission, true);
@@ -86,18 +92,21 @@ export class Pipeline {
   }
 
   /** Yields the outputs a strip at a time. An input may be a `{ shape, read }`, which is read as it is needed. */
+  stream(...call: Call<ArgumentsOf<Types, Source>, StreamOptions>): AsyncGenerator<Strip<Types>, void, undefined>;
   async *stream(args: Arguments<Source> = {}, options: StreamOptions = {}): AsyncGenerator<Strip, void, undefined> {
     const { streamStrips } = await import('./run/stream.js');
     yield* streamStrips(this, this.#runner.program, args, options);
   }
 
   /** The code for these arguments. Nothing is run. */
+  explain(...call: Call<ArgumentsOf<Types>, ExplainOptions>): Explanation;
   explain(args: Arguments = {}, options: ExplainOptions = {}): Explanation {
     checkOptions(options, EXPLAIN_RULES);
     return this.#runner.with(args, options, (run) => this.#runner.target.explain(run, options.passes ?? false));
   }
 
   /** What a run with these arguments computes, loads and keeps, in order. Writes to none of `args`. */
+  trace(...call: Call<ArgumentsOf<Types>, TraceOptions & RegionOptions>): Trace;
   trace(args: Arguments = {}, options: TraceOptions & RegionOptions = {}): Trace {
     const trace = this.#method('trace');
     checkOptions(options, TRACE_RULES);
@@ -108,6 +117,7 @@ export class Pipeline {
    * Times schedules on this device, and keeps the fastest for the layouts in `args`. Writes to none of `args`.
    * Gives the schedule as text that `compile` accepts.
    */
+  tune(...call: Call<ArgumentsOf<Types>, TuneOptions>): Promise<string>;
   async tune(args: Arguments = {}, options: TuneOptions = {}): Promise<string> {
     const tune = this.#method('tune');
     checkOptions(options, TUNE_RULES);

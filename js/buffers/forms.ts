@@ -5,7 +5,15 @@ import { AmbrotypeError, badArgument } from '../errors.js';
 import { type Fields, isObject } from '../options.js';
 import type { Heap } from '../targets/wasm/heap.js';
 import { isDrawable } from './drawables.js';
-import { ELEMENTS, type Store, type TypedArray, checkUndisguised, elementTypeOf } from './element-types.js';
+import {
+  type ArrayOf,
+  ELEMENTS,
+  type ElementType,
+  type Store,
+  type TypedArray,
+  checkUndisguised,
+  elementTypeOf,
+} from './element-types.js';
 import { CHANNEL, type Numbers, areEqual, show } from './geometry.js';
 import { type Mat, MatStore, isMat } from './opencv.js';
 import { PixelBuffer } from './pixel-buffer.js';
@@ -18,14 +26,14 @@ interface ImageSize {
   readonly channels?: number;
 }
 
-export type BufferArgument =
-  | TypedArray
-  | PixelBuffer
-  | (ImageSize & { readonly data: TypedArray })
-  | { readonly data: TypedArray; readonly info: ImageSize & { readonly depth?: string } }
-  | { readonly data: TypedArray; readonly shape: Numbers; readonly stride: Numbers; readonly offset?: number }
+export type BufferArgument<Type extends ElementType = ElementType> =
+  | ArrayOf[Type]
+  | PixelBuffer<Type>
+  | (ImageSize & { readonly data: ArrayOf[Type] })
+  | { readonly data: ArrayOf[Type] | Uint8Array; readonly info: ImageSize & { readonly depth?: string } }
+  | { readonly data: ArrayOf[Type]; readonly shape: Numbers; readonly stride: Numbers; readonly offset?: number }
   | Mat
-  | readonly BufferArgument[];
+  | readonly BufferArgument<Type>[];
 
 /** One view, or for a stack one for each layer, in the order of the outer dimensions. */
 export interface Supplied {

@@ -11,6 +11,7 @@ commands:
   bench     Times compiling and running, apart.
   tune      Searches for a fast schedule, and prints it.
   build     Exports the program as a .wasm, a loader, types and a C header.
+  types     Writes TypeScript declarations beside one or more programs.
 
 options:
   -s, --set NAME=VALUE    a param
@@ -36,6 +37,7 @@ options of build:
       --layouts LIST      which of rgba,rgb,grey,planar get fast kernels
       --overwrite         replaces files that no build made
 
+options of types:         --overwrite
 options of explain:       --wasm  --passes
 options of bench, tune:   --seconds SECONDS
 
@@ -77,6 +79,7 @@ const OPTIONS_BY_COMMAND = {
   bench: [...RUNNING, 'seconds'],
   tune: [...RUNNING, 'seconds'],
   build: [...COMPILING, 'output', 'layouts', 'overwrite'],
+  types: [...COMPILING, 'overwrite'],
 };
 
 export type Command = keyof typeof OPTIONS_BY_COMMAND;

@@ -14,7 +14,8 @@ import { pixelsOf } from '../image/source.js';
 import type { Pipeline } from '../pipeline.js';
 import { type Invocation, UsageError, filesByName, pairs, wholeNumber } from './command-line.js';
 import { PICTURE, convert, describe, isPicture } from './convert.js';
-import { readParams, readText } from './program.js';
+import { readText } from './program-file.js';
+import { readParams } from './program.js';
 
 const STACK_RANK = 4;
 const STAND_IN = [1024, 768, 4];

@@ -10,7 +10,7 @@ import { loadProgram, reportWarnings } from './program.js';
 import { complain } from './report.js';
 
 /** Some errors show only when code is made, which takes arguments. A program may well refuse made-up ones. */
-async function tryMakingCode(pipeline: Pipeline): Promise<void> {
+export async function tryMakingCode(pipeline: Pipeline): Promise<void> {
   const args = await standIns(pipeline.signature.inputs);
   try {
     pipeline.explain(args);
@@ -26,15 +26,16 @@ function summarize({ signature: { inputs, params, outputs } }: Pipeline): string
   return `(${[...takes, ...settings].join(', ')}) -> ${gives.join(', ')}`;
 }
 
-export async function check({ program, files, options, signal }: Invocation): Promise<boolean> {
+/** One bad program does not stop the rest. Gives whether all were sound. */
+export async function forEachProgram(
+  { program, files, signal }: Invocation,
+  use: (file: string) => Promise<void>,
+): Promise<boolean> {
   let areAllSound = true;
   for (const file of [program, ...files]) {
     signal.throwIfAborted();
     try {
-      const pipeline = await loadProgram(file, options);
-      await tryMakingCode(pipeline);
-      reportWarnings(pipeline, file);
-      console.log(`${file}: ok ${summarize(pipeline)}`);
+      await use(file);
     } catch (error) {
       if (!(error instanceof AmbrotypeError)) throw error;
       complain(file, error);
@@ -42,6 +43,15 @@ export async function check({ program, files, options, signal }: Invocation): Pr
     }
   }
   return areAllSound;
+}
+
+export function check(invocation: Invocation): Promise<boolean> {
+  return forEachProgram(invocation, async (file) => {
+    const pipeline = await loadProgram(file, invocation.options);
+    await tryMakingCode(pipeline);
+    reportWarnings(pipeline, file);
+    console.log(`${file}: ok ${summarize(pipeline)}`);
+  });
 }
 
 async function toText(wasm: Uint8Array): Promise<string> {

@@ -9,6 +9,7 @@ import { check, explain } from './inspect.js';
 import { bench, tune } from './measure.js';
 import { note } from './report.js';
 import { run } from './run.js';
+import { types } from './types.js';
 
 const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 };
 const LINGER_MS = 50;
@@ -21,6 +22,7 @@ const COMMANDS: Readonly<Record<Command, (invocation: Invocation) => Promise<boo
   bench,
   tune,
   build,
+  types,
 };
 
 async function version(): Promise<string> {

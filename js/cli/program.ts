@@ -4,21 +4,13 @@ import path from 'node:path';
 import { compile } from '../compile.js';
 import type { Request } from '../compiler/binding.js';
 import { AmbrotypeError, unknownName } from '../errors.js';
-import { readFile } from '../codecs/files.js';
 import { type Scalar, checkParam } from '../compiler/params.js';
 import type { Pipeline } from '../pipeline.js';
+import type { ProgramFile } from '../program-types.js';
 import { MOST_WORKERS } from '../compiler/abi.js';
 import { type Options, UsageError, asUsage, filesByName, pairs, wholeNumber } from './command-line.js';
+import { readProgramFile, readText } from './program-file.js';
 import { complain } from './report.js';
-
-export async function readText(file: string): Promise<string> {
-  const bytes = await readFile(file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch (cause) {
-    throw new AmbrotypeError('format', `${file} is not UTF-8 text: save it again in that encoding`, { cause });
-  }
-}
 
 function scalar(name: string, text: string): Scalar {
   if (text === 'true' || text === 'false') return text === 'true';
@@ -28,11 +20,9 @@ function scalar(name: string, text: string): Scalar {
   return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
 }
 
-interface ProgramText {
-  readonly source: string;
+interface ProgramText extends ProgramFile {
   readonly constants: Record<string, Scalar>;
   readonly schedule: string | undefined;
-  readonly modules: Record<string, string>;
 }
 
 async function readProgram(file: string, options: Options): Promise<ProgramText> {
@@ -42,7 +32,7 @@ async function readProgram(file: string, options: Options): Promise<ProgramText>
   const modules: Record<string, string> = {};
   const named = (options.module ?? []).map((module): [string, string] => [path.parse(module).name, module]);
   for (const [name, module] of filesByName('module', named)) modules[name] = await readText(module);
-  return { source: await readText(file), constants, schedule, modules };
+  return { ...(await readProgramFile(file, modules)), constants, schedule };
 }
 
 function compileText({ source, ...options }: ProgramText, threads?: number): Promise<Pipeline> {

@@ -1,4 +1,4 @@
-// Writes an export's TypeScript declarations.
+// Writes TypeScript declarations: those of an export, and those of an imported .ambro file.
 
 import { ELEMENTS } from '../buffers/element-types.js';
 import type { BufferDeclaration, CheckReport, ParamReport } from '../compiler/binding.js';
@@ -25,11 +25,35 @@ function field(comment: string, name: string, type: string, isOptional = false):
   return `    ${comment}\n    readonly ${JSON.stringify(name)}${declared};`;
 }
 
+function paramField(param: ParamReport): string {
+  return field(paramComment(param), param.name, scalarType(param), param.default !== undefined);
+}
+
+export const MODULE_DECLARATIONS = `declare const text: string;
+export default text;
+`;
+
+export function programDeclarations({ inputs, params, outputs }: CheckReport): string {
+  const bufferField = (buffer: BufferDeclaration): string =>
+    field(bufferComment(buffer), buffer.name, `'${buffer.type}'`);
+  const group = (name: string, fields: string[]): string => [`  ${name}: {`, ...fields, '  };'].join('\n');
+  return `import type { ProgramFile } from 'ambrotype';
+
+export type Types = {
+${group('inputs', inputs.map(bufferField))}
+${group('params', params.map(paramField))}
+${group('outputs', outputs.map(bufferField))}
+};
+declare const program: ProgramFile<Types>;
+export default program;
+`;
+}
+
 /** `common` is the text of the types that all exports share. */
 export function declarations(common: string, { inputs, params, outputs }: CheckReport): string {
   const args = [
     ...inputs.map((input) => field(bufferComment(input), input.name, argumentType(input))),
-    ...params.map((param) => field(paramComment(param), param.name, scalarType(param), param.default !== undefined)),
+    ...params.map(paramField),
     ...outputs.map((output) => field(bufferComment(output), output.name, argumentType(output), true)),
   ];
   const results = outputs.map((output) => field(bufferComment(output), output.name, `Result<${arrayType(output)}>`));

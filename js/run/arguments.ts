@@ -1,6 +1,7 @@
 // Reads and checks the arguments of a run. Every target does it this way, and so does the loader of an export.
 
 import { ownerOf } from '../buffers/allocation.js';
+import type { ElementType } from '../buffers/element-types.js';
 import type { BufferArgument, Supplied } from '../buffers/forms.js';
 import { type Numbers, areEqual, show } from '../buffers/geometry.js';
 import { checkOutputsApart } from '../buffers/overlap.js';
@@ -13,16 +14,16 @@ import { isObject, ownField } from '../options.js';
 import type { Region } from './region.js';
 
 /** A part of a larger input: `pixels` lie at `origin` in a whole of this `shape`. */
-export interface InputWindow {
-  readonly pixels: BufferArgument;
+export interface InputWindow<Type extends ElementType = ElementType> {
+  readonly pixels: BufferArgument<Type>;
   readonly origin: Numbers;
   readonly shape: Numbers;
 }
 
+export type InputArgument<Type extends ElementType = ElementType> = BufferArgument<Type> | InputWindow<Type>;
+
 /** Inputs, params and any outputs to write in place, by name. */
-export type Arguments<Input = never> = Readonly<
-  Record<string, BufferArgument | InputWindow | Input | Scalar | undefined>
->;
+export type Arguments<Input = never> = Readonly<Record<string, InputArgument | Input | Scalar | undefined>>;
 
 export type Outputs = Record<string, PixelBuffer>;
 

@@ -1,6 +1,6 @@
 // Runs a pipeline a strip at a time. It uses only `run` and `regions`, so it serves every target.
 
-import type { Arguments, Outputs } from './arguments.js';
+import type { Arguments } from './arguments.js';
 import { ELEMENTS } from '../buffers/element-types.js';
 import { isOnDevice } from '../buffers/forms.js';
 import { MAX_CHANNELS, MAX_DIMENSIONS, type Numbers, elementCount, show } from '../buffers/geometry.js';
@@ -8,6 +8,7 @@ import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { checkOptions, isIntegerIn, isObject, ownField } from '../options.js';
 import type { Pipeline } from '../pipeline.js';
+import type { OutputsOf, ProgramTypes } from '../program-types.js';
 import type { Program } from '../compiler/program.js';
 import { PART_RULES, type RunOptions } from './options.js';
 import { type Region, type RegionOptions, withSpan } from './region.js';
@@ -22,10 +23,10 @@ export interface StreamOptions extends RunOptions, RegionOptions {
   readonly dimension?: number;
 }
 
-export interface Strip {
-  readonly outputs: Outputs;
+export interface Strip<Types extends ProgramTypes = ProgramTypes> {
+  readonly outputs: OutputsOf<Types>;
   /** Where each output's strip lies in that output. */
-  readonly regions: Regions;
+  readonly regions: Record<keyof Types['outputs'], Region>;
 }
 
 type Regions = Record<string, Region>;

@@ -18,7 +18,7 @@ const BUNDLES = {
   openers: 'codecs/read/openers.js',
 };
 /** Libraries are bundled by themselves. The others run only in Node, and read files beside them by computed names. */
-const LEFT_ALONE = ['libraries', 'cli', 'export'];
+const LEFT_ALONE = ['libraries', 'cli', 'export', 'plugin'];
 /** Node's modules, and the optional peers that a user's bundler is to find. */
 const FOREIGN = /^(node:|@jsquash\/)/;
 const PUBLIC_FUNCTIONS = /^(compile|allocate|image|parseCube)$/;

@@ -6,7 +6,8 @@ import type { Program } from '../../compiler/program.js';
 import { badArgument, unknownName } from '../../errors.js';
 import { now } from '../../host.js';
 import { Pipeline } from '../../pipeline.js';
-import { type Arguments, type Outputs, checkStillThere, wholePort } from '../../run/arguments.js';
+import type { ArgumentsOf, Call, OutputsOf, ProgramTypes } from '../../program-types.js';
+import { type Arguments, checkStillThere, wholePort } from '../../run/arguments.js';
 import type { RunOptions } from '../../run/options.js';
 import type { RegionOptions } from '../../run/region.js';
 import { Runner } from '../../run/runner.js';
@@ -22,11 +23,14 @@ import { upload } from './transfer.js';
 
 export type { GpuExplanation };
 
+type GpuRun<Types extends ProgramTypes> = Call<ArgumentsOf<Types, DeviceBuffer | Drawable>, RunOptions & RegionOptions>;
+
 /** A program compiled for WebGPU. It comes from `compile` with `target: 'webgpu'`. */
-export class GpuPipeline extends Pipeline {
+export class GpuPipeline<Types extends ProgramTypes = ProgramTypes> extends Pipeline<Types> {
   /** Uploads what is not on the device, and reads the outputs back. */
-  declare run: (args?: Arguments<DeviceBuffer | Drawable>, options?: RunOptions & RegionOptions) => Promise<Outputs>;
-  declare explain: (args?: Arguments<DeviceBuffer>, options?: RegionOptions) => GpuExplanation;
+  declare run: ((...call: GpuRun<Types>) => Promise<OutputsOf<Types>>) & Pipeline<Types>['run'];
+  declare explain: ((...call: Call<ArgumentsOf<Types, DeviceBuffer>, RegionOptions>) => GpuExplanation) &
+    Pipeline<Types>['explain'];
   readonly #runner: Runner;
   readonly #target: GpuTarget;
 
@@ -49,6 +53,7 @@ export class GpuPipeline extends Pipeline {
   }
 
   /** Like `run`, but the outputs stay on the device. */
+  runOnDevice(...call: GpuRun<Types>): Promise<Record<keyof Types['outputs'], DeviceBuffer>>;
   runOnDevice(
     args: Arguments<DeviceBuffer | Drawable> = {},
     options: RunOptions & RegionOptions = {},
@@ -57,7 +62,10 @@ export class GpuPipeline extends Pipeline {
   }
 
   /** Copies a buffer for the input of this name to the device, for any pipeline there to use. */
-  async upload(name: string, buffer: BufferArgument): Promise<DeviceBuffer> {
+  async upload<Name extends string & keyof Types['inputs']>(
+    name: Name,
+    buffer: BufferArgument<Types['inputs'][Name]>,
+  ): Promise<DeviceBuffer> {
     const { inputs, readers } = this.#target.program;
     const names = inputs.map((input) => input.name);
     const index = names.indexOf(name);

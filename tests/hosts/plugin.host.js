@@ -1,0 +1,136 @@
+// Programs in .ambro files: the bundlers' plugin and the declarations, from the packed package.
+
+import { readFile, rm, symlink } from 'node:fs/promises';
+import path from 'node:path';
+import { hostPackage } from '../../scripts/lib/host-tools.mjs';
+import { npmProgram, root } from '../../scripts/lib/shell.mjs';
+import { Project, example, promisedBy } from './project.js';
+
+const STEPS = `import "helpers"; import "blur" // import "absent"
+input src: f32[n]; param on: bool; param valueOf: i64 = 0
+output out: f32[n]; output count: u32[]
+out(x) = on ? twice(src(x)) : src(x); count() = u32(n)`;
+const HELPERS = '\uFEFFimport "inner"\r\ndef twice(v) = times(v, 2) // </script> `${1}` \\ \u2028\r\n';
+const MAIN = `import './brighten.js';
+  import { compile } from 'ambrotype';
+  import steps from './steps.ambro';
+  import helpers from './helpers.ambro';
+  const { out } = await (await compile(steps)).run({ src: Float32Array.of(1, 2.5), on: true });
+  console.log(out.data.join(), Object.keys(steps.modules).join(), JSON.stringify(helpers));`;
+
+/** Each bundles main.js into out/main.js, and leaves the library outside. */
+const BUILDS = {
+  vite: `(await import('vite')).build({
+    logLevel: 'warn', plugins: [ambrotype.vite(options)], ssr: { external: true }, build: { ssr: 'main.js', outDir: 'out' },
+  })`,
+  esbuild: `(await import('esbuild')).build({
+    entryPoints: ['main.js'], bundle: true, format: 'esm', outdir: 'out', packages: 'external',
+    plugins: [ambrotype.esbuild(options)],
+  })`,
+  webpack: `(await import('node:util')).promisify((await import('webpack')).default)({
+    mode: 'none', entry: './main.js', externals: ['ambrotype'], externalsType: 'module', experiments: { outputModule: true },
+    output: { path: process.cwd() + '/out', filename: 'main.js' }, plugins: [ambrotype.webpack(options)],
+  }).then((stats) => {
+    if (stats.hasErrors()) throw new Error(stats.toString('errors-only'));
+  })`,
+};
+
+let project;
+beforeAll(async () => {
+  project = await Project.withTarball();
+  const ours = (name) => path.join(root, 'node_modules', name);
+  for (const tool of [ours('unplugin'), ours('vite'), ours('webpack'), hostPackage('esbuild')])
+    await symlink(tool, project.at(`node_modules/${path.basename(tool)}`));
+  await project.write('brighten.ambro', example('brighten.ambro'));
+  for (const name of ['brighten.js', 'brighten.ts']) await project.write(name, example('brighten.ts'));
+  await project.write('main.js', MAIN);
+});
+beforeEach(async () => {
+  await project.write('steps.ambro', STEPS);
+  await project.write('helpers.ambro', HELPERS);
+  await project.write('inner.ambro', 'def times(a, b) = a * b');
+  await project.write('blur.ambro', 'not the standard module');
+});
+afterAll(() => project.remove());
+
+async function build(bundler, options) {
+  const start = `import ambrotype from 'ambrotype/plugin'; const options = ${JSON.stringify(options)};`;
+  await project.write('build.js', `${start} await ${BUILDS[bundler]}`);
+  return project.run('node', 'build.js');
+}
+
+describe.each(Object.keys(BUILDS))('%s', (bundler) => {
+  test('takes in programs and their modules, and writes their types', async () => {
+    await build(bundler, { types: true });
+    expect((await project.run('node', 'out/main.js')).split('\n')).toEqual([
+      promisedBy('brighten.ts'),
+      `2,5 helpers,inner ${JSON.stringify(HELPERS.slice(1))}`,
+    ]);
+    expect(await readFile(project.at('steps.d.ambro.ts'), 'utf8')).toContain('"count": \'u32\'');
+    await rm(project.at('steps.d.ambro.ts'));
+  });
+
+  test.each([
+    ['steps.ambro', STEPS.replace('src(x);', 'scr(x);'), /steps\.ambro: name error at 4:31: .*'scr'/],
+    ['helpers.ambro', 'def twice(v) = v +', /(steps|helpers)\.ambro: syntax error/],
+  ])('fails for a fault in %s', async (file, text, message) => {
+    await project.write(file, text);
+    await expect(build(bundler)).rejects.toThrow(message);
+  });
+});
+
+const USES = `import { type OutputsOf, type Pipeline, allocate, compile } from 'ambrotype';
+import { image } from 'ambrotype/image';
+import brighten, { type Types } from './brighten.ambro';
+import helpers from './helpers.ambro';
+import steps from './steps.ambro';
+
+const pipeline = await compile(brighten, { modules: { helpers } });
+const src = new ImageData(1, 1);
+const result: OutputsOf<Types> = await pipeline.run({ src, out: await allocate('u8', [1, 1, 4]) });
+const bytes: Uint8Array | Uint8ClampedArray = result.out.data;
+const untyped: Pipeline = pipeline;
+await untyped.run({ anything: bytes });
+await pipeline.run({ src: await image('a.png').toPixels({ type: 'u8' }) });
+await pipeline.run({ src: new OffscreenCanvas(1, 1) });
+pipeline.regions({ src: { shape: [1, 1, 4] } }).src.shape;
+for await (const strip of pipeline.stream({ src })) strip.outputs.out.data;
+(await compile<Types>('')).runSync({ src: result.out });
+(await compile('')).runSync().anything.data;
+const onGpu = await compile(steps, { target: 'webgpu' });
+const floats: Float32Array = (await onGpu.run({ src: await onGpu.upload('src', new Float32Array(1)), on: true })).out.data;
+new Response(await image('a.png').toBuffer());
+`;
+const MISTAKES = [
+  'pipeline.run({ scr: src })',
+  'pipeline.run({ src, lfit: 1 })',
+  'pipeline.run()',
+  'pipeline.run({ src, lift: true })',
+  'pipeline.run({ src: { data: floats, width: 1, height: 1 } })',
+  "pipeline.run({ src: await allocate('u16', [1, 1, 4]) })",
+  "pipeline.runSync({ src, out: await allocate('f32', [1, 1, 4]) })",
+  'result.nope',
+  'const wrong: Float32Array = result.out.data',
+  'onGpu.run({ src: floats })',
+  "onGpu.upload('scr', floats)",
+  '(await onGpu.runOnDevice({ src: floats, on: true })).nope',
+];
+
+test.each(['bundler', 'nodenext'])('declarations catch each mistake, and nothing else, under %s', async (resolution) => {
+  await project.run('npx', '--no', 'ambrotype', 'types', 'brighten.ambro', 'steps.ambro', 'helpers.ambro');
+  await project.write('uses.ts', USES + MISTAKES.map((line) => `// @ts-expect-error\n${line};\n`).join(''));
+  const modules = { module: resolution === 'bundler' ? 'esnext' : resolution, moduleResolution: resolution };
+  const checks = { strict: true, skipDefaultLibCheck: true, noEmit: true, allowArbitraryExtensions: true };
+  const compilerOptions = { target: 'es2022', types: [], ...modules, ...checks };
+  await project.write('tsconfig.json', JSON.stringify({ compilerOptions, files: ['uses.ts', 'brighten.ts'] }));
+  expect(await project.run(npmProgram('tsc'))).toBe('');
+});
+
+test("the command leaves someone else's declarations, and goes on to the next file", async () => {
+  await project.write('inner.d.ambro.ts', 'export {};');
+  const types = (...args) => project.run('npx', '--no', 'ambrotype', 'types', 'inner.ambro', 'steps.ambro', ...args);
+  await expect(types()).rejects.toThrow(/inner\.d\.ambro\.ts is not from[^]*steps\.d\.ambro\.ts/);
+  expect(await readFile(project.at('inner.d.ambro.ts'), 'utf8')).toBe('export {};');
+  await types('--overwrite');
+  expect(await readFile(project.at('inner.d.ambro.ts'), 'utf8')).toContain('text: string');
+});
