@@ -1,8 +1,8 @@
 import { MOST_WORKERS } from './compiler/abi.js';
 import { type Request, loadBareCompiler, loadCompiler } from './compiler/binding.js';
 import { mayImportStandardModule, standardModules } from './compiler/standard-modules.js';
-import { AmbrotypeError, badArgument } from './errors.js';
-import { now } from './host.js';
+import { type AmbrotypeError, badArgument } from './errors.js';
+import { checkHost, now } from './host.js';
 import { checkOptions, isIntegerIn, isObject, oneOf } from './options.js';
 import type { Scalar } from './compiler/params.js';
 import { Pipeline } from './pipeline.js';
@@ -104,10 +104,7 @@ export async function compile(given: string | ProgramFile, options: CompileOptio
   const constants = constantsAsText(options.constants ?? {});
   const modules = Object.entries({ ...beside, ...options.modules });
 
-  // workerd has this class, and compiles only the modules that a worker imports.
-  if ('WebSocketPair' in globalThis) {
-    throw new AmbrotypeError('unsupported', "an edge worker cannot compile: export the program with 'ambrotype build'");
-  }
+  checkHost();
   const isBare = standardModules.length === 0 && !mayImportStandardModule(source, modules);
   const [compiler, pool] = await Promise.all([isBare ? loadBareCompiler() : loadCompiler(), loadPool()]);
   const { heap } = pool;

@@ -1,10 +1,10 @@
-// All that differs between Node and browsers.
+// All that differs between hosts. Bun and Deno count as Node.
 
 import type * as NodeFiles from 'node:fs';
 import type * as NodeOs from 'node:os';
 import type * as NodeThreads from 'node:worker_threads';
 import { cpuQuota } from './cpu-quota.js';
-import { causedBy } from './errors.js';
+import { AmbrotypeError, causedBy } from './errors.js';
 
 // Node's types lack this namespace, which the package's declarations name. These add nothing to the real one.
 /* eslint-disable @typescript-eslint/no-namespace, @typescript-eslint/no-empty-object-type */
@@ -39,6 +39,9 @@ export interface Host {
 
 export const isNode = typeof process === 'object' && Object.prototype.toString.call(process) === '[object process]';
 
+/** workerd has this class, and compiles only the modules that a worker imports. */
+export const isEdgeWorker = 'WebSocketPair' in globalThis;
+
 /** The name is not a literal, so that bundlers leave Node's modules alone. */
 export async function importFromNode<Module>(name: string): Promise<Module> {
   return (await import(/* webpackIgnore: true */ /* @vite-ignore */ `node:${name}`)) as Module;
@@ -55,8 +58,11 @@ async function nodeHost(): Promise<Host> {
       return undefined; // Such as a process that may read only its own files.
     }
   };
+  const isDeno = 'deno' in process.versions;
+  const timesWorkers = !isDeno && !('bun' in process.versions);
   return {
-    cores: Math.min(os.availableParallelism(), cpuQuota(readText)),
+    // Deno would ask for leave to read the quota, which its own count heeds.
+    cores: isDeno ? navigator.hardwareConcurrency : Math.min(os.availableParallelism(), cpuQuota(readText)),
     sharesMemory: typeof SharedArrayBuffer === 'function',
     read: (url) => files.promises.readFile(url),
     startWorker({ onMessage, onDeath }) {
@@ -73,6 +79,7 @@ async function nodeHost(): Promise<Host> {
         },
         stop: () => void worker.terminate(),
         hasStopped() {
+          if (!timesWorkers) return false;
           // The only figures that Node reads straight from the other thread. A dead one has none.
           const { idle, active } = worker.performance.eventLoopUtilization();
           return isOnline && (idle < 0 || active === 0);
@@ -125,20 +132,62 @@ export function lazily<Result>(load: () => Promise<Result>): () => Promise<Resul
     }));
 }
 
-export const loadHost = lazily(async () => (isNode ? nodeHost() : webHost()));
+const OLDEST_BROWSERS = 'Chrome 110, Firefox 115 or Safari 16.4';
+/** A module with one type, that of a function which gives a vector. */
+const SIMD_PROBE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, 1, 5, 1, 0x60, 0, 1, 0x7b];
+
+/** Gives why no program can run here, or else ''. */
+function findObstacle(): string {
+  if (isEdgeWorker) {
+    return "an edge worker cannot compile, as every program and chain must: export a program with 'ambrotype build'";
+  }
+  // In Chrome and Firefox this came last of all that we use, and in Safari SIMD did.
+  if (!('toSorted' in Array.prototype)) return `this browser is too old: it takes ${OLDEST_BROWSERS}, or later`;
+  if (typeof WebAssembly !== 'object') return 'WebAssembly is turned off here';
+  if (WebAssembly.validate(new Uint8Array(SIMD_PROBE))) return '';
+  return `WebAssembly has no SIMD here: it takes ${OLDEST_BROWSERS}, or later, and a processor with SIMD`;
+}
+
+let obstacle: string | undefined;
+
+export function checkHost(): void {
+  obstacle ??= findObstacle();
+  if (obstacle) throw new AmbrotypeError('unsupported', obstacle);
+}
+
+export const loadHost = lazily(async () => {
+  checkHost();
+  return isNode ? nodeHost() : webHost();
+});
+
+/** What the build puts in the place of a file's URL in dist/variants/embedded. */
+interface EmbeddedFile {
+  readonly href: string;
+  read(): Promise<Uint8Array<ArrayBuffer>>;
+}
+
+function whyNotCompiled(name: string, bytes: Uint8Array<ArrayBuffer>, error: unknown): AmbrotypeError {
+  if (WebAssembly.validate(bytes)) {
+    const needs = "a page needs 'wasm-unsafe-eval' in its Content Security Policy";
+    return causedBy('unsupported', `this host will not compile ${name}: ${needs}`, error);
+  }
+  return causedBy('io', `cannot load ${name}: what came is damaged, or is another file`, error);
+}
 
 /** Loads one of the package's own modules. */
-export async function loadModule(url: URL, patch?: (bytes: Uint8Array) => void): Promise<WebAssembly.Module> {
+export async function loadModule(
+  file: URL | EmbeddedFile,
+  patch?: (bytes: Uint8Array) => void,
+): Promise<WebAssembly.Module> {
   const host = await loadHost();
-  const bytes = await host.read(url).catch((error: unknown) => {
-    throw causedBy('io', `cannot load ${url.href}`, error);
+  const bytes = await ('read' in file ? file.read() : host.read(file)).catch((error: unknown) => {
+    throw causedBy('io', `cannot load ${file.href}`, error);
   });
   patch?.(bytes);
   try {
     return await WebAssembly.compile(bytes);
   } catch (error) {
-    const needs = "it needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any Content Security Policy";
-    throw causedBy('unsupported', `this host will not compile ${url.href}: ${needs}`, error);
+    throw whyNotCompiled(file.href, bytes, error);
   }
 }
 

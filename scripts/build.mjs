@@ -15,6 +15,8 @@ import { bundleLoader } from './lib/loader.mjs';
 import { withLock } from './lib/lock.mjs';
 import { Failure, attempt, npmProgram, root, run } from './lib/shell.mjs';
 import { packModules } from './lib/stdlib.mjs';
+import { EMBEDDED_WASM, embedWasm, writeEmbeddedVariant } from './lib/variants/embedded.mjs';
+import { writeViteVariant } from './lib/variants/vite.mjs';
 
 const RUNTIME_PASSES = ['-O2'];
 // A compiler's first kilobyte is the far end of its stack, so no address there is in use, and offsets can be folded.
@@ -57,6 +59,17 @@ function publish(source, name) {
   mkdirSync(path.dirname(target), { recursive: true });
   writeFileSync(`${source}.new`, bytes);
   renameSync(`${source}.new`, target);
+}
+
+/**
+ * @param {string} source
+ * @param {string} name
+ */
+function publishWasm(source, name) {
+  publish(source, name);
+  const script = embedWasm(source, name);
+  writeFileSync(`${source}.js`, script.code);
+  publish(`${source}.js`, script.name);
 }
 
 /**
@@ -105,7 +118,7 @@ async function buildModule(name, optimize) {
   await withLock(folder, async () => {
     await cmake(folder, ['emcmake', 'cmake'], name);
     if (!flags.quick && isStale(optimized, [linked])) await optimize(linked, optimized);
-    publish(flags.quick ? linked : optimized, `${name}.wasm`);
+    publishWasm(flags.quick ? linked : optimized, `${name}.wasm`);
   });
 }
 
@@ -116,7 +129,9 @@ async function buildModule(name, optimize) {
 function removeLeftovers(emitted) {
   const dist = path.join(root, 'dist');
   for (const file of filesUnder(dist)) {
-    if (!file.endsWith('.wasm') && !existsSync(path.join(emitted, path.relative(dist, file)))) rmSync(file);
+    const name = path.relative(dist, file);
+    const isWasm = name.endsWith('.wasm') || path.dirname(name) === EMBEDDED_WASM;
+    if (!isWasm && !existsSync(path.join(emitted, name))) rmSync(file);
   }
 }
 
@@ -125,7 +140,7 @@ async function buildStandardModules() {
   const packed = path.join(folder, 'stdlib.wasm');
   await withLock(folder, async () => {
     writeFileSync(packed, packModules());
-    publish(packed, 'stdlib.wasm');
+    publishWasm(packed, 'stdlib.wasm');
   });
 }
 
@@ -135,9 +150,8 @@ async function buildWrapper() {
   const emitted = path.join(folder, 'js');
   const stamp = path.join(folder, 'stamp');
   const sources = filesUnder(path.join(root, 'js'));
-  const settings = ['tsconfig.json', 'package-lock.json', 'scripts/lib/bundle.mjs'].map((name) =>
-    path.join(root, name),
-  );
+  const manifests = ['tsconfig.json', 'package.json', 'package-lock.json'].map((name) => path.join(root, name));
+  const settings = [...manifests, ...filesUnder(path.join(root, 'scripts/lib'))];
   await withLock(folder, async () => {
     if (isStale(stamp, [...sources, ...settings])) {
       writeFileSync(`${stamp}.new`, ''); // Dated now, so that an edit during the build counts as later.
@@ -146,6 +160,8 @@ async function buildWrapper() {
       await bundleLoader(emitted);
       await bundleWrapper(emitted);
       await bundleLibraries(emitted);
+      await writeEmbeddedVariant(emitted);
+      writeViteVariant(emitted);
       renameSync(`${stamp}.new`, stamp);
     }
     for (const file of filesUnder(emitted)) publish(file, path.relative(emitted, file));

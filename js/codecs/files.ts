@@ -23,7 +23,7 @@ export function pathOf(given: Path): Path {
     const advice = "to read it, pass 'await (await fetch(url)).blob()'";
     throw new AmbrotypeError('argument', `${shown(text)} is a URL, not a path: ${advice}`);
   }
-  return /^file:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : given;
+  return isNode && /^file:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : given;
 }
 
 /** The system's message ends with the call and its path, which may be that of a temporary file. */

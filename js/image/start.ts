@@ -2,6 +2,7 @@
 
 import { type OpenOptions, isEncoded } from '../codecs/index.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
+import { checkHost } from '../host.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
 import { checkArgumentCount } from './arity.js';
 import { Chain } from './chain.js';
@@ -25,6 +26,7 @@ const IMAGE_RULES = {
 /** Starts a chain. Nothing is read until a result is asked for. */
 export function image(source: ImageSource, options?: ImageOptions): Chain;
 export function image(...args: [source: ImageSource, options?: ImageOptions]): Chain {
+  checkHost();
   checkArgumentCount('image', args, 2);
   const [source, options = {}] = args;
   if (source instanceof Chain) {

@@ -1,24 +1,25 @@
 // app/ is built, as a user would build it, from the installed tarball. Its pages then run in Chromium.
 
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cp, readFile, rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
+import { gzipSync } from 'node:zlib';
 import { chromium } from 'playwright-core';
+import { hostPackage } from '../../scripts/lib/host-tools.mjs';
 import { npmProgram, root, which } from '../../scripts/lib/shell.mjs';
 import { FLAGS, ISOLATED } from '../browser/chromium.js';
 import { Project, example, promisedBy } from './project.js';
 
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.wasm': 'application/wasm' };
+const STRICT = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'" };
 
 let project;
 let browser;
 
 beforeAll(async () => {
   project = await Project.withTarball();
-  await cp(path.join(root, 'tests/hosts/app'), project.folder, { recursive: true });
+  await project.copy('app');
   const args = [...FLAGS, '--enable-unsafe-webgpu'];
   browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args });
 });
@@ -59,6 +60,7 @@ async function expectJobsToRun(url, usedWorkers, places = ['inPage', 'inWorker']
   const expected = {
     program: { usedWorkers, corner: [11, 21, 31] },
     chain: { usedWorkers, corner: [245, 235, 225] },
+    onDemand: { streamed: 512, isTuned: true, upright: [1, 2] },
   };
   await visit(url, async (page, loading) => {
     await loading;
@@ -67,34 +69,55 @@ async function expectJobsToRun(url, usedWorkers, places = ['inPage', 'inWorker']
   });
 }
 
-async function expectSiteToWork(folder) {
-  await serving(folder, ISOLATED, (url) => expectJobsToRun(url, true));
+async function expectSiteToWork(folder, policy = STRICT) {
+  await serving(folder, { ...ISOLATED, ...policy }, (url) => expectJobsToRun(url, true));
   await serving(folder, {}, (url) => expectJobsToRun(url, false, ['inPage']));
 }
 
-test('a Vite build with no configuration works, threads included', async () => {
-  const { stderr } = await project.exec(npmProgram('vite'), 'build');
-  // On a busy host, a remark on timings follows any warnings.
-  expect(stderr.split('[PLUGIN_TIMINGS]')[0]).toBe('');
-  await expectSiteToWork('dist');
+/** Gives the gzipped KB that the page of core.js downloads. */
+async function weighCore(url) {
+  const paths = new Set();
+  await visit(url, async (page, loading) => {
+    page.context().on('request', (request) => paths.add(new URL(request.url()).pathname));
+    await loading;
+    expect(await page.evaluate('invert()')).toEqual([255, 200, 0]);
+  });
+  const files = [...paths].filter((name) => name.startsWith('/assets/'));
+  expect(files).toContainEqual(expect.stringMatching(/compiler.*\.wasm$/));
+  const contents = await Promise.all(files.map((name) => readFile(project.at(`core/dist${name}`))));
+  return contents.reduce((sum, bytes) => sum + gzipSync(bytes, { level: 9 }).length, 0) / 1000;
+}
+
+describe.each([
+  [7, hostPackage('.bin/vite')],
+  [8, npmProgram('vite')],
+])('Vite %d', (version, vite) => {
+  test('builds with no configuration, threads included', async () => {
+    expect(await project.run(vite, '--version')).toMatch(`vite/${version}.`);
+    const { stderr } = await project.exec(vite, 'build');
+    // On a busy host, a remark on timings follows any warnings.
+    expect(stderr.split('[PLUGIN_TIMINGS]')[0]).toBe('');
+    await expectSiteToWork('dist');
+  });
+
+  test('keeps the core to 200 KB gzipped', async () => {
+    await project.exec(vite, 'build', 'core');
+    expect(await serving('core/dist', ISOLATED, weighCore)).toBeLessThanOrEqual(200);
+  });
+
+  test('serves for development, with threads once it sends the headers', async () => {
+    await project.write('with-headers.config.js', example('vite.config.js'));
+    const flags = ['--config', 'with-headers.config.js', '--force', '--host', '127.0.0.1', '--port', '0'];
+    await project.serve([vite, ...flags], (url) => expectJobsToRun(url, true));
+  });
 });
 
-test("Vite's development server works, and has threads once it sends the headers", async () => {
-  await project.write('with-headers.config.js', example('vite.config.js'));
-  const flags = ['--config', 'with-headers.config.js', '--host', '127.0.0.1', '--port', '0'];
-  const env = { ...project.env, NO_COLOR: '1' };
-  const vite = spawn(npmProgram('vite'), flags, { cwd: project.folder, env, stdio: ['pipe', 'pipe', 'inherit'] });
-  const exit = once(vite, 'exit');
-  try {
-    const url = await new Promise((resolve, reject) => {
-      createInterface(vite.stdout).on('line', (line) => line.includes('Local:') && resolve(line.split(' ').at(-1)));
-      exit.then(() => reject(new Error('Vite ended')));
-    });
-    await expectJobsToRun(url, true);
-  } finally {
-    vite.kill();
-    await exit;
-  }
+test('an esbuild bundle for browsers works, threads included', async () => {
+  const flags = ['--bundle', '--format=esm', '--splitting', '--outdir=esbuilt/src', '--log-level=warning'];
+  const { stderr } = await project.exec(hostPackage('.bin/esbuild'), 'src/index.js', 'src/inner.js', ...flags);
+  expect(stderr).toBe('');
+  await project.write('esbuilt/index.html', await readFile(project.at('index.html')));
+  await expectSiteToWork('esbuilt', {});
 });
 
 /** webpack's own command is another package, and does no more than this. */

@@ -2,7 +2,6 @@ import { readFile, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import sharp from 'sharp';
 import { npmProgram, root } from '../../scripts/lib/shell.mjs';
-import { SLOW, slowAt } from '../wrapper/helpers.js';
 import { PHOTO, Project, example, promisedBy } from './project.js';
 
 let project;
@@ -33,21 +32,6 @@ test('publint finds nothing', async () => {
 
 test.each(['invert.mjs', 'invert.cjs'])('%s prints what it says', async (name) => {
   expect(await project.runExample(name)).toBe(promisedBy(name));
-});
-
-async function runOnWorkers(source) {
-  let jobsEnded = 0;
-  process.on('worker', (worker) => worker.on('message', (message) => (jobsEnded += message === 'finished')));
-  const { compile } = await import('ambrotype');
-  const slow = await compile(source, { threads: 2, offload: 'always' });
-  for (;;) {
-    const { out } = await slow.run({ rounds: 1000 });
-    if (jobsEnded > 0) return out.get(255, 255);
-  }
-}
-
-test('workers run a program, and the process ends by itself', async () => {
-  expect(await project.evaluate('node', runOnWorkers, SLOW)).toBe(slowAt(255, 255, 1000));
 });
 
 async function watchImports() {

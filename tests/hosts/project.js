@@ -1,9 +1,11 @@
 // A user's project, outside the checkout.
 
-import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cp, mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { hostProgram } from '../../scripts/lib/host-tools.mjs';
 import { root, which } from '../../scripts/lib/shell.mjs';
@@ -74,6 +76,16 @@ export class Project {
     return path.join(this.folder, name);
   }
 
+  /** Copies in the files of a folder of tests/hosts. */
+  copy(folder) {
+    return cp(path.join(root, 'tests/hosts', folder), this.folder, { recursive: true });
+  }
+
+  /** Lends the project a package that is installed elsewhere. */
+  lend(folder) {
+    return symlink(folder, this.at(`node_modules/${path.basename(folder)}`));
+  }
+
   async write(name, content) {
     await mkdir(path.dirname(this.at(name)), { recursive: true });
     await writeFile(this.at(name), content);
@@ -100,6 +112,22 @@ export class Project {
   async evaluate(host, scenario, ...args) {
     await this.write('scenario.js', `console.log(JSON.stringify(await (${scenario})(...${JSON.stringify(args)})));`);
     return JSON.parse(await this.runIn(host, 'scenario.js'));
+  }
+
+  /** Starts a tool's server, and calls `use` with the local URL that it prints. */
+  async serve([program, ...args], use) {
+    const server = spawn(program, args, { cwd: this.folder, env: this.env, stdio: ['pipe', 'pipe', 'inherit'] });
+    const exit = once(server, 'exit');
+    try {
+      const url = await new Promise((resolve, reject) => {
+        createInterface(server.stdout).on('line', (line) => line.includes('Local:') && resolve(line.split(' ').at(-1)));
+        exit.then(() => reject(new Error(`${program} ended`)));
+      });
+      return await use(url);
+    } finally {
+      server.kill();
+      await exit;
+    }
   }
 
   install(...packages) {

@@ -4,7 +4,7 @@
 import type * as NodeFiles from 'node:fs/promises';
 import { bufferReader } from '../../buffers/forms.js';
 import { AmbrotypeError, badArgument, causedBy } from '../../errors.js';
-import { importFromNode, isNode, lazily } from '../../host.js';
+import { importFromNode, isEdgeWorker, isNode, lazily } from '../../host.js';
 import { checkOptions } from '../../options.js';
 import { declareParam } from '../../compiler/params.js';
 import type { Signature } from '../../compiler/program.js';
@@ -30,9 +30,6 @@ const NO_HEAP = { owns: () => false } as unknown as Heap;
 
 const readPort: PortReader = (declaration, _, given) =>
   wholePort(declaration, bufferReader(NO_HEAP, declaration)(given));
-
-/** In workerd a request may not wait for another, and one that is dropped would never leave the queue. */
-const isEdgeWorker = 'WebSocketPair' in globalThis;
 
 /** Browsers allow few memories, so all of a loader's pipelines have the same one. */
 let memory: Memory | undefined;
@@ -105,6 +102,7 @@ function pipelineOf(instance: Instance): Pipeline {
     runSync: (args = {}, options = {}) => finishNow(stepsOf(args, options)),
     async run(args = {}, options = {}) {
       const steps = stepsOf(args, options);
+      // In workerd a request may not wait for another, and one that is dropped would never leave the queue.
       return isEdgeWorker ? finishNow(steps) : finishInTurn(instance.memory, steps, options.signal);
     },
   };

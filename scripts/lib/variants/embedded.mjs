@@ -1,0 +1,67 @@
+// The variant for bundlers that leave `new URL('./file', import.meta.url)` alone, or have no use for it on a server.
+// It is all scripts: each .wasm is one that loads on demand, and the workers start from a string.
+
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { DYNAMIC_IMPORT, FILE_URL, STATIC_IMPORT, Variant, literalFor, resolve } from './scripts.mjs';
+
+const HELPERS = 'variants/embedding.js';
+const WORKER = 'targets/wasm/worker.js';
+/** A CommonJS bundle has no `import.meta`, and webpack replaces it with a path on the machine that builds. */
+const BUNDLE_LOCATION = '(typeof __filename==="string"?__filename:import.meta.url)';
+
+/** The scripts here are written with each .wasm, and not with the wrapper. */
+export const EMBEDDED_WASM = 'variants/embedded/wasm';
+
+const scriptFor = (wasm) => `wasm/${path.parse(wasm).name}.js`;
+
+/**
+ * @param {string} script
+ * @param {string} file
+ * @returns {string} what stands for the file's URL: see `EmbeddedFile` in js/host.ts
+ */
+function standIn(script, file) {
+  if (file === WORKER) return 'embeddedWorker()';
+  return `{href:"${file}",read:async()=>(await import(${literalFor(script, scriptFor(file))})).read()}`;
+}
+
+/** @param {Variant} variant */
+async function embedWorker(variant) {
+  const { build } = await import('rolldown');
+  const input = path.join(variant.emitted, WORKER);
+  const output = { minify: true, comments: false };
+  const bundle = await build({ input, write: false, platform: 'neutral', output });
+  const lines = [
+    `import{scriptUrl}from${literalFor(WORKER, HELPERS)}`,
+    'let url',
+    `export const embeddedWorker=()=>url??=scriptUrl(${JSON.stringify(bundle.output[0].code)})`,
+  ];
+  variant.write(WORKER, lines.join('\n'));
+}
+
+/**
+ * @param {string} source a finished .wasm
+ * @param {string} name its name in dist/
+ * @returns {{ name: string, code: string }} the script that holds it
+ */
+export function embedWasm(source, name) {
+  const script = scriptFor(name);
+  const head = `import{fromBase64}from${literalFor(script, HELPERS)}`;
+  const code = `${head}\nexport const read=()=>fromBase64("${readFileSync(source, 'base64')}")`;
+  return { name: `${EMBEDDED_WASM}/${path.basename(script)}`, code };
+}
+
+/** @param {string} emitted the folder of the bundled wrapper */
+export async function writeEmbeddedVariant(emitted) {
+  const variant = new Variant(emitted, 'embedded');
+  for (const script of variant.reach([...variant.entries, HELPERS], [STATIC_IMPORT, DYNAMIC_IMPORT])) {
+    const files = variant.specifiers(script, FILE_URL).map((name) => resolve(script, name));
+    const head = files.includes(WORKER) ? `import{embeddedWorker}from${literalFor(script, WORKER)}\n` : '';
+    const code = variant
+      .read(script)
+      .replace(FILE_URL, (_, name) => `(${standIn(script, resolve(script, name))})`)
+      .replaceAll('createRequire(import.meta.url)', `createRequire${BUNDLE_LOCATION}`);
+    variant.write(script, head + code);
+  }
+  await embedWorker(variant);
+}
