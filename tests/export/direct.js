@@ -51,11 +51,11 @@ export class Host {
   }
 
   /** Gives the address of a halide_buffer_t for a view whose array is at `address`, or nowhere if that is 0. */
-  describe({ data, shape, stride, offset = 0, min = 0, bits = 8 * data.BYTES_PER_ELEMENT }, address) {
+  describe({ data, shape, stride, offset = 0, min = 0, lanes = 1, bits = 8 * data.BYTES_PER_ELEMENT }, address) {
     const dim = this.put(Int32Array.from(shape.flatMap((extent, at) => [min, extent, stride[at], 0])));
     const host = address && address + offset * data.BYTES_PER_ELEMENT;
     const code = TYPES[/^(Big)?.../.exec(data[Symbol.toStringTag])[0]];
-    return this.put(Int32Array.of(0, 0, 0, host, 0, 0, code | (bits << 8) | (1 << 16), shape.length, dim, 0));
+    return this.put(Int32Array.of(0, 0, 0, host, 0, 0, code | (bits << 8) | (lanes << 16), shape.length, dim, 0));
   }
 
   /** The extents and strides that a descriptor now holds. */

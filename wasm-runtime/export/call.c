@@ -35,7 +35,8 @@ void EXPORT(call_bind)(Call *call, uint32_t index, Buffer *given, uint32_t type_
     refuse(call, CODE_DESCRIPTOR);
     return;
   }
-  if (given->type_code != type_code || given->type_bits != type_bits || given->type_lanes != 1)
+  // Current Halide has made the lanes a reserved field, which is 0.
+  if (given->type_code != type_code || given->type_bits != type_bits || given->type_lanes > 1)
     refuse(call, CODE_TYPE);
   Port *port = &call->ports[index];
   port->given = given;
