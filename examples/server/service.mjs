@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
+import { negotiate } from './formats.mjs';
 import { Gate } from './gate.mjs';
 import { HttpError } from './http-error.mjs';
 import { route } from './routes.mjs';
@@ -47,7 +48,7 @@ async function readUpload(request, mostBytes) {
  */
 function send(response, status, type, body) {
   const headers = { 'Content-Type': type, 'Content-Length': body.length, 'X-Content-Type-Options': 'nosniff' };
-  response.writeHead(status, { ...headers, Allow: 'POST' }).end(body);
+  response.writeHead(status, { ...headers, Allow: 'POST', Vary: 'Accept' }).end(body);
 }
 
 /**
@@ -80,20 +81,22 @@ export function createService({ log = () => {}, ...chosen } = {}) {
 
   /** @type {(request: Request, response: Response, signal: AbortSignal) => Promise<void>} */
   async function answer(request, response, signal) {
-    const { edit, format, quality } = route(request.url);
+    const { make, format: named, quality } = route(request.url);
     if (request.method !== 'POST') throw new HttpError(405, 'send the image as the body of a POST');
     if (requests > limits.requests) throw new HttpError(503, BUSY);
     const upload = await readUpload(request, limits.uploadBytes);
     // sharp decodes and encodes on threads of its own, and `offload` sends all the rest to workers.
-    const chain = edit(image(upload, { limitPixels: limits.pixels, offload: 'always' }));
+    const open = (frame) => image(upload, { frame, limitPixels: limits.pixels, offload: 'always' });
+    const source = await open().metadata({ signal });
+    const format = named ?? negotiate(request.headers.accept, source);
     await gate.pass(async () => {
       if (unreadBytes > limits.unreadBytes) throw new HttpError(503, BUSY);
-      const body = await chain.toBuffer({ format, quality, signal });
+      const { type, body } = await make({ open, source, format, quality, signal });
       signal.throwIfAborted();
       const { length } = body;
       unreadBytes += length;
       signal.addEventListener('abort', () => (unreadBytes -= length));
-      send(response, 200, `image/${format}`, body);
+      send(response, 200, type, body);
     });
   }
 

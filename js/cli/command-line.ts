@@ -1,6 +1,7 @@
 // The commands, their options and the help text.
 
 import { parseArgs } from 'node:util';
+import { ENCODER_FLAGS, ENCODER_HELP } from './encoder-flags.js';
 
 export const HELP = `usage: ambrotype COMMAND PROGRAM [FILE...] [OPTION...]
 
@@ -21,16 +22,20 @@ options:
       --schedule WHICH    auto, reference, or a file that holds a schedule
       --threads COUNT     the most threads to use
       --frame INDEX       which frame of an animation to read, from 0
+      --fail-on LEVEL     what damage to refuse: none, truncated, error, warning
   -h, --help              this text
   -v, --version           the version
 
 options of run:
   -o, --output PATH       a file or, for several inputs, a folder
-      --format FORMAT     jpeg, png, webp, avif, tiff, gif or json
-  -q, --quality 1..100    for a lossy format
+      --format FORMAT     jpeg, png, webp, avif, tiff, gif, json or same
+  -q, --quality 1..100    for a lossy format; it gives a PNG a palette
       --pick NAME         which of several outputs to write
-      --keep-metadata     keeps EXIF and the resolution
+      --keep-metadata     keeps EXIF, XMP, IPTC and the resolution
       --overwrite         lets the results in a folder replace files there
+
+options of run's encoders, as in sharp (--no-palette turns a switch off):
+${ENCODER_HELP}
 
 options of build:
   -o, --output PATH       a folder
@@ -56,6 +61,7 @@ const OPTIONS = {
   schedule: TEXT,
   threads: TEXT,
   frame: TEXT,
+  'fail-on': TEXT,
   help: { ...FLAG, short: 'h' },
   version: { ...FLAG, short: 'v' },
   output: { ...TEXT, short: 'o' },
@@ -71,9 +77,9 @@ const OPTIONS = {
 } as const;
 
 const COMPILING = ['const', 'module', 'schedule'];
-const RUNNING = [...COMPILING, 'set', 'input', 'threads', 'frame'];
+const RUNNING = [...COMPILING, 'set', 'input', 'threads', 'frame', 'fail-on'];
 const OPTIONS_BY_COMMAND = {
-  run: [...RUNNING, 'output', 'format', 'quality', 'pick', 'keep-metadata', 'overwrite'],
+  run: [...RUNNING, 'output', 'format', 'pick', 'keep-metadata', 'overwrite', ...Object.keys(ENCODER_FLAGS)],
   check: COMPILING,
   explain: [...RUNNING, 'wasm', 'passes'],
   bench: [...RUNNING, 'seconds'],
@@ -107,7 +113,8 @@ export function asUsage<Result>(read: () => Result): Result {
 }
 
 export function readCommandLine(args: string[], signal: AbortSignal): Invocation | 'help' | 'version' {
-  const { values: options, positionals } = asUsage(() => parseArgs({ args, options: OPTIONS, allowPositionals: true }));
+  const all: typeof OPTIONS = { ...ENCODER_FLAGS, ...OPTIONS };
+  const { values: options, positionals } = asUsage(() => parseArgs({ args, options: all, allowPositionals: true }));
   if (options.help) return 'help';
   if (options.version) return 'version';
   const [word = '', program, ...files] = positionals;

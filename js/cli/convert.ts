@@ -3,6 +3,7 @@
 import type { ElementType } from '../buffers/element-types.js';
 import { CHANNEL, MAX_CHANNELS, type Numbers } from '../buffers/geometry.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
+import { type EncodeOptions, formatKeepsAlpha } from '../codecs/index.js';
 import { compile } from '../compile.js';
 import type { PixelType } from '../image/planes.js';
 import { LEAST_ALPHA } from '../image/results.js';
@@ -45,10 +46,16 @@ export async function convert(
 }
 
 /** As `convert`, but leaves no colour where alpha is 0, and makes grey floats RGB. */
-export async function convertForFile(src: PixelBuffer, type: PixelType, signal: AbortSignal): Promise<PixelBuffer> {
-  const channels = type === 'f32' && src.channels < 3 ? src.channels + 2 : src.channels;
+export async function convertForFile(
+  src: PixelBuffer,
+  type: PixelType,
+  { format, settings, signal }: EncodeOptions,
+): Promise<PixelBuffer> {
+  const colours = type === 'f32' || src.channels >= 3 ? 3 : 1;
+  const hasAlpha = src.channels % 2 === 0 && formatKeepsAlpha(format, settings);
+  const channels = colours + (hasAlpha ? 1 : 0);
   const stored = await convert(src, type, channels, signal);
-  if (channels % 2 === 1) return stored;
+  if (!hasAlpha || settings?.exact) return stored;
   const clear = await compile(`
     import "pixels"
     input  src: ${type}[w, h, ${channels}]

@@ -7,12 +7,12 @@ import type { Arguments } from '../run/arguments.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError } from '../errors.js';
 import { type Depth, FRAME_OPTION, interleaved } from '../codecs/read/opened.js';
-import { type Origin, open, originOf } from '../codecs/index.js';
+import { FAIL_ON, type OpenOptions, type Origin, open, originOf } from '../codecs/index.js';
 import { parseCube } from '../image/cube.js';
 import type { Size } from '../image/picture.js';
 import { pixelsOf } from '../image/source.js';
 import type { Pipeline } from '../pipeline.js';
-import { type Invocation, UsageError, filesByName, pairs, wholeNumber } from './command-line.js';
+import { type Invocation, type Options, UsageError, filesByName, pairs, wholeNumber } from './command-line.js';
 import { PICTURE, convert, describe, isPicture } from './convert.js';
 import { readText } from './program-file.js';
 import { readParams } from './program.js';
@@ -60,14 +60,14 @@ function namingTheFlag(error: unknown): never {
   throw new AmbrotypeError(error.code, error.message.replace(FRAME_OPTION, '--frame, as in --frame 0'));
 }
 
-async function readPictures(files: readonly string[], input: BufferDeclaration, frame?: number): Promise<Loaded> {
+async function readPictures(files: readonly string[], input: BufferDeclaration, reading: OpenOptions): Promise<Loaded> {
   if (!takesPictures(input)) {
     throw new UsageError(
       `'${input.name}' is ${describe(input.type, input.extents)}, but an image file gives ${PICTURE}`,
     );
   }
   const images = [];
-  for (const file of files) images.push(await open(file, { frame }).catch(namingTheFlag));
+  for (const file of files) images.push(await open(file, reading).catch(namingTheFlag));
   const pictures = await Promise.all(
     images.map(async (image) => pixelsOf(image, await image.decode().catch(namingTheFlag), 'srgb')),
   );
@@ -105,10 +105,17 @@ export async function standIns(inputs: readonly BufferDeclaration[]): Promise<Ar
   return args;
 }
 
+function readingOf({ frame, 'fail-on': failOn }: Options): OpenOptions {
+  if (failOn !== undefined && !FAIL_ON.accepts(failOn)) {
+    throw new UsageError(`--fail-on takes ${FAIL_ON.wanted}, but got '${failOn}'`);
+  }
+  return { frame: wholeNumber('frame', frame, 0, 1e6), failOn: failOn as OpenOptions['failOn'] };
+}
+
 /** The plain files go to the first input that `--input` does not name. */
 export async function bindInputs(pipeline: Pipeline, { command, files, options }: Invocation): Promise<Binding> {
   const { inputs } = pipeline.signature;
-  const frame = wholeNumber('frame', options.frame, 0, 1e6);
+  const reading = readingOf(options);
   const named = filesByName('input', pairs('input', options.input));
   const common = { ...readParams(pipeline, options) } as Record<string, Arguments[string]>;
   let depth: Depth = 'u8';
@@ -120,7 +127,7 @@ export async function bindInputs(pipeline: Pipeline, { command, files, options }
       common[name] = await readTable(file);
       continue;
     }
-    const picture = await readPictures([file], input, frame);
+    const picture = await readPictures([file], input, reading);
     common[name] = picture.args[name];
     depth = deepest(depth, picture.depth);
     origin ??= picture.origin;
@@ -137,7 +144,7 @@ export async function bindInputs(pipeline: Pipeline, { command, files, options }
   return {
     groups: isStack(main) ? [files] : files.map((file) => [file]),
     async load(group) {
-      const loaded = await readPictures(group, main, frame);
+      const loaded = await readPictures(group, main, reading);
       return { ...loaded, args: { ...common, ...loaded.args }, depth: deepest(depth, loaded.depth) };
     },
   };

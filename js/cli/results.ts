@@ -7,6 +7,7 @@ import { type Format, depthIn, encode } from '../codecs/index.js';
 import { resolutionAfter } from '../codecs/resolution.js';
 import type { Invocation } from './command-line.js';
 import { PICTURE, convertForFile, describe, isPicture } from './convert.js';
+import { encoderOptionsIn } from './encoder-flags.js';
 import type { Loaded } from './inputs.js';
 import type { Target } from './targets.js';
 
@@ -39,12 +40,12 @@ async function toImage(
     throw new AmbrotypeError('argument', `${problem}, and at least one pixel: write it as .json`);
   }
   const wanted = result.type === 'u8' || result.type === 'u16' ? result.type : depth;
-  const pixels = await convertForFile(result, depthIn(format, wanted), signal);
-  const quality = options.quality === undefined ? undefined : Number(options.quality);
+  const settings = encoderOptionsIn(options, format);
+  const pixels = await convertForFile(result, depthIn(format, wanted, settings), { format, settings, signal });
   const isReshaped = result.width !== origin?.width || result.height !== origin.height;
   const resolution = resolutionAfter(origin?.resolution, { isReshaped });
   const kept = options['keep-metadata'] ? { ...origin, resolution } : { packing: origin?.packing };
-  return encode(pixels, { ...kept, format, quality, signal });
+  return encode(pixels, { ...kept, format, settings, signal });
 }
 
 export async function writeResult(

@@ -4,8 +4,9 @@ import { type Stats, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { causedBy } from '../errors.js';
-import { type Format, formatNamed, formatOfPath } from '../codecs/index.js';
+import { type Format, formatLike, formatNamed, formatOfPath, isSameFormat, readMetadata } from '../codecs/index.js';
 import { type Options, UsageError, asUsage } from './command-line.js';
+import { checkEncoderFlags } from './encoder-flags.js';
 
 export interface Target {
   readonly file: string;
@@ -16,6 +17,11 @@ export interface Target {
 
 function namesJson(file: string, name: string | undefined): boolean {
   return (name ?? path.extname(file).slice(1)).toLowerCase() === 'json';
+}
+
+/** An input that cannot be read is left for its run to report. */
+async function formatOfContent(input: string): Promise<Format> {
+  return formatLike((await readMetadata(input).catch(() => undefined))?.format);
 }
 
 function formatOf(file: string, name: string | undefined): Target['format'] {
@@ -31,8 +37,15 @@ function statOf(file: string): Stats | undefined {
   }
 }
 
+async function targetIn(folder: string, input: string, options: Options): Promise<Target> {
+  if (!isSameFormat(options.format)) return namedTarget(folder, input, options.format);
+  const format = await formatOfContent(input);
+  const bySuffix = namedTarget(folder, input, undefined);
+  return bySuffix.format === format ? bySuffix : namedTarget(folder, input, format);
+}
+
 /** An input keeps its name and, if that format can be written, its suffix. */
-function targetIn(folder: string, input: string, { format }: Options): Target {
+function namedTarget(folder: string, input: string, format: string | undefined): Target {
   const { name, base } = path.parse(input);
   const file = path.join(folder, format === undefined ? base : `${name}.${format}`);
   if (format !== undefined) return { file, format: formatOf(file, format) };
@@ -56,18 +69,31 @@ function checkNothingIsLost(targets: readonly Target[], inputs: readonly string[
   }
 }
 
+function withFlagsChecked(targets: Target[], options: Options): Target[] {
+  const formats = targets.map(({ format }) => format);
+  return asUsage(() => {
+    checkEncoderFlags(options, formats);
+    return targets;
+  });
+}
+
 /** `inputs` holds a file for each run, to name its result after. */
 export async function planTargets(output: string, inputs: readonly string[], options: Options): Promise<Target[]> {
   if (options['keep-metadata'] && namesJson(output, options.format)) {
     throw new UsageError('JSON holds no metadata: leave out --keep-metadata');
   }
   const isFolder = output.endsWith('/') || output.endsWith(path.sep) || statOf(output)?.isDirectory();
-  if (!isFolder && inputs.length === 1) return [{ file: output, format: formatOf(output, options.format) }];
+  if (!isFolder && inputs.length === 1) {
+    const format = isSameFormat(options.format) ? await formatOfContent(inputs[0]) : formatOf(output, options.format);
+    return withFlagsChecked([{ file: output, format }], options);
+  }
   if (!isFolder && path.extname(output) !== '') {
     throw new UsageError(`several inputs need a folder: if ${output} is meant as one, end it with a slash`);
   }
-  const targets = inputs.map((input) => ({ ...targetIn(output, input, options), mustBeNew: !options.overwrite }));
-  checkNothingIsLost(targets, inputs, options);
+  const targets: Target[] = [];
+  for (const input of inputs)
+    targets.push({ ...(await targetIn(output, input, options)), mustBeNew: !options.overwrite });
+  checkNothingIsLost(withFlagsChecked(targets, options), inputs, options);
   await mkdir(output, { recursive: true }).catch((error: unknown) => {
     throw causedBy('io', `cannot make the folder ${output}`, error);
   });

@@ -47,6 +47,23 @@ export async function readFile(path: Path): Promise<Uint8Array> {
   });
 }
 
+/** The start of a plain file, and its size. Gives nothing for a short one, or one that `readFile` will complain of. */
+export async function readStart(path: Path, length: number): Promise<{ start: Uint8Array; size: number } | undefined> {
+  const files = await loadFiles();
+  let handle: NodeFiles.FileHandle | undefined;
+  try {
+    const stats = await files.stat(path);
+    if (!stats.isFile() || stats.size <= length) return undefined;
+    handle = await files.open(path);
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, 0);
+    return { start: buffer.subarray(0, bytesRead), size: stats.size };
+  } catch {
+    return undefined;
+  } finally {
+    await handle?.close();
+  }
+}
+
 /** Where a path leads, though there may be no file there yet. */
 async function followLinks(path: string): Promise<string> {
   const files = await loadFiles();

@@ -1,6 +1,7 @@
 // The formats that can be written, and their names.
 
 import { AmbrotypeError, badArgument } from '../errors.js';
+import type { EncoderOptions } from './write/encoder-options.js';
 
 export type Format = 'jpeg' | 'png' | 'webp' | 'avif' | 'tiff' | 'gif';
 
@@ -30,8 +31,17 @@ export function formatOfPath(path: string | URL): Format {
   throw new AmbrotypeError('argument', `the suffix of ${String(path)} names no format that can be written: ${NAMES}`);
 }
 
-export function formatKeepsAlpha(format: string): boolean {
-  return formatNamed(format) !== 'jpeg';
+export function isSameFormat(name: string | undefined): boolean {
+  return name?.toLowerCase() === 'same';
+}
+
+/** What 'same' stands for. PNG loses nothing of a source whose own format cannot be written. */
+export function formatLike(source: string | undefined): Format {
+  return FORMATS.get(source ?? '') ?? 'png';
+}
+
+export function formatKeepsAlpha(format: string, { compression }: EncoderOptions = {}): boolean {
+  return formatNamed(format) !== 'jpeg' && compression !== 'jpeg' && compression !== 'ccittfax4';
 }
 
 export function mediaTypeOf(format: string): string {

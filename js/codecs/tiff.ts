@@ -20,6 +20,9 @@ export type Fields = Map<number, Field>;
 
 /** What comes before EXIF's TIFF header in a JPEG, and at times in other files. */
 export const EXIF_PREFIX = 'Exif\0\0';
+export const JPEG_XMP_PREFIX = 'http://ns.adobe.com/xap/1.0/\0';
+/** The tags under which a TIFF holds whole blocks. */
+export const TIFF_BLOCKS = { xmp: 700, iptc: 33723, profile: 34675 };
 export const MAGIC = 42;
 const BIG_MAGIC = 43;
 export const TYPE = { byte: 1, short: 3, long: 4, rational: 5, undefined: 7 };

@@ -70,6 +70,7 @@ const STEPS: Counts<Chain> = {
   apply: 3,
 };
 const RESULTS: Counts<Promise<unknown>> = {
+  metadata: 1,
   toPixels: 1,
   toImageData: 1,
   toBuffer: 1,

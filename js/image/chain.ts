@@ -2,6 +2,7 @@
 
 import type { ImageDataLike } from '../buffers/image-data.js';
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
+import type { ImageMetadata } from '../codecs/index.js';
 import { badArgument } from '../errors.js';
 import { isObject } from '../options.js';
 import type { RunOptions } from '../run/options.js';
@@ -11,6 +12,7 @@ import type { Colour } from './colours.js';
 import type { Cube } from './cube.js';
 import type { Manner } from './draft.js';
 import * as endings from './endings.js';
+import { type MetadataOptions, metadata } from './metadata.js';
 import { FLAG, check } from './quantity.js';
 import type { ChainExplanation, Stats } from './results.js';
 import type { ImageSource, Recipe } from './source.js';
@@ -290,6 +292,11 @@ export class Chain {
     return this.#then(apply(source, args, options));
   }
 
+  /** Of the source, whatever the steps are. No pixel of a file is decoded. */
+  metadata(options: MetadataOptions = {}): Promise<ImageMetadata> {
+    return metadata(this.#recipe, this.#manner, options);
+  }
+
   toPixels(options: endings.PixelOptions = {}): Promise<PixelBuffer> {
     return endings.toPixels(this.#recipe, this.#manner, options);
   }
@@ -299,11 +306,15 @@ export class Chain {
   }
 
   /** A file's bytes: PNG, unless `format` says otherwise. */
-  toBuffer(options: writing.FileOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+  toBuffer(options: writing.FileOptions & { resolveWithObject: true }): Promise<writing.Written>;
+  toBuffer(options?: writing.FileOptions & { resolveWithObject?: false }): Promise<Uint8Array<ArrayBuffer>>;
+  toBuffer(options: writing.DataOptions = {}): Promise<writing.Written | Uint8Array<ArrayBuffer>> {
     return writing.toBuffer(this.#recipe, this.#manner, options);
   }
 
-  toBlob(options: writing.FileOptions = {}): Promise<Blob> {
+  toBlob(options: writing.FileOptions & { resolveWithObject: true }): Promise<writing.Written<Blob>>;
+  toBlob(options?: writing.FileOptions & { resolveWithObject?: false }): Promise<Blob>;
+  toBlob(options: writing.DataOptions = {}): Promise<writing.Written<Blob> | Blob> {
     return writing.toBlob(this.#recipe, this.#manner, options);
   }
 
@@ -339,7 +350,8 @@ export class Chain {
   #recipeOf(name: string, source: ImageSource | Chain): Recipe {
     if (source instanceof Chain) return source.#recipe;
     checkSource(name, source);
-    return { source, options: { limitPixels: this.#recipe.options.limitPixels }, steps: [] };
+    const { limitPixels, limitBytes } = this.#recipe.options;
+    return { source, options: { limitPixels, limitBytes }, steps: [] };
   }
 }
 

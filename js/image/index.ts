@@ -2,8 +2,17 @@ export { AmbrotypeError } from '../errors.js';
 export { Chain } from './chain.js';
 export type { PixelOptions, ResultOptions } from './endings.js';
 export { type ImageOptions, image } from './start.js';
-export type { FileInfo, FileOptions } from './writing.js';
-export type { Format } from '../codecs/index.js';
+export type { FileInfo, FileOptions, Written } from './writing.js';
+export type {
+  AvifOptions,
+  EncoderOptions,
+  GifOptions,
+  JpegOptions,
+  PngOptions,
+  TiffOptions,
+  WebpOptions,
+} from '../codecs/write/encoder-options.js';
+export type { Format, ImageMetadata } from '../codecs/index.js';
 export type { Colour } from './colours.js';
 export { type Cube, type CubeTable, parseCube } from './cube.js';
 export type { PixelType } from './planes.js';

@@ -78,10 +78,16 @@ export async function compileForBytes(picture: Picture): Promise<void> {
 }
 
 /** What a file is to hold. Hidden colour goes last, since rounding may be what makes a pixel transparent. */
-export async function toFilePixels(picture: Picture, type: PixelType, options: RunOptions): Promise<PixelBuffer> {
+export async function toFilePixels(
+  picture: Picture,
+  type: PixelType,
+  options: RunOptions,
+  keepsHidden = false,
+): Promise<PixelBuffer> {
   const { draft, hasAlpha, colours } = picture;
   const stored = picture.store(type);
-  const visible = hasAlpha ? draft.call('pixels.without_hidden_colour', stored, colours, LEAST_ALPHA[type]) : stored;
+  const visible =
+    hasAlpha && !keepsHidden ? draft.call('pixels.without_hidden_colour', stored, colours, LEAST_ALPHA[type]) : stored;
   declarePixels(picture, type, visible);
   return (await run(draft, options)).out;
 }

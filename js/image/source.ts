@@ -24,6 +24,7 @@ import {
   isFile,
   originOf,
 } from '../codecs/index.js';
+import { bytesOfStream, isStream } from '../codecs/read/streams.js';
 import { resolutionAfter } from '../codecs/resolution.js';
 import { Animation } from './animation.js';
 import { Batch, recipesIn } from './batch.js';
@@ -242,6 +243,14 @@ async function openEarly(
   return file;
 }
 
+/** A slow stream must not keep a turn from the chains that could be at work. */
+async function awaitStreams(recipe: Recipe, signal: AbortSignal | undefined): Promise<void> {
+  const readings = recipesIn(recipe).flatMap(({ source, options }) =>
+    isStream(source) ? bytesOfStream(source, options.limitBytes) : [],
+  );
+  if (readings.length > 0) await unlessAborted(Promise.all(readings), signal);
+}
+
 /** Calls `use` with the recipe's picture. If files must be decoded, all of that is done in a turn. */
 export async function withDrafted<Result>(
   recipe: Recipe,
@@ -255,7 +264,10 @@ export async function withDrafted<Result>(
   let decoding: Promise<unknown> | undefined;
   let endTurn: (() => void) | undefined;
   try {
-    if (batch) endTurn = await batch.takeTurn(signal);
+    if (batch) {
+      await awaitStreams(recipe, signal);
+      endTurn = await batch.takeTurn(signal);
+    }
     const keepsGamut = colourspace !== 'srgb';
     const mustLook = colourspace === 'same' || animate !== undefined;
     const file = mustLook ? await unlessAborted((decoding = openEarly(recipe, batch, keepsGamut)), signal) : undefined;

@@ -1,6 +1,6 @@
 // `image`, where every chain starts, and its options.
 
-import { type OpenOptions, isEncoded } from '../codecs/index.js';
+import { FAIL_ON, type OpenOptions, isEncoded } from '../codecs/index.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { checkHost } from '../host.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
@@ -17,6 +17,8 @@ const IMAGE_RULES = {
   frame: whole('frame', 0, Infinity),
   limitPixels: real('limitPixels', 1, Infinity),
   limitFrames: real('limitFrames', 1, Infinity),
+  limitBytes: real('limitBytes', 1, Infinity),
+  failOn: FAIL_ON,
   threads: whole('threads', 1, Infinity),
   offload: oneOf('auto', 'always'),
   target: oneOf('wasm', 'webgpu'),
@@ -37,10 +39,10 @@ export function image(...args: [source: ImageSource, options?: ImageOptions]): C
   }
   checkSource('the image', source);
   checkOptions(options, IMAGE_RULES);
-  const { frame, limitPixels, limitFrames, threads, offload, target, device } = options;
+  const { frame, limitPixels, limitFrames, limitBytes, failOn, threads, offload, target, device } = options;
   if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
   return new Chain(
-    { source, options: { frame, limitPixels, limitFrames }, steps: [] },
+    { source, options: { frame, limitPixels, limitFrames, limitBytes, failOn }, steps: [] },
     { threads, offload, target, device },
   );
 }

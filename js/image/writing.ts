@@ -5,16 +5,25 @@ import { PATHS, isOneOf } from '../codecs/classes.js';
 import { replaceFile } from '../codecs/files.js';
 import {
   type Format,
+  type Origin,
   colourspaceIn,
   depthIn,
   discard,
   encode,
   formatKeepsAlpha,
+  formatLike,
   formatNamed,
   formatOfPath,
+  isSameFormat,
   mediaTypeOf,
 } from '../codecs/index.js';
-import { TIMING_RULES, type Timing, type TimingOptions, filmstripOf, holdsFrames } from '../codecs/write/animation.js';
+import { type Timing, filmstripOf, holdsFrames } from '../codecs/write/animation.js';
+import {
+  CHOICE_RULES,
+  type EncoderChoices,
+  type EncoderOptions,
+  encoderOptionsFor,
+} from '../codecs/write/encoder-options.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { isNode } from '../host.js';
 import { checkOptions } from '../options.js';
@@ -24,36 +33,58 @@ import type { Manner } from './draft.js';
 import { COLOUR_RULES, type ColourOptions } from './gamut.js';
 import type { Picture, Size } from './picture.js';
 import type { PixelType } from './planes.js';
-import { FLAG, whole } from './quantity.js';
+import { FLAG } from './quantity.js';
 import { toFilePixels } from './results.js';
 import { type Drafted, type Recipe, withDrafted } from './source.js';
-import { onlyMoving } from './step.js';
 import { flatten } from './steps/layers.js';
 
-export interface FileOptions extends RunOptions, ColourOptions, TimingOptions {
-  readonly format?: Format | 'jpg' | 'tif';
-  /** From 1 to 100. Lossless formats pay it no heed. */
-  readonly quality?: number;
-  /** Keeps the source's resolution, and what its EXIF, XMP and PNG text say that is still true. */
+export interface FileOptions extends RunOptions, ColourOptions, EncoderChoices {
+  /** 'same' is the source's, or PNG if that cannot be written. */
+  readonly format?: Format | 'jpg' | 'tif' | 'same';
+  /** Keeps the source's resolution, and what its EXIF, XMP, IPTC and PNG text say that is still true. */
   readonly keepMetadata?: boolean;
 }
 
-export interface FileInfo extends Size {
-  readonly format: Format;
+export interface DataOptions extends FileOptions {
+  /** Gives `{ data, info }`. */
+  readonly resolveWithObject?: boolean;
 }
 
-interface Written extends Size {
-  readonly bytes: Uint8Array<ArrayBuffer>;
+/** An animation's height is that of one frame. */
+export interface FileInfo extends Size {
+  readonly format: Format;
+  readonly channels: number;
+  readonly hasAlpha: boolean;
+  /** In bytes. */
+  readonly size: number;
+  /** How many frames an animation was made from. */
+  readonly pages?: number;
+}
+
+export interface Written<Data = Uint8Array<ArrayBuffer>> {
+  readonly data: Data;
+  readonly info: FileInfo;
+}
+
+interface Encoding {
+  readonly format: Format;
+  readonly settings: EncoderOptions;
+}
+
+/** A picture as its file is to show it, and the pixels for the encoder. */
+interface Rendered {
+  readonly drafted: Drafted;
+  readonly pixels: PixelBuffer;
 }
 
 const FILE_RULES = {
   ...RUN_RULES,
   ...COLOUR_RULES,
-  ...TIMING_RULES,
   format: { wanted: 'a string', accepts: (value: unknown) => typeof value === 'string' },
-  quality: whole('quality', 1, 100),
   keepMetadata: FLAG,
+  ...CHOICE_RULES,
 };
+const DATA_RULES = { ...FILE_RULES, resolveWithObject: FLAG };
 
 /** A browser encodes from a canvas, which takes only RGBA. Floats and Display P3 have profiles of RGB. */
 function forEncoder(picture: Picture, type: PixelType): Picture {
@@ -61,60 +92,90 @@ function forEncoder(picture: Picture, type: PixelType): Picture {
   return type === 'f32' || picture.draft.gamut !== 'srgb' ? picture.asRgb() : picture;
 }
 
-function filePixels({ picture, sourceType }: Drafted, format: Format, options: RunOptions): Promise<PixelBuffer> {
-  const type = depthIn(format, sourceType);
-  return toFilePixels(forEncoder(picture, type), type, options);
+async function render(drafted: Drafted, { format, settings }: Encoding, options: RunOptions): Promise<Rendered> {
+  const picture = formatKeepsAlpha(format, settings) ? drafted.picture : await flatten({})(drafted.picture);
+  const type = depthIn(format, drafted.sourceType, settings);
+  const pixels = await toFilePixels(forEncoder(picture, type), type, options, settings.exact);
+  return { drafted: { ...drafted, picture }, pixels };
 }
 
 /** With `timing`, the pixels are frames, each below the one before. */
-async function encodeDrafted(
-  { picture, packing, ...metadata }: Drafted,
-  pixels: PixelBuffer,
-  format: Format,
-  { quality, keepMetadata, signal }: FileOptions,
+async function encodeRendered(
+  { drafted: { picture, packing, ...metadata }, pixels }: Rendered,
+  encoding: Encoding,
+  { keepMetadata, signal }: FileOptions,
   timing?: Timing,
 ): Promise<Written> {
-  const { draft, frame } = picture;
-  const settings = { format, quality, packing, signal, timing, gamut: draft.gamut };
-  const bytes = await encode(pixels, { ...settings, ...(keepMetadata && metadata) });
+  const { draft, frame, hasAlpha } = picture;
+  const kept = keepMetadata ? metadata : {};
+  const data = await encode(pixels, { ...kept, ...encoding, packing, signal, timing, gamut: draft.gamut });
+  const channels = isNode ? pixels.channels : picture.asRgb().channels;
   await discard(pixels);
-  return { bytes: bytes as Uint8Array<ArrayBuffer>, width: frame.width, height: frame.height };
+  const info = {
+    format: encoding.format,
+    width: frame.width,
+    height: frame.height,
+    channels,
+    hasAlpha,
+    size: data.length,
+  };
+  return { data: data as Uint8Array<ArrayBuffer>, info: timing ? { ...info, pages: timing.delay.length } : info };
 }
 
-async function writeFrames(animation: Animation, format: Format, options: FileOptions): Promise<Written> {
-  const { frames } = animation;
+async function writeFrames(animation: Animation, encoding: Encoding, options: FileOptions): Promise<Written> {
+  const { frames, file } = animation;
   const { signal, onProgress } = options;
-  let last!: Drafted;
-  const { pixels, timing } = await filmstripOf(frames, options, async (frame, index) => {
-    last = await animation.draft(frame);
-    const edited = await filePixels(last, format, { signal });
+  // 'same' may turn out to be PNG. An animation refuses to be decoded as one picture.
+  if (!holdsFrames(encoding.format)) await file.decode();
+  let last!: Rendered;
+  const { pixels, timing } = await filmstripOf(frames, encoding.settings, async (frame, index) => {
+    last = await render(await animation.draft(frame), encoding, { signal });
     onProgress?.((index + 1) / frames.count);
-    return edited;
+    return last.pixels;
   });
-  return encodeDrafted(last, pixels, format, options, timing);
+  return encodeRendered({ ...last, pixels }, encoding, options, timing);
 }
 
-async function write(recipe: Recipe, manner: Manner, format: Format, options: FileOptions): Promise<Written> {
-  if (options.keepMetadata && isOneOf(['HTMLImageElement'], recipe.source)) {
+/** Refuses options that the format does not take. */
+function encodingOf(format: Format, options: FileOptions): Encoding {
+  colourspaceIn(format, options.colourspace);
+  return { format, settings: encoderOptionsFor(format, options) };
+}
+
+async function write(recipe: Recipe, manner: Manner, name: string, options: FileOptions): Promise<Written> {
+  const { keepMetadata, colourspace, signal } = options;
+  if (keepMetadata && isOneOf(['HTMLImageElement'], recipe.source)) {
     throw new AmbrotypeError('unsupported', "an <img> hides its metadata: to keep that, pass the file's Blob");
   }
-  const steps = formatKeepsAlpha(format) ? recipe.steps : [...recipe.steps, onlyMoving(flatten({}))];
-  const writeStill = async (drafted: Drafted): Promise<Written> =>
-    encodeDrafted(drafted, await filePixels(drafted, format, options), format, options);
-  return withDrafted({ ...recipe, steps }, manner, options.signal, writeStill, {
-    colourspace: colourspaceIn(format, options.colourspace),
-    animate: holdsFrames(format) ? (animation) => writeFrames(animation, format, options) : undefined,
+  const named = isSameFormat(name) ? undefined : encodingOf(formatNamed(name), options);
+  const encodingFor = ({ sourceFormat }: Origin): Encoding => named ?? encodingOf(formatLike(sourceFormat), options);
+  const writeStill = async (drafted: Drafted): Promise<Written> => {
+    const encoding = encodingFor(drafted);
+    return encodeRendered(await render(drafted, encoding, options), encoding, options);
+  };
+  const animate = (animation: Animation): Promise<Written> =>
+    writeFrames(animation, encodingFor(animation.file), options);
+  return withDrafted(recipe, manner, signal, writeStill, {
+    colourspace: named ? colourspaceIn(named.format, colourspace) : colourspace,
+    animate: !named || holdsFrames(named.format) ? animate : undefined,
   });
 }
 
-export async function toBuffer(recipe: Recipe, manner: Manner, options: FileOptions): Promise<Uint8Array<ArrayBuffer>> {
-  checkOptions(options, FILE_RULES);
-  return (await write(recipe, manner, formatNamed(options.format ?? 'png'), options)).bytes;
+export async function toBuffer(
+  recipe: Recipe,
+  manner: Manner,
+  options: DataOptions,
+): Promise<Written | Written['data']> {
+  checkOptions(options, DATA_RULES);
+  const written = await write(recipe, manner, options.format ?? 'png', options);
+  return options.resolveWithObject ? written : written.data;
 }
 
-export async function toBlob(recipe: Recipe, manner: Manner, options: FileOptions): Promise<Blob> {
-  const bytes = await toBuffer(recipe, manner, options);
-  return new Blob([bytes], { type: mediaTypeOf(options.format ?? 'png') });
+export async function toBlob(recipe: Recipe, manner: Manner, options: DataOptions): Promise<Written<Blob> | Blob> {
+  checkOptions(options, DATA_RULES);
+  const { data, info } = await write(recipe, manner, options.format ?? 'png', options);
+  const blob = new Blob([data], { type: mediaTypeOf(info.format) });
+  return options.resolveWithObject ? { data: blob, info } : blob;
 }
 
 export async function toFile(
@@ -125,8 +186,7 @@ export async function toFile(
 ): Promise<FileInfo> {
   if (!isOneOf(PATHS, path)) throw badArgument('the path', 'a string or a file URL', path);
   checkOptions(options, FILE_RULES);
-  const format = options.format === undefined ? formatOfPath(path) : formatNamed(options.format);
-  const { bytes, width, height } = await write(recipe, manner, format, options);
-  await replaceFile(path, bytes, { signal: options.signal });
-  return { format, width, height };
+  const { data, info } = await write(recipe, manner, options.format ?? formatOfPath(path), options);
+  await replaceFile(path, data, { signal: options.signal });
+  return info;
 }

@@ -16,7 +16,7 @@ const writeImage = (file, pixels, options) => image(pixels).toFile(file, options
 const samplePixels = () => decode(patches().png().toBuffer());
 
 test.each(FORMATS)('%s is written, with no metadata', async (format) => {
-  const file = await encode(await samplePixels(), { format, quality: 95 });
+  const file = await encode(await samplePixels(), { format, quality: 95, png: { palette: false } });
   const { mediaType, exif, icc, xmp, isPalette } = await sharp(file).metadata();
   expect([mediaType, exif, icc, xmp, isPalette]).toEqual([
     `image/${format}`,
@@ -56,13 +56,6 @@ test('quality changes the size of a lossy file', async () => {
   const photo = await decode(PHOTO);
   const [low, high] = await Promise.all([20, 95].map((quality) => encode(photo, { format: 'JPG', quality })));
   expect(3 * low.length).toBeLessThan(high.length);
-});
-
-test('from quality 90 a JPEG keeps the full resolution of colour', async () => {
-  const pixels = await samplePixels();
-  const sampling = async (quality) =>
-    (await sharp(await encode(pixels, { format: 'jpeg', quality })).metadata()).chromaSubsampling;
-  expect(await Promise.all([undefined, 89, 90, 100].map(sampling))).toEqual(['4:2:0', '4:2:0', '4:4:4', '4:4:4']);
 });
 
 describe('nothing of what is transparent is written', () => {

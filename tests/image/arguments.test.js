@@ -4,7 +4,17 @@ import { bytesOf, row } from './helpers.js';
 
 const grey = image(row([[100]]));
 const METHODS = Object.getOwnPropertyNames(Chain.prototype).filter((name) => name !== 'constructor');
-const RESULTS = ['toPixels', 'toImageData', 'toBuffer', 'toBlob', 'toFile', 'histogram', 'stats', 'explain'];
+const RESULTS = [
+  'metadata',
+  'toPixels',
+  'toImageData',
+  'toBuffer',
+  'toBlob',
+  'toFile',
+  'histogram',
+  'stats',
+  'explain',
+];
 
 test.each(METHODS)('%s refuses an argument that it does not take', async (name) => {
   const call = () => grey[name](undefined, undefined, undefined, 1);

@@ -105,7 +105,7 @@ test('toFile may write over its own source, and keeps EXIF only when asked', asy
       .jpeg()
       .toFile(file);
     const written = await image(file).rotate(90).toFile(file, { quality: 90, keepMetadata: true });
-    expect(written).toEqual({ format: 'jpeg', width: 13, height: 21 });
+    expect(written).toMatchObject({ format: 'jpeg', width: 13, height: 21 });
     const metadataOf = async (options) => sharp(await image(file).toBuffer({ format: 'jpeg', ...options })).metadata();
     expect((await metadataOf({ keepMetadata: true })).exif.includes('Ada')).toBe(true);
     expect(await metadataOf()).not.toHaveProperty('exif');

@@ -34,5 +34,5 @@ export async function withService(limits, use) {
 export async function answerTo(outgoing) {
   const [response] = await once(outgoing, 'response');
   const body = Buffer.concat(await response.toArray());
-  return { status: response.statusCode, type: response.headers['content-type'], body };
+  return { status: response.statusCode, type: response.headers['content-type'], vary: response.headers.vary, body };
 }

@@ -19,7 +19,11 @@ test("the README's example gives a thumbnail", async () => {
   });
   try {
     const [address] = /http:\S+/.exec(await once(child.stdout, 'data'));
-    const response = await fetch(`${address}/thumbnail?width=200`, { method: 'POST', body: PHOTO });
+    const response = await fetch(`${address}/thumbnail?width=200`, {
+      method: 'POST',
+      headers: { Accept: 'image/webp' },
+      body: PHOTO,
+    });
     expect(response.headers.get('content-type')).toBe('image/webp');
     expect(await sharp(Buffer.from(await response.arrayBuffer())).metadata()).toMatchObject({
       format: 'webp',
@@ -39,7 +43,7 @@ test('bad images and parameters get a 4xx that names the cause', async () => {
     ['/thumbnail?width=1&width=2', good, 400, /twice/],
     ['/thumbnail?constructor=1', good, 400, /takes only width/],
     ['/blur?sigma=', good, 400, /sigma must be/],
-    ['/blur?format=<b>', good, 400, /one of webp, jpeg, png/],
+    ['/blur?format=<b>', good, 400, /one of avif, webp, jpeg, png, gif/],
     ['//', good, 404, /paths are \/thumbnail/],
     ['/greyscale', Buffer.alloc(3_000_000), 413, /at most 100000 bytes/],
     ['/greyscale', hugePng(), 413, /50000 x 50000/],
@@ -48,8 +52,10 @@ test('bad images and parameters get a 4xx that names the cause', async () => {
     ['/greyscale', '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', 415, /SVG format/],
     ['/greyscale', await truncated('jpeg'), 415, /truncated/],
     ['/greyscale', animatedPng(), 415, /animated or has several pages\n$/],
+    ['/variants?widths=1,,2', good, 400, /each of widths must be/],
+    ['/variants?widths=1,2,3,4,5,6,7,8,9', good, 400, /at most 8/],
     [
-      '/greyscale',
+      '/greyscale?format=webp',
       await drawn(17_000, 1, () => [0])
         .png()
         .toBuffer(),

@@ -6,6 +6,7 @@ import { type ColourSpace, spaceNamed } from '../../image/colour-spaces.js';
 import type { Size } from '../../image/picture.js';
 import { hasP3Canvas } from '../canvas.js';
 import { mediaTypeOf } from '../formats.js';
+import { cannotHonour } from '../write/encoder-options.js';
 import { openSvg } from './browser-svg.js';
 import { allJoined } from '../bytes.js';
 import { needsWideDecoder, storedSpace } from './colour.js';
@@ -207,10 +208,11 @@ async function openJpeg(file: EncodedFile, options: ReadOptions, plan: ColourPla
 export async function openInBrowser(file: EncodedFile, options: ReadOptions): Promise<OpenImage> {
   const { name, header } = file;
   const { format = '', width = 0, height = 0, orientation } = header;
-  const { frame, limitPixels } = options;
+  const { frame, limitPixels, failOn } = options;
+  if (failOn === 'warning') throw cannotHonour('a browser', 'failOn', failOn);
   checkPixelCount(name, width, height, limitPixels);
   // Firefox would show as much as there is.
-  if (header.isTruncated && READABLE.includes(format)) throw damaged(name, format);
+  if (header.isTruncated && failOn !== 'none' && READABLE.includes(format)) throw damaged(name, format);
   if (!header.isAnimated) checkFrame(name, frame ?? 0, 1);
   else if (frame === undefined && typeof ImageDecoder !== 'function') throw mustPickFrame(name);
   if (format === 'SVG') return openSvg(file, options);

@@ -1,11 +1,14 @@
 // Turns image files into pixels, with sharp in Node and with the platform's own decoders in browsers.
 
 import { badArgument, causedBy } from '../../errors.js';
-import { FLAG, checkOptions, isIntegerIn } from '../../options.js';
+import { FLAG, checkOptions, isIntegerIn, oneOf } from '../../options.js';
 import { PATHS, isOneOf } from '../classes.js';
-import { type Path, pathOf, readFile } from '../files.js';
+import { type Path, pathOf, readFile, readStart } from '../files.js';
+import type { ImageMetadata } from './describe.js';
 import type { OpenImage, OpenOptions } from './opened.js';
+import { type ByteStream, bytesOfStream, isStream } from './streams.js';
 
+export type { ImageMetadata } from './describe.js';
 export type { OpenImage, OpenOptions, Room, SizeHint } from './opened.js';
 
 /** A class that a project's types lack, as they may in Node or in a worker, drops out. */
@@ -16,7 +19,7 @@ type InstanceOf<Name> = Name extends keyof typeof globalThis
   : never;
 type Drawable = InstanceOf<(typeof DRAWABLES)[number]>;
 type Bytes = Uint8Array | ArrayBuffer | Blob;
-export type EncodedSource = Path | Bytes | Drawable;
+export type EncodedSource = Path | Bytes | ByteStream | Drawable;
 
 const BLOBS = ['Blob', 'File'];
 const BYTES = ['Uint8Array', 'ArrayBuffer', ...BLOBS];
@@ -29,17 +32,23 @@ const DRAWABLES = [
   'VideoFrame',
 ] as const;
 
+/** Enough for the header of nearly any JPEG, with a camera's EXIF and its preview. */
+const START_BYTES = 128 << 10;
+
+export const FAIL_ON = oneOf('none', 'truncated', 'error', 'warning');
 const LIMIT = { wanted: 'a number, at least 1', accepts: (value: unknown) => typeof value === 'number' && value >= 1 };
 const OPEN_RULES = {
   frame: { wanted: 'a whole number, at least 0', accepts: (value: unknown) => isIntegerIn(value, 0, Infinity) },
   limitPixels: LIMIT,
   limitFrames: LIMIT,
+  limitBytes: LIMIT,
+  failOn: FAIL_ON,
   keepsGamut: FLAG,
 };
 
 /** Whether `open` takes it. A bare `Uint8Array` counts as a file's bytes. */
 export function isEncoded(source: unknown): source is EncodedSource {
-  return isOneOf([...PATHS, ...BYTES, ...DRAWABLES], source);
+  return isOneOf([...PATHS, ...BYTES, ...DRAWABLES], source) || isStream(source);
 }
 
 function isDrawable(source: unknown): source is Drawable {
@@ -51,7 +60,8 @@ export function isFile(source: unknown): boolean {
   return isEncoded(source) && !isDrawable(source);
 }
 
-async function bytesOf(source: Bytes): Promise<Uint8Array> {
+async function bytesOf(source: EncodedSource, { limitBytes }: OpenOptions): Promise<Uint8Array> {
+  if (isStream(source)) return bytesOfStream(source, limitBytes);
   if (ArrayBuffer.isView(source)) return source;
   if (!isOneOf(BLOBS, source)) return new Uint8Array(source as ArrayBuffer);
   try {
@@ -61,6 +71,35 @@ async function bytesOf(source: Bytes): Promise<Uint8Array> {
   }
 }
 
+function pathIn(source: EncodedSource): Path | undefined {
+  return isOneOf(PATHS, source) ? pathOf(source as Path) : undefined;
+}
+
+async function startOf(
+  source: EncodedSource,
+  options: OpenOptions,
+): Promise<{ start: Uint8Array; size: number } | undefined> {
+  const path = pathIn(source);
+  if (path !== undefined) return readStart(path, START_BYTES);
+  if (isOneOf(BLOBS, source)) {
+    const blob = source as Blob;
+    return { start: await bytesOf(blob.slice(0, START_BYTES), options), size: blob.size };
+  }
+  const bytes = await bytesOf(source, options);
+  return { start: bytes.subarray(0, START_BYTES), size: bytes.length };
+}
+
+/** Takes a source for which `isFile` holds. */
+export async function readMetadata(source: EncodedSource, options: OpenOptions = {}): Promise<ImageMetadata> {
+  const path = pathIn(source);
+  const [openers, part] = await Promise.all([import('./openers.js'), startOf(source, options)]);
+  const early = part && (await openers.describeStart(part.start, part.size, path, options));
+  return (
+    early ??
+    openers.describeBytes(await (path === undefined ? bytesOf(source, options) : readFile(path)), path, options)
+  );
+}
+
 /** A file is read whole here, so it may be replaced before `decode` is called. */
 export async function open(source: EncodedSource, options: OpenOptions = {}, signal?: AbortSignal): Promise<OpenImage> {
   checkOptions(options, OPEN_RULES);
@@ -68,8 +107,8 @@ export async function open(source: EncodedSource, options: OpenOptions = {}, sig
   // The readers of headers are large, and pixels alone need none.
   const loading = import('./openers.js');
   if (isDrawable(source)) return (await loading).openDrawable(source, { ...options, signal });
-  const path = isOneOf(PATHS, source) ? pathOf(source as Path) : undefined;
-  const reading = path === undefined ? bytesOf(source as Bytes) : readFile(path);
+  const path = pathIn(source);
+  const reading = path === undefined ? bytesOf(source, options) : readFile(path);
   const [openers, bytes] = await Promise.all([loading, reading]);
   return openers.openBytes(bytes, path, options, signal);
 }

@@ -51,16 +51,17 @@ function failureOf(file: EncodedFile, error: unknown): AmbrotypeError {
   return new AmbrotypeError('limit', `${file.name} is over a limit of its decoder (${reason})`, { cause: error });
 }
 
-async function readerOf(file: EncodedFile, signal: AbortSignal | undefined) {
+async function readerOf(file: EncodedFile, { signal, failOn: chosen }: ReadOptions) {
   const sharp = await loadSharp();
   const [input, own] = inputOf(file);
   const common = { autoOrient: true, limitInputPixels: false, limitInputChannels: MOST_CHANNELS, ...own };
   return async <Result>(use: Use<Result>, options?: SharpOptions, bytes = input): Promise<Result> => {
-    const attempt = async (failOn: 'warning' | 'error'): Promise<Result> => {
+    const attempt = async (failOn: ReadOptions['failOn']): Promise<Result> => {
       signal?.throwIfAborted();
       return use(sharp(bytes, { ...common, ...options, failOn }));
     };
     try {
+      if (chosen) return await attempt(chosen);
       return await attempt('warning').catch((error: unknown) => {
         if (LOST_PIXELS.test(String(error))) throw error;
         return attempt('error');
@@ -106,12 +107,12 @@ function colourPlan({ name, header }: EncodedFile, metadata: Metadata, keepsGamu
 async function openAnimation(file: EncodedFile, options: ReadOptions): Promise<OpenImage> {
   const { name, header } = file;
   // sharp would give the frames that there are.
-  if (header.isTruncated) throw damaged(name, header.format ?? '');
+  if (header.isTruncated && options.failOn !== 'none') throw damaged(name, header.format ?? '');
   // sharp takes a long time even to count very many frames.
   checkAnimationSize(name, { width: header.width ?? 0, height: header.height ?? 0 }, header.frameCount ?? 1, options);
-  const read = await readerOf(file, options.signal);
+  const read = await readerOf(file, options);
   const metadata = await read((decoder) => decoder.metadata());
-  const { orientation, xmp, pages: count = 1 } = metadata;
+  const { orientation, pages: count = 1 } = metadata;
   checkAnimationSize(name, metadata, count, options);
   const { colourSpace, ignoreIcc, ...colours } = colourPlan(file, metadata, options.keepsGamut);
   const layout = { metadata, extras: undefined, ...colours };
@@ -120,18 +121,18 @@ async function openAnimation(file: EncodedFile, options: ReadOptions): Promise<O
     // sharp would turn the frames as one picture.
     return read((decoder) => rawPixels(decoder, layout, size), { page, pages, ignoreIcc, autoOrient: false });
   });
-  return animated(name, frames, { ...metadata.autoOrient, colourSpace, orientation, xmp });
+  return animated(name, frames, { ...metadata.autoOrient, colourSpace, orientation });
 }
 
 export async function openWithSharp(file: EncodedFile, asked: ReadOptions): Promise<OpenImage> {
   const { name, header } = file;
-  const { frame, limitPixels, keepsGamut, signal } = asked;
+  const { frame, limitPixels, keepsGamut } = asked;
   if (frame === undefined && header.isAnimated && ANIMATED.includes(header.format ?? '')) {
     return openAnimation(file, asked);
   }
   // Given anything else, libvips would try loaders whose files have not been checked.
   if (header.format !== 'HEIC' && !READABLE.includes(header.format ?? '')) throw undecodable(file, READABLE);
-  const read = await readerOf(file, signal);
+  const read = await readerOf(file, asked);
   let metadata = await read((decoder) => decoder.metadata());
   if (metadata.compression === 'hevc' && !(await loadSharp()).format.heif.input.fileSuffix?.includes('.heic')) {
     throw unreadableKind(name, 'in the HEIC format');
@@ -159,7 +160,6 @@ export async function openWithSharp(file: EncodedFile, asked: ReadOptions): Prom
     isVector,
     colourSpace,
     likelyChannels: depthOf(metadata) === 'u8' ? metadata.channels : undefined,
-    xmp: metadata.xmp,
     smaller: (hint) => smallerJpeg(file, jpegDecoder, hint),
     async decode(hint) {
       const smaller = smallerJpeg(file, jpegDecoder, hint);

@@ -26,6 +26,10 @@ export interface OpenOptions {
   readonly limitPixels?: number;
   /** The most frames that an animation may have, unless `frame` picks one. */
   readonly limitFrames?: number;
+  /** The most bytes that a stream may give. */
+  readonly limitBytes?: number;
+  /** sharp's least level of damage to refuse. By default, a file is refused just if it lacks pixels. */
+  readonly failOn?: 'none' | 'truncated' | 'error' | 'warning';
   /** Leaves colours beyond sRGB in the pixels, for `colourSpace` to tell of. Without it a decoder may clip them. */
   readonly keepsGamut?: boolean;
 }

@@ -1,22 +1,26 @@
 // Reads a file's header, and hands the file to the host's decoder.
 
 import { isNode } from '../../host.js';
+import { allJoined } from '../bytes.js';
 import type { Path } from '../files.js';
 import { type Resolution, resolutionAfter, statedResolution } from '../resolution.js';
 import { openInBrowser } from './browser.js';
+import { type ImageMetadata, describeFile } from './describe.js';
 import { FIRST_TRANSPOSING, exifFacts } from './headers/exif.js';
 import { readHeader } from './headers/index.js';
+import { JPEG_END } from './headers/jpeg.js';
 import { openWithSharp } from './node.js';
 import type { EncodedFile, OpenImage, OpenOptions } from './opened.js';
-import { unreadableKind } from './sniff.js';
+import { sniffFormat, unreadableKind } from './sniff.js';
 import { selfContainedSvg, plainSvg } from './svg.js';
 import { openUnendedJpeg } from './unended-jpeg.js';
 
 export { openDrawable } from './browser.js';
+export { describePicture } from './describe.js';
 
-async function fileOf(name: string, given: Uint8Array, frame: number | undefined): Promise<EncodedFile> {
+async function fileOf(path: Path | undefined, given: Uint8Array, frame: number | undefined): Promise<EncodedFile> {
   const bytes = await plainSvg(given);
-  return { name, bytes, header: await readHeader(bytes, frame) };
+  return { name: String(path ?? 'the image'), bytes, header: await readHeader(bytes, frame) };
 }
 
 async function uprightResolution(
@@ -35,15 +39,45 @@ export async function openBytes(
   options: OpenOptions,
   signal?: AbortSignal,
 ): Promise<OpenImage> {
-  let file = await fileOf(String(path ?? 'the image'), bytes, options.frame);
-  const { format, refusedKind, lacksEnd, pngText, resolution, packing, isOpaque } = file.header;
+  let file = await fileOf(path, bytes, options.frame);
+  const { format, refusedKind, lacksEnd, xmp, iptc, pngText, resolution, packing, isOpaque } = file.header;
   if (refusedKind) throw unreadableKind(file.name, refusedKind);
   if (format === 'SVG') file = { ...file, bytes: await selfContainedSvg(file, path, options.limitPixels) };
+  // A browser shows what there is of a JPEG only if it has an end.
+  if (format === 'JPEG' && options.failOn === 'none' && !isNode)
+    file = { ...file, bytes: allJoined([file.bytes, JPEG_END]) };
   signal?.throwIfAborted();
   const openFile = (each: EncodedFile): Promise<OpenImage> =>
     (isNode ? openWithSharp : openInBrowser)(each, { ...options, signal });
-  const image = await (lacksEnd ? openUnendedJpeg(file, openFile) : openFile(file));
+  const decoderJudges = isNode ? options.failOn !== undefined : options.failOn === 'none';
+  const image = await (lacksEnd && !decoderJudges ? openUnendedJpeg(file, openFile) : openFile(file));
   // A TIFF's tags lie among its pixels, in the very form that EXIF has.
   const exif = format === 'TIFF' ? file.bytes : file.header.exif;
-  return { ...image, exif, pngText, packing, isOpaque, resolution: await uprightResolution(resolution, exif) };
+  const origin = { exif, xmp, iptc, pngText, packing, sourceFormat: format?.toLowerCase() };
+  return { ...image, ...origin, isOpaque, resolution: await uprightResolution(resolution, exif) };
+}
+
+/** Only a JPEG is sure to say all before its pixels. Gives nothing if the rest of the file is needed. */
+export async function describeStart(
+  start: Uint8Array,
+  size: number,
+  path: Path | undefined,
+  { frame }: OpenOptions,
+): Promise<ImageMetadata | undefined> {
+  if (sniffFormat(start) !== 'JPEG') return undefined;
+  const file = await fileOf(path, start, frame);
+  return file.header.details && describeFile(file, size, frame);
+}
+
+export async function describeBytes(
+  bytes: Uint8Array,
+  path: Path | undefined,
+  options: OpenOptions,
+): Promise<ImageMetadata> {
+  const file = await fileOf(path, bytes, options.frame);
+  if (file.header.format !== 'SVG') return describeFile(file, bytes.length, options.frame);
+  // Its size may be in any of CSS's units, or be that of what it draws, which only a renderer knows.
+  const { width, height } = await openBytes(bytes, path, options);
+  const header = { ...file.header, width, height, details: { model: 'rgb', hasAlpha: true, bits: 8 } } as const;
+  return describeFile({ ...file, header }, bytes.length);
 }

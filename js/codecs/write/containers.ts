@@ -4,9 +4,10 @@
 import { AmbrotypeError } from '../../errors.js';
 import type { Size } from '../../image/picture.js';
 import { type Bytes, allJoined, ascii, bigEndian, hasText, joined, viewOf } from '../bytes.js';
+import { type Dataset, iptcRecords, photoshopBlock } from '../iptc.js';
 import { SIGNATURE_BYTES, chunksOf, pngChunk } from '../png-chunks.js';
 import { CM_PER_INCH, type Resolution } from '../resolution.js';
-import { EXIF_PREFIX, TYPE, Tiff } from '../tiff.js';
+import { EXIF_PREFIX, JPEG_XMP_PREFIX, TIFF_BLOCKS, TYPE, Tiff } from '../tiff.js';
 import { WEBP_FLAGS, WEBP_HEADER_BYTES, riffChunk, webpChunks, webpExtension } from '../webp-chunks.js';
 import { header, writeDirectory } from './directories.js';
 import { type Exif, exifBlock, resolutionFields } from './exif.js';
@@ -15,22 +16,23 @@ import type { Profile } from './p3-profile.js';
 export interface Labels extends Size {
   readonly exif: Exif;
   readonly xmp?: Uint8Array;
+  /** A format with no place for them has them in `xmp`. */
+  readonly iptc: readonly Dataset[];
   readonly pngText?: readonly Uint8Array[];
   readonly resolution?: Resolution;
+  /** For a TIFF. */
+  readonly resolutionUnit?: 'inch' | 'cm';
   /** It takes the place of whatever the encoder says of the colours. */
   readonly profile?: Profile;
 }
 
 const JPEG = { startBytes: 2, jfif: 0xe0, metadata: 0xe1, longestSegment: 0xffff, mostDots: 0xffff, perInch: 1 };
-const JPEG_APPLICATION = { first: 0xe0, profile: 0xe2, last: 0xef };
+const JPEG_APPLICATION = { first: 0xe0, profile: 0xe2, iptc: 0xed, last: 0xef };
 /** It is the first part of one. */
 const JPEG_PROFILE_PREFIX = 'ICC_PROFILE\0\x01\x01';
-const JPEG_XMP_PREFIX = 'http://ns.adobe.com/xap/1.0/\0';
 /** After the keyword: no compression, no language and no translation. */
 const PNG = { perMetre: 1, xmpPrefix: 'XML:com.adobe.xmp\0\0\0\0\0', profilePrefix: 'Display P3\0\0' };
 const PNG_COLOUR_CHUNKS = ['cICP', 'iCCP', 'sRGB', 'gAMA', 'cHRM'];
-const TIFF_XMP_TAG = 700;
-const TIFF_PROFILE_TAG = 34675;
 const WEBP = { flagsAt: 20, losslessAlphaAt: 24 };
 
 function jpegSegment(name: string, marker: number, ...parts: readonly ArrayLike<number>[]): Bytes {
@@ -58,15 +60,16 @@ function jpegTablesStart(file: Uint8Array): number {
   return at;
 }
 
-export function labelJpeg(file: Uint8Array, { exif, xmp, resolution, profile }: Labels): Uint8Array {
+export function labelJpeg(file: Uint8Array, { exif, xmp, iptc, resolution, profile }: Labels): Uint8Array {
   const block = exifBlock(exif, resolution);
-  if (!block && !xmp && !profile) return file;
+  if (!block && !xmp && !profile && iptc.length === 0) return file;
   return joined(
     file.subarray(0, JPEG.startBytes),
     resolution && Math.max(...resolution) <= JPEG.mostDots ? jfifSegment(resolution) : [],
     block ? jpegSegment('EXIF', JPEG.metadata, ascii(EXIF_PREFIX), block) : [],
     xmp ? jpegSegment('XMP', JPEG.metadata, ascii(JPEG_XMP_PREFIX), xmp) : [],
     profile ? jpegSegment('ICC', JPEG_APPLICATION.profile, ascii(JPEG_PROFILE_PREFIX), profile.bytes) : [],
+    iptc.length > 0 ? jpegSegment('IPTC', JPEG_APPLICATION.iptc, photoshopBlock(iptc)) : [],
     file.subarray(jpegTablesStart(file)),
   );
 }
@@ -113,12 +116,20 @@ export function labelWebp(file: Uint8Array, labels: Labels): Uint8Array {
 }
 
 /** libtiff writes the directory after the pixels, so a new one can take its place. */
-export function labelTiff(file: Uint8Array, { exif, xmp, resolution, profile }: Labels): Uint8Array {
+export function labelTiff(
+  file: Uint8Array,
+  { exif, xmp, iptc, resolution, resolutionUnit, profile }: Labels,
+): Uint8Array {
   const tiff = new Tiff(file);
   const { start, isLittleEndian } = tiff;
-  const fields = new Map([...tiff.directoryAt(start).fields, ...exif.directory, ...resolutionFields(resolution)]);
-  if (xmp) fields.set(TIFF_XMP_TAG, { type: TYPE.byte, bytes: xmp, isLittleEndian });
-  if (profile) fields.set(TIFF_PROFILE_TAG, { type: TYPE.undefined, bytes: profile.bytes, isLittleEndian });
+  const fields = new Map([
+    ...tiff.directoryAt(start).fields,
+    ...exif.directory,
+    ...resolutionFields(resolution, resolutionUnit),
+  ]);
+  if (xmp) fields.set(TIFF_BLOCKS.xmp, { type: TYPE.byte, bytes: xmp, isLittleEndian });
+  if (iptc.length > 0) fields.set(TIFF_BLOCKS.iptc, { type: TYPE.undefined, bytes: iptcRecords(iptc), isLittleEndian });
+  if (profile) fields.set(TIFF_BLOCKS.profile, { type: TYPE.undefined, bytes: profile.bytes, isLittleEndian });
   const newHeader = header(isLittleEndian, start);
   return joined(newHeader, file.subarray(newHeader.length, start), writeDirectory(fields, isLittleEndian, start));
 }

@@ -3,7 +3,7 @@
 import { AmbrotypeError } from '../../errors.js';
 import type { Size } from '../../image/picture.js';
 import { type Bytes, joined } from '../bytes.js';
-import { type Resolution, UNIT } from '../resolution.js';
+import { CM_PER_INCH, type Resolution, UNIT } from '../resolution.js';
 import { type Field, type Fields, TYPE, Tiff, valuesOf } from '../tiff.js';
 import { type Directory, header, numbers, writeDirectory } from './directories.js';
 import type { EncodeOptions } from './options.js';
@@ -121,14 +121,15 @@ export function keptExif({ exif, gamut = 'srgb' }: EncodeOptions, size: Size): E
 }
 
 /** With no resolution, these say only that pixels are square. */
-export function resolutionFields(resolution: Resolution | undefined): Directory {
-  const [across, down] = (resolution ?? [1, 1]).map((dots) =>
+export function resolutionFields(resolution: Resolution | undefined, unit: 'inch' | 'cm' = 'inch'): Directory {
+  const inUnit = resolution?.map((dots) => (unit === 'cm' ? dots / CM_PER_INCH : dots));
+  const [across, down] = (inUnit ?? [1, 1]).map((dots) =>
     numbers(TYPE.rational, Math.round(dots * DENSITY_DENOMINATOR), DENSITY_DENOMINATOR),
   );
   return new Map([
     [TAG.xResolution, across],
     [TAG.yResolution, down],
-    [TAG.resolutionUnit, numbers(TYPE.short, resolution ? UNIT.inch : UNIT.none)],
+    [TAG.resolutionUnit, numbers(TYPE.short, resolution ? UNIT[unit === 'cm' ? 'centimetre' : 'inch'] : UNIT.none)],
   ]);
 }
 

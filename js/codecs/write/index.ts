@@ -6,19 +6,22 @@ import { AmbrotypeError, causedBy } from '../../errors.js';
 import { isNode } from '../../host.js';
 import type { ColourOptions, Gamut } from '../../image/gamut.js';
 import type { Format } from '../formats.js';
+import { keptIptc } from '../iptc.js';
 import type { Depth } from '../read/opened.js';
 import { encodeAnimatedWebp } from './animated-webp.js';
 import { encodeInBrowser } from './browser.js';
 import { type Labels, labelJpeg, labelPng, labelTiff, labelWebp } from './containers.js';
+import { type EncoderOptions, asksForPalette } from './encoder-options.js';
 import { keptExif } from './exif.js';
 import { encodeFloatTiff } from './float-tiff.js';
 import { encodeWithSharp } from './node.js';
 import type { EncodeOptions } from './options.js';
 import { loadP3Profile } from './p3-profile.js';
 import type { Raster } from './raw.js';
+import { checkFloatTiffOptions, isPlainTiff, needsBytes, resolutionAsked } from './tiff.js';
 import { keptXmp } from './xmp.js';
 
-export { type Origin, originOf } from './options.js';
+export { type EncodeOptions, type Origin, originOf } from './options.js';
 
 const LABELLERS: Partial<Record<Format, (file: Uint8Array, labels: Labels) => Uint8Array>> = {
   jpeg: labelJpeg,
@@ -28,9 +31,11 @@ const LABELLERS: Partial<Record<Format, (file: Uint8Array, labels: Labels) => Ui
 };
 
 /** The nearest to `wanted` that the format holds. */
-export function depthIn(format: Format, wanted: Depth): Depth {
-  if (isNode && format === 'tiff') return wanted;
-  return isNode && format === 'png' && wanted !== 'u8' ? 'u16' : 'u8';
+export function depthIn(format: Format, wanted: Depth, settings: EncoderOptions = {}): Depth {
+  if (!isNode || wanted === 'u8') return 'u8';
+  if (format === 'tiff') return needsBytes(settings) ? 'u8' : wanted;
+  if (format === 'png') return asksForPalette(settings) ? 'u8' : 'u16';
+  return format === 'avif' && (settings.bitdepth ?? 8) > 8 ? 'u16' : 'u8';
 }
 
 /** The colour space to ask of the pixels. Browsers pay no heed to a GIF's profile. */
@@ -40,8 +45,8 @@ export function colourspaceIn(format: Format, wanted: ColourOptions['colourspace
   throw new AmbrotypeError('unsupported', 'a GIF cannot be in Display P3: write sRGB, or another format');
 }
 
-function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: Labels): Promise<Uint8Array> {
-  const { format, timing, signal } = options;
+async function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: Labels): Promise<Uint8Array> {
+  const { format, settings = {}, timing, signal } = options;
   if (!isNode && timing && format === 'webp') {
     return encodeAnimatedWebp(pixels as PixelBuffer<'u8'>, timing, (frame) => {
       signal?.throwIfAborted();
@@ -49,28 +54,42 @@ function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: Labels)
     });
   }
   if (!isNode) return encodeInBrowser(pixels, options);
-  if (pixels.type === 'f32') return encodeFloatTiff(pixels as Raster<Float32Array>);
-  return encodeWithSharp(pixels as Raster, options, labels);
+  if (pixels.type !== 'f32') return encodeWithSharp(pixels as Raster, options, labels);
+  checkFloatTiffOptions(settings);
+  return encodeFloatTiff(pixels as Raster<Float32Array>);
 }
 
 async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
-  const { format, resolution, pngText, timing, gamut } = options;
+  const { format, settings = {}, pngText, timing, gamut } = options;
+  const resolution = resolutionAsked(settings) ?? options.resolution;
   const [width, height] = [pixels.width, pixels.height / (timing?.delay.length ?? 1)];
   const profile = gamut === 'display-p3' ? await loadP3Profile() : undefined;
   const exif = keptExif(options, { width, height });
-  const xmp = await keptXmp(options);
+  const iptc = keptIptc(options.iptc);
+  const xmp = await keptXmp(options.xmp, format === 'jpeg' || format === 'tiff' ? [] : iptc);
   if (format === 'gif' && (exif.directory.size > 0 || xmp)) {
     throw new AmbrotypeError(
       'unsupported',
-      "a GIF cannot hold the source's EXIF or XMP: keep no metadata, or write another format",
+      "a GIF cannot hold the source's EXIF or XMP, or its IPTC: keep no metadata, or write another format",
     );
   }
-  const labels = { exif, xmp, pngText, resolution, profile, width, height };
+  const labels = {
+    exif,
+    xmp,
+    iptc,
+    pngText,
+    resolution,
+    resolutionUnit: settings.resolutionUnit,
+    profile,
+    width,
+    height,
+  };
   const bare = await encodeBare(pixels, options, labels).catch((error: unknown) => {
     if (error instanceof AmbrotypeError && error.code === 'unsupported') throw error;
     throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);
   });
-  const file = LABELLERS[format]?.(bare, labels) ?? bare;
+  const label = isPlainTiff(settings) ? LABELLERS[format] : undefined;
+  const file = label?.(bare, labels) ?? bare;
   return isNode ? Buffer.from(file.buffer, file.byteOffset, file.length) : file;
 }
 

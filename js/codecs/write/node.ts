@@ -1,15 +1,14 @@
 // Encodes with sharp.
 
-import type { Sharp } from 'sharp';
+import type { AvifOptions, Sharp, TiffOptions } from 'sharp';
 import { loadSharp } from '../sharp.js';
 import { type Labels, labelPng } from './containers.js';
+import { cannotHonour } from './encoder-options.js';
 import { exifBlock } from './exif.js';
 import type { EncodeOptions } from './options.js';
 import { encodePng } from './png.js';
 import { type Raster, encoderOf } from './raw.js';
-
-/** From here up, halving the resolution of colour would be a JPEG's greatest loss. */
-const FULL_COLOUR_QUALITY = 90;
+import { checkTiffOptions, tiffSettings } from './tiff.js';
 
 /** An AVIF's boxes point to one another, so sharp makes room for the EXIF, which is then written over its own. */
 async function avifWithExif(encoder: Sharp, exif: Uint8Array): Promise<Buffer> {
@@ -33,33 +32,34 @@ async function encoderWithProfile(raster: Raster, labels: Labels): Promise<Sharp
 /** The labels are used only for AVIF. The other formats get theirs afterwards. */
 export async function encodeWithSharp(
   raster: Raster,
-  { format, quality, packing, timing }: EncodeOptions,
+  { format, settings = {}, packing, timing }: EncodeOptions,
   labels: Labels,
 ): Promise<Uint8Array> {
   const { exif, xmp, resolution, profile, height: pageHeight } = labels;
   // A grey file cannot have a profile of RGB.
-  if (format === 'png') return encodePng(raster, profile && packing?.isGrey ? undefined : packing);
+  if (format === 'png') return encodePng(raster, settings, profile && packing?.isGrey ? undefined : packing);
   const { data, width, height, channels } = raster;
   const encoder = await (profile && format === 'avif'
     ? encoderWithProfile(raster, labels)
     : encoderOf({ data, width, height, channels, pageHeight }));
-  const animation = timing && { delay: [...timing.delay], loop: timing.loop };
+  // A still has no use for a delay or a loop.
+  const timed = { ...settings, delay: timing && [...timing.delay], loop: timing?.loop };
   switch (format) {
-    case 'jpeg': {
-      const chromaSubsampling = quality !== undefined && quality >= FULL_COLOUR_QUALITY ? '4:4:4' : '4:2:0';
-      return encoder.jpeg({ quality, chromaSubsampling }).toBuffer();
-    }
+    case 'jpeg':
+      return encoder.jpeg(settings).toBuffer();
     case 'webp':
-      return encoder.webp({ quality, ...animation }).toBuffer();
+      return encoder.webp(timed).toBuffer();
     case 'avif': {
       const block = exifBlock(exif, resolution);
-      encoder.avif({ quality });
+      encoder.avif(settings as AvifOptions);
       if (xmp) encoder.withXmp(new TextDecoder().decode(xmp));
       return block ? avifWithExif(encoder, block) : encoder.toBuffer();
     }
     case 'tiff':
-      return encoder.tiff({ compression: 'lzw' }).toBuffer(); // sharp's default is lossy.
+      checkTiffOptions(raster, settings, labels);
+      return encoder.tiff(tiffSettings(settings, labels) as TiffOptions).toBuffer();
     case 'gif':
-      return encoder.gif(animation).toBuffer();
+      if (settings.reuse) throw cannotHonour('a GIF of new pixels', 'reuse', true);
+      return encoder.gif(timed).toBuffer();
   }
 }

@@ -2,6 +2,7 @@ import type { Gamut } from '../../image/gamut.js';
 import type { Format } from '../formats.js';
 import type { Resolution } from '../resolution.js';
 import type { Timing } from './animation.js';
+import type { EncoderOptions } from './encoder-options.js';
 
 /** What a source file says beside its pixels. */
 export interface Metadata {
@@ -9,6 +10,8 @@ export interface Metadata {
   readonly exif?: Uint8Array;
   /** As the source has it. Only what is still true is written. */
   readonly xmp?: Uint8Array;
+  /** As the source has it. Only what is still true is written. */
+  readonly iptc?: Uint8Array;
   /** A PNG's whole chunks of text, which only a PNG can take. */
   readonly pngText?: readonly Uint8Array[];
   /** Of the upright picture. */
@@ -26,17 +29,19 @@ export interface Packing {
 /** All that writing needs to know of a source file. */
 export interface Origin extends Metadata {
   readonly packing?: Packing;
+  /** In lower case. */
+  readonly sourceFormat?: string;
 }
 
 /** Leaves behind what else an opened file holds on to. */
-export function originOf({ exif, xmp, pngText, resolution, packing }: Origin): Origin {
-  return { exif, xmp, pngText, resolution, packing };
+export function originOf({ exif, xmp, iptc, pngText, resolution, packing, sourceFormat }: Origin): Origin {
+  return { exif, xmp, iptc, pngText, resolution, packing, sourceFormat };
 }
 
 export interface EncodeOptions extends Origin {
   readonly format: Format;
-  /** From 1 to 100. Lossless formats pay it no heed. */
-  readonly quality?: number;
+  /** Those of this format, checked, and with none that is `undefined`. An encoder refuses what it cannot honour. */
+  readonly settings?: EncoderOptions;
   /** That of the pixels, which are RGB or RGBA unless it is sRGB. */
   readonly gamut?: Gamut;
   /** Makes the pixels an animation's frames, each below the one before. */

@@ -3,8 +3,12 @@
 
 import type { PngOptions } from 'sharp';
 import { loadSharp } from '../sharp.js';
+import { type EncoderOptions, asksForPalette } from './encoder-options.js';
 import type { Packing } from './options.js';
 import { type Raster, encoderOf } from './raw.js';
+
+/** Those that lose nothing. */
+type Settings = Pick<EncoderOptions, 'progressive' | 'compressionLevel' | 'adaptiveFiltering'>;
 
 const BAND_ROWS = 8;
 /** So that the two trials take an eighth of the time of the encoding, or less. */
@@ -26,10 +30,10 @@ function sampleOf(raster: Raster): Raster {
   return { data: sample, width, height: bands * BAND_ROWS, channels };
 }
 
-async function write(raster: Raster, packing: Packing | undefined, adaptiveFiltering: boolean): Promise<Buffer> {
+async function write(raster: Raster, settings: Settings, packing: Packing | undefined): Promise<Buffer> {
   const encoder = await encoderOf(raster, packing && !packing.isPalette);
   const packed: PngOptions = packing ? { palette: packing.isPalette, colours: 2 ** packing.bits, dither: 0 } : {};
-  return encoder.png({ ...packed, adaptiveFiltering }).toBuffer();
+  return encoder.png({ ...packed, ...settings }).toBuffer();
 }
 
 async function holdsExactly(file: Buffer, { data, channels }: Raster): Promise<boolean> {
@@ -38,10 +42,13 @@ async function holdsExactly(file: Buffer, { data, channels }: Raster): Promise<b
   return (await decoder.raw().toBuffer()).equals(data as Uint8Array);
 }
 
-async function writeSmaller(raster: Raster, packing?: Packing): Promise<Buffer> {
+async function writeSmaller(raster: Raster, settings: Settings, packing?: Packing): Promise<Buffer> {
+  if (settings.adaptiveFiltering !== undefined) return write(raster, settings, packing);
   const sample = sampleOf(raster);
-  const [plain, filtered] = await Promise.all([write(sample, packing, false), write(sample, packing, true)]);
-  return write(raster, packing, filtered.length < plain.length);
+  const [plain, filtered] = await Promise.all(
+    [false, true].map((adaptiveFiltering) => write(sample, { adaptiveFiltering }, packing)),
+  );
+  return write(raster, { ...settings, adaptiveFiltering: filtered.length < plain.length }, packing);
 }
 
 function isTighter({ isPalette, isGrey, bits }: Packing, { data, channels }: Raster): boolean {
@@ -51,15 +58,23 @@ function isTighter({ isPalette, isGrey, bits }: Packing, { data, channels }: Ras
 }
 
 /** Gives nothing if that would change a pixel. */
-async function writePacked(raster: Raster, packing: Packing): Promise<Buffer | undefined> {
+async function writePacked(raster: Raster, settings: Settings, packing: Packing): Promise<Buffer | undefined> {
   // Most edits make too many colours, which the sample shows at little cost.
   const sample = sampleOf(raster);
-  if (!(await holdsExactly(await write(sample, packing, false), sample))) return undefined;
-  const file = await writeSmaller(raster, packing);
+  if (!(await holdsExactly(await write(sample, {}, packing), sample))) return undefined;
+  const file = await writeSmaller(raster, settings, packing);
   return (await holdsExactly(file, raster)) ? file : undefined;
 }
 
-export async function encodePng(raster: Raster, packing: Packing | undefined): Promise<Buffer> {
-  const packed = packing && isTighter(packing, raster) ? await writePacked(raster, packing) : undefined;
-  return packed ?? writeSmaller(raster);
+export async function encodePng(
+  raster: Raster,
+  options: EncoderOptions,
+  packing: Packing | undefined,
+): Promise<Buffer> {
+  if (asksForPalette(options)) return (await encoderOf(raster)).png(options).toBuffer();
+  const { progressive, compressionLevel, adaptiveFiltering, palette } = options;
+  const settings = { progressive, compressionLevel, adaptiveFiltering };
+  const mayPack = packing && isTighter(packing, raster) && !(packing.isPalette && palette === false);
+  const packed = mayPack ? await writePacked(raster, settings, packing) : undefined;
+  return packed ?? writeSmaller(raster, settings);
 }

@@ -2,26 +2,35 @@
 
 import { AmbrotypeError } from '../../errors.js';
 import type { XmlElement } from '../../libraries/parse-xml.js';
-import type { Metadata } from './options.js';
+import type { Dataset } from '../iptc.js';
+import { DUBLIN_CORE, IPTC_CORE, PHOTOSHOP, type Property, propertiesOfIptc } from './iptc-as-xmp.js';
 
 /** Namespaces by prefix. */
 type Scope = ReadonlyMap<string, string>;
 
+interface Description {
+  readonly xml: string;
+  /** Each is a namespace and then a name. */
+  readonly properties: readonly string[];
+}
+
 const RDF = 'http://www.w3.org/1999/02/22-rdf-syntax-ns#';
 const DECLARATION = 'xmlns:';
 const ALL = /^/;
+/** Some readers go by these, and not by the namespace. */
+const PREFIXES: Record<string, string> = { [DUBLIN_CORE]: 'dc', [PHOTOSHOP]: 'photoshop', [IPTC_CORE]: 'Iptc4xmpCore' };
 
 /**
  * By namespace, the properties that tell of the scene, the people and the rights. Only these are kept: others hold
  * previews, whole originals and depth maps, or tell of the old pixels' orientation, colour and regions.
  */
 const DESCRIPTIVE = new Map([
-  ['http://purl.org/dc/elements/1.1/', /^(?!format$)/],
+  [DUBLIN_CORE, /^(?!format$)/],
   ['http://ns.adobe.com/xap/1.0/', /^(CreateDate|CreatorTool|Identifier|Label|ModifyDate|Nickname|Rating)$/],
   ['http://ns.adobe.com/xap/1.0/rights/', ALL],
-  ['http://ns.adobe.com/photoshop/1.0/', /^(?!(ColorMode|ICCProfile|History|TextLayers|DocumentAncestors|.*Digest)$)/],
+  [PHOTOSHOP, /^(?!(ColorMode|ICCProfile|History|TextLayers|DocumentAncestors|.*Digest)$)/],
   ['http://ns.adobe.com/lightroom/1.0/', /Subject$/],
-  ['http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/', ALL],
+  [IPTC_CORE, ALL],
   ['http://iptc.org/std/Iptc4xmpExt/2008-02-29/', /^(?!ImageRegion$)/],
   ['http://ns.useplus.org/ldf/xmp/1.0/', ALL],
   ['http://creativecommons.org/ns#', ALL],
@@ -38,16 +47,25 @@ function isDescriptive(name: string, scope: Scope): boolean {
   return DESCRIPTIVE.get(scope.get(prefix) ?? '')?.test(property) ?? false;
 }
 
+function fullName(name: string, scope: Scope): string {
+  const [prefix, property] = name.split(':');
+  return `${scope.get(prefix) ?? ''}${property}`;
+}
+
 function childrenOf({ children }: XmlElement): XmlElement[] {
   return children.filter((child) => 'attributes' in child);
 }
 
+function escaped(text: string): string {
+  return text.replace(/[&<>"\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
 function attribute(name: string, value: string): string {
-  return ` ${name}="${value.replace(/[&<"\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`)}"`;
+  return ` ${name}="${escaped(value)}"`;
 }
 
 /** Each `rdf:Description` of the picture that has something to keep. A property is an attribute or a child. */
-function keptDescriptions(text: string, element: XmlElement, outer: Scope): string[] {
+function keptDescriptions(text: string, element: XmlElement, outer: Scope): Description[] {
   const scope = scopeIn(element, outer);
   const [prefix, name] = element.name.split(':');
   if (scope.get(prefix) !== RDF || name !== 'Description') {
@@ -59,22 +77,42 @@ function keptDescriptions(text: string, element: XmlElement, outer: Scope): stri
   const declarations = [...scope].map(([each, uri]) => [DECLARATION + each, uri]);
   const attributes = [[`${prefix}:about`, ''], ...declarations, ...simple].map(([key, value]) => attribute(key, value));
   const content = nested.map(({ start, end }) => text.slice(start, end));
-  return [`<${element.name}${attributes.join('')}>${content.join('')}</${element.name}>`];
+  const properties = [
+    ...simple.map(([property]) => fullName(property, scope)),
+    ...nested.map((child) => fullName(child.name, scopeIn(child, scope))),
+  ];
+  return [{ xml: `<${element.name}${attributes.join('')}>${content.join('')}</${element.name}>`, properties }];
 }
 
-/** A packet in UTF-8, if the source has anything to keep. */
-export async function keptXmp({ xmp }: Metadata): Promise<Uint8Array | undefined> {
+function describing({ namespace, name, list, values }: Property): string {
+  const prefix = PREFIXES[namespace];
+  const items = values.map(
+    (value) => `<rdf:li${list === 'Alt' ? ' xml:lang="x-default"' : ''}>${escaped(value)}</rdf:li>`,
+  );
+  const content = list ? `<rdf:${list}>${items.join('')}</rdf:${list}>` : escaped(values[0]);
+  const attributes = attribute('rdf:about', '') + attribute(DECLARATION + prefix, namespace);
+  return `<rdf:Description${attributes}><${prefix}:${name}>${content}</${prefix}:${name}></rdf:Description>`;
+}
+
+async function descriptionsIn(xmp: Uint8Array | undefined): Promise<Description[]> {
   // Some programs end the packet with a zero.
   const [text] = new TextDecoder().decode(xmp).trim().split('\0', 1);
-  if (text === '') return undefined;
+  if (text === '') return [];
   const { parseXml } = await import('../../libraries/parse-xml.js');
-  let descriptions: string[];
   try {
     const { root } = parseXml(text, { includeOffsets: true });
-    descriptions = root ? keptDescriptions(text, root, new Map()) : [];
+    return root ? keptDescriptions(text, root, new Map()) : [];
   } catch (cause) {
     throw new AmbrotypeError('format', 'the XMP data is damaged, and cannot be kept', { cause });
   }
+}
+
+/** A packet in UTF-8, if the source has anything to keep. `iptc` adds what the XMP itself does not say. */
+export async function keptXmp(xmp: Uint8Array | undefined, iptc: readonly Dataset[]): Promise<Uint8Array | undefined> {
+  const own = await descriptionsIn(xmp);
+  const said = new Set(own.flatMap(({ properties }) => properties));
+  const added = propertiesOfIptc(iptc).filter(({ namespace, name }) => !said.has(namespace + name));
+  const descriptions = [...own.map(({ xml }) => xml), ...added.map(describing)];
   if (descriptions.length === 0) return undefined;
   return new TextEncoder().encode(
     '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">' +

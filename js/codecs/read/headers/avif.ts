@@ -1,8 +1,11 @@
+import type { Size } from '../../../image/picture.js';
 import { textAt, viewOf } from '../../bytes.js';
 import { codePointsOfStream } from './av1.js';
+import { timingOfTrack } from './avif-track.js';
 import {
   type Box,
   VERSION_BYTES,
+  allProperties,
   boxIn,
   boxesIn,
   dataOf,
@@ -11,8 +14,16 @@ import {
   primaryItem,
   propertiesOf,
 } from './boxes.js';
+import type { Details } from './details.js';
 import { exifFacts } from './exif.js';
 import type { Header } from './header.js';
+
+/** The flags in the third byte of `av1C`. */
+const AV1 = { isDeep: 0x40, hasTwelveBits: 0x20, isGrey: 0x10 };
+/** What AVIF and HEIC call a picture that is another's alpha. */
+const ALPHA_ROLE = /auxiliary:alpha|auxid:1/;
+const XMP_TYPE = 'application/rdf+xml';
+const LONGEST_ROLE = 100;
 
 /** A profile says more than code points, which an AVIF needs beside it for its matrix. */
 function colourOf(properties: readonly Box[]): Pick<Header, 'profile' | 'codePoints'> | undefined {
@@ -33,17 +44,30 @@ function colourOfItem(file: Uint8Array, meta: Uint8Array, item: number): Pick<He
   return { codePoints: stream?.length ? codePointsOfStream(stream) : undefined };
 }
 
-async function exifOf(
-  file: Uint8Array,
-  meta: Uint8Array,
-  types: Map<number, string>,
-): Promise<Pick<Header, 'exif' | 'resolution'>> {
-  const item = [...types].find(([, type]) => type === 'Exif')?.[0];
-  const data = item === undefined ? undefined : dataOf(file, meta, item);
+async function exifOf(data: Uint8Array | undefined): Promise<Pick<Header, 'exif' | 'resolution'>> {
   if (!data || data.length < 4) return {};
   // An AVIF is turned by its own boxes, whatever its EXIF says.
   const { exif, resolution } = await exifFacts(data.subarray(4 + viewOf(data).getUint32(0)));
   return { exif, resolution };
+}
+
+/** The properties are the picture's, and then its first tile's. */
+function detailsOf(meta: Uint8Array, properties: readonly Box[], stored: Size): Details {
+  const property = (wanted: string): Uint8Array | undefined => properties.find(({ type }) => type === wanted)?.content;
+  const flags = property('av1C')?.[2] ?? 0;
+  const crop = property('clap');
+  const side = (at: number, whole: number): number =>
+    crop && crop.length >= at + 8 ? Math.round(viewOf(crop).getUint32(at) / viewOf(crop).getUint32(at + 4)) : whole;
+  const [width, height] = [side(0, stored.width), side(8, stored.height)];
+  const isTransposed = (property('irot')?.[0] ?? 0) % 2 === 1;
+  const isAlpha = ({ type, content }: Box): boolean =>
+    type === 'auxC' && ALPHA_ROLE.test(textAt(content, 0, LONGEST_ROLE));
+  return {
+    model: flags & AV1.isGrey ? 'grey' : 'rgb',
+    hasAlpha: allProperties(meta).some(isAlpha),
+    bits: flags & AV1.isDeep ? (flags & AV1.hasTwelveBits ? 12 : 10) : 8,
+    shown: isTransposed ? { width: height, height: width } : { width, height },
+  };
 }
 
 function lacksData(file: Uint8Array): boolean {
@@ -68,14 +92,26 @@ export async function avifHeader(bytes: Uint8Array): Promise<Header> {
   const colour = colourOf(properties) ?? (types.get(coded) === 'av01' ? colourOfItem(bytes, meta, coded) : {});
   const isTiled = firstTile !== undefined;
   const size = properties.find(({ type }) => type === 'ispe')?.content;
+  const stored = size && {
+    width: viewOf(size).getUint32(VERSION_BYTES),
+    height: viewOf(size).getUint32(VERSION_BYTES + 4),
+  };
+  const dataOfType = (wanted: string): Uint8Array | undefined => {
+    const item = [...types].find(([, type]) => type === wanted)?.[0];
+    return item === undefined ? undefined : dataOf(bytes, meta, item);
+  };
   return {
-    width: size && viewOf(size).getUint32(VERSION_BYTES),
-    height: size && viewOf(size).getUint32(VERSION_BYTES + 4),
+    ...stored,
+    details: stored && {
+      ...detailsOf(meta, properties, stored),
+      timing: isAnimated ? timingOfTrack(bytes) : undefined,
+    },
     isAnimated,
     isTruncated,
     rareKind: rareKind ?? (isTiled && !isTruncated ? 'an AVIF of tiles' : undefined),
     isTiled,
     ...colour,
-    ...(await exifOf(bytes, meta, types)),
+    ...(await exifOf(dataOfType('Exif'))),
+    xmp: dataOfType(XMP_TYPE),
   };
 }

@@ -11,6 +11,8 @@ export interface Box {
 /** A version and flags, which start most boxes. */
 export const VERSION_BYTES = 4;
 
+const LONGEST_NAMES = 256;
+
 /** Reads big-endian numbers one after another. */
 export class Fields {
   #at = 0;
@@ -47,7 +49,7 @@ export function boxIn(bytes: Uint8Array | undefined, wanted: string): Uint8Array
 }
 
 /** The box's version, and its fields after the flags. A box that is missing counts as cut short. */
-function versioned(content: Uint8Array = new Uint8Array()): [version: number, fields: Fields, flags: number] {
+export function versioned(content: Uint8Array = new Uint8Array()): [version: number, fields: Fields, flags: number] {
   const fields = new Fields(content);
   return [fields.next(1), fields, fields.next(3)];
 }
@@ -57,14 +59,17 @@ export function primaryItem(meta: Uint8Array): number {
   return fields.next(version === 0 ? 2 : 4);
 }
 
-/** By item. */
+/** By item. For one of the type 'mime', its media type. */
 export function itemTypes(meta: Uint8Array): Map<number, string> {
   const [listVersion, list] = versioned(boxIn(meta, 'iinf'));
   list.next(listVersion === 0 ? 2 : 4);
   const types = new Map<number, string>();
   for (const { content } of boxesIn(list.rest)) {
     const [version, fields] = versioned(content);
-    types.set(fields.next(version === 3 ? 4 : 2), textAt(fields.rest, 2, 4));
+    const item = fields.next(version === 3 ? 4 : 2);
+    const type = textAt(fields.rest, 2, 4);
+    // After the type come the item's name and its media type, each ended by a zero.
+    types.set(item, type === 'mime' ? (textAt(fields.rest, 6, LONGEST_NAMES).split('\0').at(1) ?? type) : type);
   }
   return types;
 }
@@ -80,10 +85,13 @@ export function firstPartOf(meta: Uint8Array, item: number): number | undefined 
   return undefined;
 }
 
+export function allProperties(meta: Uint8Array): Box[] {
+  return [...boxesIn(boxIn(boxIn(meta, 'iprp'), 'ipco'))];
+}
+
 export function propertiesOf(meta: Uint8Array, item: number): Box[] {
-  const container = boxIn(meta, 'iprp');
-  const all = [...boxesIn(boxIn(container, 'ipco'))];
-  const [version, fields, flags] = versioned(boxIn(container, 'ipma'));
+  const all = allProperties(meta);
+  const [version, fields, flags] = versioned(boxIn(boxIn(meta, 'iprp'), 'ipma'));
   // The top bit of each index says only whether the property is essential.
   const nextIndex = (): number => (flags & 1 ? fields.next(2) & 0x7fff : fields.next(1) & 0x7f);
   for (let entries = fields.next(4); entries > 0; entries--) {

@@ -32,19 +32,22 @@ function quotient(fraction: unknown): number {
   return Array.isArray(fraction) ? Number(fraction[0]) / Number(fraction[1]) : Number(fraction);
 }
 
+/** Gives nothing for a picture that is upright, or for a tag that means nothing. */
+export function turningOrientation(tag: number): number | undefined {
+  return Number.isInteger(tag) && tag > 1 && tag <= LAST_ORIENTATION ? tag : undefined;
+}
+
 /** Takes EXIF with or without its prefix. */
 export async function exifFacts(block: Uint8Array | undefined): Promise<ExifFacts> {
   if (!block) return {};
   const exif = block.subarray(hasText(block, 0, EXIF_PREFIX) ? EXIF_PREFIX.length : 0);
   const { Orientation, XResolution, YResolution, ResolutionUnit, ColorSpace, InteroperabilityIndex } =
     await tagsIn(exif);
-  const orientation = Number(Orientation?.value);
   const unit = ResolutionUnit?.value ?? UNIT.inch;
   const space = ColorSpace?.value;
   return {
     exif,
-    orientation:
-      Number.isInteger(orientation) && orientation > 1 && orientation <= LAST_ORIENTATION ? orientation : undefined,
+    orientation: turningOrientation(Number(Orientation?.value)),
     resolution:
       XResolution && resolutionIn(unit, quotient(XResolution.value), quotient((YResolution ?? XResolution).value)),
     // The first is the cameras' standard, and the second what a few write in its place.

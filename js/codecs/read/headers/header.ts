@@ -1,6 +1,7 @@
 import type { CodePoints, ColourSpace } from '../../../image/colour-spaces.js';
 import type { Resolution } from '../../resolution.js';
 import type { Packing } from '../../write/options.js';
+import type { Descriptions, Details } from './details.js';
 
 export interface TiffPage {
   /** Among all of the file's directories, previews included. */
@@ -10,13 +11,14 @@ export interface TiffPage {
 }
 
 /** What a file says of itself, where a decoder keeps quiet, or the decoders differ. */
-export interface Header {
+export interface Header extends Descriptions {
   readonly format?: string;
   /** As stored, before any turn. */
   readonly width?: number;
   readonly height?: number;
   /** Where in a JPEG its height and then its width are written. */
   readonly sizeOffset?: number;
+  readonly details?: Details;
   readonly isGrey?: boolean;
   readonly isOpaque?: boolean;
   readonly packing?: Packing;

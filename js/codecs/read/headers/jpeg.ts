@@ -1,7 +1,9 @@
 import { ADOBE_RGB } from '../../../image/colour-spaces.js';
 import { allJoined, hasText, viewOf } from '../../bytes.js';
+import { PHOTOSHOP_PREFIX } from '../../iptc.js';
 import { resolutionIn } from '../../resolution.js';
-import { EXIF_PREFIX } from '../../tiff.js';
+import { EXIF_PREFIX, JPEG_XMP_PREFIX } from '../../tiff.js';
+import type { Details } from './details.js';
 import { exifFacts } from './exif.js';
 import type { Header } from './header.js';
 
@@ -13,6 +15,7 @@ interface Segment {
 const MARK = 0xff;
 const [FIRST_RESTART, START, END, SCAN, APP0, APP1, APP2] = [0xd0, 0xd8, 0xd9, 0xda, 0xe0, 0xe1, 0xe2];
 const [BASELINE, PROGRESSIVE, FIRST_ARITHMETIC, LAST_FRAME] = [0xc0, 0xc2, 0xc9, 0xcf];
+const APP13 = 0xed;
 const TABLES = [0xc4, 0xcc];
 const PROFILE_PREFIX = 'ICC_PROFILE\0';
 
@@ -52,11 +55,32 @@ function profileOf(pieces: readonly Uint8Array[]): Uint8Array | undefined {
   return allJoined(numbered.sort((a, b) => a[0] - b[0]).map((piece) => piece.subarray(2)));
 }
 
+/** Each piece repeats the prefix. */
+function iptcOf(pieces: readonly Uint8Array[]): Uint8Array | undefined {
+  if (pieces.length === 0) return undefined;
+  return allJoined(pieces.map((piece, index) => piece.subarray(index > 0 ? PHOTOSHOP_PREFIX.length : 0)));
+}
+
+function detailsOf({ marker, content }: Segment): Details {
+  const [bits, , , , , channels, , lumaSampling, , , chromaSampling] = content;
+  // libvips calls every kind of subsampling 4:2:0.
+  const sampling = channels > 1 && lumaSampling !== chromaSampling ? '4:2:0' : '4:4:4';
+  return {
+    model: channels === 1 ? 'grey' : channels === 4 ? 'cmyk' : 'rgb',
+    hasAlpha: false,
+    bits,
+    isProgressive: marker === PROGRESSIVE,
+    chromaSubsampling: channels === 4 ? `${sampling}:4` : sampling,
+  };
+}
+
 export async function jpegHeader(bytes: Uint8Array): Promise<Header> {
   let frame: Segment | undefined;
   let jfif: Uint8Array | undefined;
   let exifBlock: Uint8Array | undefined;
+  let xmp: Uint8Array | undefined;
   const profilePieces: Uint8Array[] = [];
+  const iptcPieces: Uint8Array[] = [];
   let hasScan = false;
   let hasEnd = JPEG_END.every((byte, index) => bytes.at(index - JPEG_END.length) === byte);
   for (const segment of segmentsOf(bytes)) {
@@ -66,6 +90,8 @@ export async function jpegHeader(bytes: Uint8Array): Promise<Header> {
     else if (marker === APP0 && startsWith('JFIF')) jfif ??= content;
     else if (marker === APP1 && startsWith(EXIF_PREFIX)) exifBlock ??= content;
     else if (marker === APP2 && startsWith(PROFILE_PREFIX)) profilePieces.push(content);
+    else if (marker === APP1 && startsWith(JPEG_XMP_PREFIX)) xmp ??= content.subarray(JPEG_XMP_PREFIX.length);
+    else if (marker === APP13 && startsWith(PHOTOSHOP_PREFIX)) iptcPieces.push(content);
     else if (marker === SCAN) hasScan = true;
     else if (marker === END) hasEnd = true;
     if (hasScan && hasEnd) break;
@@ -74,7 +100,7 @@ export async function jpegHeader(bytes: Uint8Array): Promise<Header> {
 
   const view = viewOf(frame.content);
   const channels = view.getUint8(5);
-  const { exif, resolution, isAdobeRgb } = await exifFacts(exifBlock);
+  const { exif, orientation, resolution, isAdobeRgb } = await exifFacts(exifBlock);
   const profile = profileOf(profilePieces);
   // Nothing but the last marker says that a progressive picture has all its scans.
   const isProgressive = frame.marker === PROGRESSIVE;
@@ -87,7 +113,10 @@ export async function jpegHeader(bytes: Uint8Array): Promise<Header> {
     isTruncated: !hasEnd && isProgressive,
     lacksEnd: !hasEnd && !isProgressive,
     rareKind: rareKindOf(frame),
+    details: { ...detailsOf(frame), orientation },
     exif,
+    xmp,
+    iptc: iptcOf(iptcPieces),
     resolution: resolution ?? resolutionOf(jfif),
     profile,
     colourSpace: isAdobeRgb && !profile && channels === 3 ? ADOBE_RGB : undefined,

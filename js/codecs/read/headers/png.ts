@@ -1,29 +1,22 @@
 import { type ColourSpace, SRGB_CURVE, fromChromaticities, powerCurve } from '../../../image/colour-spaces.js';
-import { allJoined, textAt, viewOf } from '../../bytes.js';
+import { allJoined, viewOf } from '../../bytes.js';
 import { type Chunk, END_CHUNK, SIGNATURE_BYTES, chunksOf } from '../../png-chunks.js';
 import { CM_PER_INCH } from '../../resolution.js';
 import { inflated, isWholeDeflateStream } from '../inflate.js';
 import { exifFacts } from './exif.js';
 import type { Header } from './header.js';
+import { descriptionsIn, isDescriptiveText, isText } from './png-text.js';
 
 const [HAS_COLOUR, PALETTE, HAS_ALPHA] = [2, 3, 4];
+const DELAY_AT = 20;
 const FIXED_POINT = 100_000;
 const LARGEST_PROFILE = 1 << 24;
 /** Programs write a gamma of 1 / 2.2 to mean sRGB, and round it in several ways. */
 const SRGB_GAMMAS = { least: 0.44, greatest: 0.47 };
 /** The chunks that count only before the pixels, and the least that each holds. */
 const LEADING = new Map(
-  Object.entries({ IHDR: 10, acTL: 4, fcTL: 0, cICP: 4, iCCP: 0, sRGB: 0, gAMA: 4, cHRM: 32, pHYs: 9, tRNS: 0 }),
+  Object.entries({ IHDR: 10, acTL: 8, fcTL: 0, cICP: 4, iCCP: 0, sRGB: 0, gAMA: 4, cHRM: 32, pHYs: 9, tRNS: 0 }),
 );
-
-const TEXT_CHUNKS = ['tEXt', 'zTXt', 'iTXt'];
-/** The standard's keywords. Under others, programs keep whole blocks of EXIF, with their previews. */
-const KEYWORD = /^(Title|Author|Description|Copyright|Creation Time|Software|Disclaimer|Warning|Source|Comment)\0/i;
-const LONGEST_KEYWORD = 80;
-
-function isDescriptiveText({ type, content }: Chunk): boolean {
-  return TEXT_CHUNKS.includes(type) && KEYWORD.test(textAt(content, 0, LONGEST_KEYWORD));
-}
 
 function numbersIn(content: Uint8Array | undefined, count: number): number[] {
   return content ? Array.from({ length: count }, (_, index) => viewOf(content).getUint32(4 * index)) : [];
@@ -45,33 +38,41 @@ function resolutionOf(physical: Uint8Array | undefined): Header['resolution'] {
   return [across, down];
 }
 
+/** It is a fraction of a second, in which a denominator of 0 stands for 100. */
+function delayOf(control: Uint8Array): number {
+  const view = viewOf(control);
+  return Math.round((1000 * view.getUint16(DELAY_AT)) / (view.getUint16(DELAY_AT + 2) || 100));
+}
+
 export async function pngHeader(bytes: Uint8Array): Promise<Header> {
   const leading: Partial<Record<string, Uint8Array>> = {};
   let exifChunk: Chunk | undefined;
   const pixels: Uint8Array[] = [];
-  const pngText: Uint8Array[] = [];
+  const texts: Chunk[] = [];
+  const delay: number[] = [];
   let wholeChunksEnd = SIGNATURE_BYTES;
   let hasEnd = false;
   for (const chunk of chunksOf(bytes)) {
     const { type, content } = chunk;
     if (chunk.end > bytes.length) break;
     wholeChunksEnd = chunk.end;
+    if (type === 'fcTL' && content.length >= DELAY_AT + 4) delay.push(delayOf(content));
     if (type === 'IDAT') pixels.push(content);
     else if (type === 'IEND') hasEnd = true;
     else if (type === 'eXIf') exifChunk ??= chunk;
-    else if (isDescriptiveText(chunk)) pngText.push(bytes.subarray(chunk.start, chunk.end));
+    else if (isText(chunk)) texts.push(chunk);
     else if (pixels.length === 0 && content.length >= (LEADING.get(type) ?? Infinity)) leading[type] ??= content;
   }
 
   const { IHDR, acTL, fcTL, cICP, iCCP, sRGB, gAMA, cHRM, pHYs, tRNS } = leading;
   if (!IHDR) return { isTruncated: true };
   const [width, height] = numbersIn(IHDR, 2);
-  const [bits, colourType] = IHDR.subarray(8);
+  const [bits, colourType, , , interlacing] = IHDR.subarray(8);
   const isGrey = (colourType & HAS_COLOUR) === 0;
   const kept = exifChunk
     ? [bytes.subarray(0, exifChunk.start), bytes.subarray(exifChunk.end, wholeChunksEnd)]
     : [bytes.subarray(0, wholeChunksEnd)];
-  const [frames = 0] = numbersIn(acTL, 1);
+  const [frames = 0, loop] = numbersIn(acTL, 2);
   const { exif, orientation, resolution } = await exifFacts(exifChunk?.content);
   // After the profile's name come a zero and the method of compression.
   const profile = iCCP && (await inflated(iCCP.subarray(iCCP.indexOf(0) + 2), 'deflate', LARGEST_PROFILE));
@@ -87,7 +88,17 @@ export async function pngHeader(bytes: Uint8Array): Promise<Header> {
     packing: { isPalette: colourType === PALETTE, isGrey, bits },
     isTruncated: !hasEnd && (frames > 0 || !(await isWholeDeflateStream(allJoined(pixels)))),
     exif,
-    pngText,
+    details: {
+      model: isGrey ? 'grey' : 'rgb',
+      hasAlpha: (colourType & HAS_ALPHA) !== 0 || tRNS !== undefined,
+      bits,
+      isPalette: colourType === PALETTE,
+      isProgressive: interlacing === 1,
+      orientation,
+      timing: { delay, loop },
+    },
+    pngText: texts.filter(isDescriptiveText).map(({ start, end }) => bytes.subarray(start, end)),
+    ...(await descriptionsIn(texts)),
     orientation,
     tidied: hasEnd ? kept : [...kept, END_CHUNK],
     resolution: resolutionOf(pHYs) ?? resolution,

@@ -1,15 +1,20 @@
 // A TIFF is a chain of directories, of which some are pages, and others previews, masks or a sensor's data.
 
 import { UNIT, resolutionIn } from '../../resolution.js';
-import { type Fields, Tiff, valuesOf } from '../../tiff.js';
+import { type Fields, TIFF_BLOCKS, Tiff, valuesOf } from '../../tiff.js';
+import type { Details } from './details.js';
+import { turningOrientation } from './exif.js';
 import type { Header, TiffPage } from './header.js';
 
 const TAGS = {
   254: 'roles',
   255: 'oldRole',
+  256: 'width',
+  257: 'height',
   258: 'bits',
   259: 'compression',
   262: 'photometric',
+  274: 'orientation',
   282: 'across',
   283: 'down',
   296: 'unit',
@@ -19,7 +24,7 @@ const TAGS = {
   50706: 'dngVersion',
 } as const;
 
-type Directory = Partial<Record<(typeof TAGS)[keyof typeof TAGS], number[]>>;
+type Directory = Partial<Record<(typeof TAGS)[keyof typeof TAGS], number[]>> & { readonly fields: Fields };
 
 const WIDTH_TAG = 256;
 const [PREVIEW, MASK] = [1, 4];
@@ -27,14 +32,16 @@ const OLD_PREVIEW = 2;
 const SENSOR_PHOTOMETRICS = [32803, 34892];
 const LOG_PHOTOMETRICS = [32844, 32845];
 const [UNSIGNED, SIGNED, FLOAT] = [1, 2, 3];
-const LAB = 8;
+const [PALETTE, LAB] = [3, 8];
+/** By photometric interpretation. The others are RGB. */
+const MODELS: Partial<Record<number, Details['model']>> = { 0: 'grey', 1: 'grey', 5: 'cmyk', [LAB]: 'lab' };
 const USUAL_BITS = [1, 2, 4, 8, 16];
 /** None, the faxes', LZW, JPEG, Deflate, PackBits and WebP. */
 const USUAL_COMPRESSIONS = [1, 2, 3, 4, 5, 7, 8, 32773, 32946, 50001];
 
 function directoryOf(fields: Fields): Directory {
   const known = Object.entries(TAGS).filter(([tag]) => fields.has(Number(tag)));
-  return Object.fromEntries(known.map(([tag, name]) => [name, valuesOf(fields.get(Number(tag)))]));
+  return { ...Object.fromEntries(known.map(([tag, name]) => [name, valuesOf(fields.get(Number(tag)))])), fields };
 }
 
 /** A link that leads to no picture, or round in a circle, only ends the chain, as it does for decoders. */
@@ -79,6 +86,18 @@ function resolutionOf({ across, down = across, unit: [unit = UNIT.inch] = [] }: 
   return across && down && resolutionIn(unit, across[0], down[0]);
 }
 
+function detailsOf(page: Directory): Details {
+  const { bits: [bits = 1] = [], photometric: [photometric = 0] = [], orientation: [orientation = 1] = [] } = page;
+  return {
+    model: MODELS[photometric] ?? 'rgb',
+    hasAlpha: page.extras?.some((kind) => kind !== 0) ?? false,
+    bits,
+    isFloat: page.sampleFormat?.[0] === FLOAT,
+    isPalette: photometric === PALETTE,
+    orientation: turningOrientation(orientation),
+  };
+}
+
 export function tiffHeader(bytes: Uint8Array, frame: number): Header {
   const tiff = new Tiff(bytes);
   const chain = chainOf(tiff);
@@ -92,5 +111,18 @@ export function tiffHeader(bytes: Uint8Array, frame: number): Header {
   const marked = chain.flatMap((directory, index) => (isPage(directory) ? pageOf(directory, index) : []));
   const pages = marked.length > 0 ? marked : [pageOf(first, 0)];
   const chosen = chain[(pages.at(frame) ?? pages[0]).index];
-  return { pages, resolution: resolutionOf(chosen), ...kindsOf(chosen) };
+  const [xmp, iptc, profile] = [TIFF_BLOCKS.xmp, TIFF_BLOCKS.iptc, TIFF_BLOCKS.profile].map(
+    (tag) => chosen.fields.get(tag)?.bytes,
+  );
+  return {
+    width: chosen.width?.[0],
+    height: chosen.height?.[0],
+    details: detailsOf(chosen),
+    pages,
+    xmp,
+    iptc,
+    profile,
+    resolution: resolutionOf(chosen),
+    ...kindsOf(chosen),
+  };
 }

@@ -4,6 +4,7 @@ import { exifFacts } from './exif.js';
 import type { Header } from './header.js';
 
 const FIRST_CONTENT = 20;
+const FRAME_HEADER_BYTES = 16;
 const [BITS_14, BITS_24] = [0x3fff, 0xffffff];
 
 function sizeOf(type: string, view: DataView): Pick<Header, 'width' | 'height'> {
@@ -11,6 +12,15 @@ function sizeOf(type: string, view: DataView): Pick<Header, 'width' | 'height'> 
   if (type === 'VP8X') return { width: (field(4) & BITS_24) + 1, height: (field(7) & BITS_24) + 1 };
   if (type === 'VP8L') return { width: (field(1) & BITS_14) + 1, height: ((field(1) >> 14) & BITS_14) + 1 };
   return { width: field(6) & BITS_14, height: (field(6) >> 16) & BITS_14 };
+}
+
+function delayOf(frame: Uint8Array): number {
+  return viewOf(frame).getUint32(12, true) & BITS_24;
+}
+
+function hasAlpha(firstType: string, bytes: Uint8Array): boolean {
+  const flagsAt = firstType === 'VP8L' ? FIRST_CONTENT + 4 : FIRST_CONTENT;
+  return firstType !== 'VP8 ' && (bytes[flagsAt] & WEBP_FLAGS.hasAlpha) !== 0;
 }
 
 export async function webpHeader(bytes: Uint8Array): Promise<Header> {
@@ -22,9 +32,12 @@ export async function webpHeader(bytes: Uint8Array): Promise<Header> {
     isAnimated: firstType === 'VP8X' && (bytes[FIRST_CONTENT] & WEBP_FLAGS.isAnimated) !== 0,
     isTruncated: end > bytes.length,
   };
-  let frameCount = 0;
+  const delay: number[] = [];
+  let loop = 0;
   for (const { type, content, start } of webpChunks(bytes)) {
-    if (type === 'ANMF') frameCount++;
+    if (type === 'ANMF' && content.length >= FRAME_HEADER_BYTES) delay.push(delayOf(content));
+    if (type === 'ANIM') loop = viewOf(content).getUint16(4, true);
+    if (type === 'XMP ' && !header.xmp) header = { ...header, xmp: content };
     if (type === 'ICCP' && !header.profile) header = { ...header, profile: content };
     if (type === 'EXIF' && !header.exif) {
       const { exif, orientation, resolution } = await exifFacts(content);
@@ -33,5 +46,12 @@ export async function webpHeader(bytes: Uint8Array): Promise<Header> {
       header = { ...header, exif, orientation, resolution, tidied };
     }
   }
-  return { ...header, frameCount };
+  const details = {
+    model: 'rgb',
+    hasAlpha: hasAlpha(firstType, bytes),
+    bits: 8,
+    orientation: header.orientation,
+    timing: { delay, loop },
+  } as const;
+  return { ...header, details, frameCount: delay.length };
 }
