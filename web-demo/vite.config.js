@@ -1,15 +1,21 @@
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { fillReference } from './src/reference/render.ts';
 
 const at = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 const headers = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 const pages = readdirSync(at('.')).filter((name) => name.endsWith('.html'));
 
+/** @type {import('vite').IndexHtmlTransformHook} */
+const withReference = (page, { path }) =>
+  path.endsWith('/reference.html') ? fillReference(page, new URL('../docs/', import.meta.url)) : page;
+
 export default defineConfig({
   root: at('.'),
   base: './',
+  plugins: [{ name: 'reference', transformIndexHtml: { order: 'post', handler: withReference } }],
   resolve: {
     alias: [
       { find: /^ambrotype$/, replacement: at('../dist/index.js') },

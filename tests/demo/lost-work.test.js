@@ -49,6 +49,21 @@ const CASES = [
     ['// mine', '// older', ['// mine', '// next', '// older']],
   ],
   [
+    'New in one tab leaves the work of both, and is saved only once it is changed',
+    async () => {
+      const first = await tabs.openPlayground();
+      first.write('algorithm', '// mine');
+      const second = await tabs.openPlayground();
+      second.press('#new');
+      await tabs.until('the new program', () => second.read('algorithm') !== '// mine');
+      const untouched = second.earlier;
+      second.write('algorithm', '// next');
+      await first.reload();
+      return [untouched, first.read('algorithm'), first.earlier];
+    },
+    [['// mine'], '// mine', ['// next', '// mine']],
+  ],
+  [
     'a duplicated tab does not write over its twin',
     async () => {
       const first = await tabs.openPlayground();

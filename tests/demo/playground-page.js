@@ -1,6 +1,7 @@
 // Drives the playground as a user would.
 
 import sharp from 'sharp';
+import { openSite } from './site.js';
 
 export const settled = (page) => page.locator('#status:not([data-state=busy])').waitFor({ state: 'attached' });
 export const editorNamed = (page, name) => page.getByRole('textbox', { name });
@@ -63,4 +64,27 @@ export function gridOf(page, stage, columns) {
     const rowAt = (y) => Array.from({ length: count }, (_, x) => letterAt(x, y) ?? '?').join('');
     return Array.from({ length: canvas.height / side }, (_, y) => rowAt(y));
   }, columns);
+}
+
+/** Replaces both texts, and waits for the outcome. */
+export async function writeProgram(page, algorithm, schedule = '') {
+  await write(page, 'Schedule', schedule);
+  await write(page, 'Algorithm', algorithm);
+  await settled(page);
+}
+
+export async function choose(page, label, option) {
+  await page.getByRole('combobox', { name: label }).selectOption(option);
+  await settled(page);
+}
+
+export const focused = (page) => page.evaluate(() => document.activeElement.textContent);
+
+/** Gives `withPlayground(use, options)`, on a site that lasts for the file's tests. */
+export function useSite(siteOptions = {}) {
+  let site;
+  beforeAll(async () => (site = await openSite({ isolated: true, ...siteOptions })), 120_000);
+  afterAll(() => site?.close());
+  return (use, options) =>
+    site.withPage('index.html', (page) => settled(page).then(() => use(page)), { reducedMotion: 'reduce', ...options });
 }

@@ -98,7 +98,7 @@ describe.each([true, false])('with isolation %s', (isolated) => {
       expect((await user.picture(page)).red).toEqual([0, 20, 40, 1, 21, 41]);
       expect(await user.read(page, 'Algorithm')).toContain('// <img src=x onerror=alert(1)> é');
       expect(await user.read(page, 'Schedule')).toBe('out.unroll(x)');
-      expect(await page.textContent('.pin-heading span')).toBe('<b>mine</b>');
+      expect(await page.textContent('.pin-heading summary')).toBe('1. <b>mine</b>');
       await page.getByRole('slider', { name: 'k' }).fill('50');
       await user.write(page, 'Schedule', 'out.unroll(y)');
       await page.reload();
@@ -173,6 +173,8 @@ describe.each([true, false])('with isolation %s', (isolated) => {
       await user.write(page, 'Algorithm', halving);
       await user.settled(page);
       await page.getByLabel('Stage to view').selectOption('half.rows');
+      await user.settled(page);
+      await page.getByLabel('Stretch').uncheck();
       expect(await user.picture(page)).toEqual(paint(12, 9, (x, y) => levelAt(2 * x, y + 1)));
     }));
 

@@ -26,7 +26,7 @@ const TYPES = {
 async function buildSite() {
   const files = new Map();
   await withLock(path.join(root, 'build/demo'), async () => {
-    const sources = ['web-demo', 'dist', 'examples']
+    const sources = ['web-demo', 'dist', 'docs', 'examples']
       .flatMap((folder) => filesUnder(path.join(root, folder)))
       .filter((file) => !file.startsWith(SITE));
     if (isStale(path.join(SITE, 'index.html'), sources)) {
@@ -61,19 +61,19 @@ export async function serveSite({ isolated, head = '', pages = {} }) {
   return { url: `http://127.0.0.1:${server.address().port}${SUB_PATH}`, report, close: () => server.close() };
 }
 
-export const launchChromium = () =>
-  chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args: FLAGS });
+export const launchChromium = (flags = []) =>
+  chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args: [...FLAGS, ...flags] });
 
 /**
- * Gives `{ url, withPage, close }`, with one browser for all its pages.
+ * Gives `{ url, withPage, close }`, with one browser for all its pages, which is also given `flags`.
  *
  * `withPage(address, use, options)` opens a page such as 'editor.html' in a fresh profile made with Playwright's
  * context `options`, and gives the result of `use(page)`. A console error, an uncaught error or a request that
  * leaves the site fails it.
  */
-export async function openSite({ isolated }) {
+export async function openSite({ isolated, flags }) {
   const site = await serveSite({ isolated });
-  const browser = await launchChromium();
+  const browser = await launchChromium(flags);
 
   async function withPage(address, use, options = {}) {
     const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, ...options });

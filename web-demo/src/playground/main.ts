@@ -2,14 +2,14 @@
 
 import { byId } from '../shared/dom.js';
 import { showError, showNotice } from '../shared/messages.js';
-import { setUpTabs } from '../shared/tabs.js';
 import { TargetSwitch } from '../shared/target-switch.js';
 import { Engine } from './engine/engine.js';
-import { EXAMPLES } from './examples.js';
+import { EXAMPLES, NEW_WORK } from './examples.js';
 import { CodePanel } from './panels/code.js';
 import { setUpGallery } from './panels/gallery.js';
+import { InsidePanel } from './panels/inside.js';
 import { setUpPhotos } from './panels/photos.js';
-import { type PinActions, showPins } from './panels/pins.js';
+import { PinsPanel } from './panels/pins.js';
 import { ResultPanel } from './panels/result.js';
 import { setUpSaved } from './panels/saved.js';
 import { Sliders } from './panels/sliders.js';
@@ -24,42 +24,60 @@ const DEBOUNCE_MS = 200;
 let hasPhoto = false;
 let debounce: ReturnType<typeof setTimeout> | undefined;
 
-const workspace = new Workspace([...TOUR_WORKS, ...EXAMPLES.map(({ work }) => work)]);
+const workspace = new Workspace([...TOUR_WORKS, NEW_WORK, ...EXAMPLES.map(({ work }) => work)]);
 const engine = new Engine();
 const targets = new TargetSwitch(byId('target', HTMLElement));
 const tour = new Tour({ open: openStop, showRace });
-const result = new ResultPanel(refresh);
+const result = new ResultPanel(look);
 const code = new CodePanel(() => {
-  workspace.edit({ source: code.algorithm.text, schedule: code.schedule.text });
+  edit({ source: code.algorithm.text, schedule: code.schedule.text });
   refresher.cancel();
   clearTimeout(debounce);
   debounce = setTimeout(refresh, DEBOUNCE_MS);
 });
 const sliders = new Sliders((name, value) => {
-  workspace.edit({ params: { ...workspace.work.params, [name]: value } });
+  const values = Object.entries({ ...workspace.work.params, [name]: value });
+  edit({ params: Object.fromEntries(values.filter(([, chosen]) => chosen !== undefined)) });
   refresher.refreshSoon(workspace.work);
 });
-const pinActions: PinActions = {
+const pins = new PinsPanel({
   use: writeSchedule,
   remove(schedule) {
     setPins(workspace.work.pins.filter((pin) => pin !== schedule));
   },
-};
-const refresher = new Refresher(engine, targets, { code, result, sliders, pinActions });
+});
+const inside = new InsidePanel(engine, pins, look);
+const refresher = new Refresher(engine, targets, { code, result, sliders, inside }, refresh);
+
+function edit(changes: Partial<Work>): void {
+  workspace.edit(changes);
+  pins.follow(workspace.work);
+}
 
 function refresh(): void {
   clearTimeout(debounce);
   if (hasPhoto) refresher.refresh(workspace.work);
 }
 
+function look(): void {
+  clearTimeout(debounce);
+  if (hasPhoto) refresher.look(workspace.work);
+}
+
 function showWork(): void {
   const { work } = workspace;
   code.algorithm.text = work.source;
   code.schedule.text = work.schedule;
-  result.stage = '';
+  result.views.reset();
   sliders.forget();
-  showPins(work.pins, pinActions);
+  pins.follow(work);
   tour.follow(work);
+  refresh();
+}
+
+function showPhoto(): void {
+  result.forgetPhoto();
+  inside.forgetPhoto();
   refresh();
 }
 
@@ -76,22 +94,21 @@ function openStop(stop: Work): void {
     open(stop);
     return;
   }
-  workspace.edit({ schedule: stop.schedule, pins: [...new Set([...workspace.work.pins, ...stop.pins])] });
+  edit({ schedule: stop.schedule, pins: [...new Set([...workspace.work.pins, ...stop.pins])] });
   showWork();
 }
 
 /** Undo does not outlive the page, so a schedule that exists nowhere else is saved first. */
 function writeSchedule(schedule: string): void {
-  const { schedule: old, pins } = workspace.work;
-  if (old.trim() !== '' && old !== schedule && !pins.includes(old)) workspace.setAside();
+  const { schedule: old, pins: pinned } = workspace.work;
+  if (old.trim() !== '' && old !== schedule && !pinned.includes(old)) workspace.setAside();
   code.schedule.text = schedule;
-  workspace.edit({ schedule });
+  edit({ schedule });
   refresh();
 }
 
-function setPins(pins: readonly string[]): void {
-  workspace.edit({ pins });
-  showPins(pins, pinActions);
+function setPins(schedules: readonly string[]): void {
+  edit({ pins: schedules });
   showRace();
 }
 
@@ -123,42 +140,49 @@ function onClick(id: string, action: () => unknown): void {
   byId(id, HTMLButtonElement).addEventListener('click', () => void Promise.resolve().then(action).catch(showError));
 }
 
-function chooseSchedule(label: string, title: string, choose: (signal: AbortSignal) => Promise<string>): Promise<void> {
+function findSchedule(name: string, title: string, find: (signal: AbortSignal) => Promise<string>): Promise<void> {
   clearTimeout(debounce);
-  return refresher.run(label, async (signal) => {
-    writeSchedule(`// ${title}\n${(await choose(signal)).trimEnd()}`);
-  });
+  const use = (schedule: string): void => {
+    writeSchedule(`// ${title}\n${schedule.trimEnd()}`);
+  };
+  return refresher.findSchedule({ name, find, use });
 }
 
+onClick('new', () => {
+  open(NEW_WORK);
+  code.algorithm.focus();
+});
 onClick('share', share);
 onClick('copy-link', copyLink);
 onClick('pin', () => {
-  const { pins, schedule } = workspace.work;
-  setPins([...new Set([...pins, schedule])]);
+  setPins([...new Set([...workspace.work.pins, workspace.work.schedule])]);
 });
 onClick('automatic', () =>
-  chooseSchedule('Working…', 'Automatic', async (signal) => {
+  findSchedule('Scheduling', 'Automatic', async (signal) => {
     return (await engine.ask(signal, 'describe', { ...workspace.work, schedule: 'auto' })).schedule;
   }),
 );
 onClick('tune', () =>
-  chooseSchedule('Tuning…', 'Tuned on this device', (signal) => engine.ask(signal, 'tune', workspace.work)),
+  findSchedule('Tuning', 'Tuned on this device', (signal) => engine.ask(signal, 'tune', workspace.work)),
 );
-byId('trace-size', HTMLSelectElement).addEventListener('change', refresh);
-setUpTabs(byId('tabs', HTMLElement), (panel) => {
-  refresher.tab = panel;
-  refresh();
-});
 setUpGallery(workspace, open);
 setUpSaved(workspace, open);
-setUpPhotos((photo) => {
-  hasPhoto = true;
-  engine.setPhoto(photo);
-  result.forgetPhoto();
-  refresh();
+setUpPhotos({
+  onPhoto(photo) {
+    hasPhoto = true;
+    engine.setPhoto(photo);
+    result.fit();
+    showPhoto();
+  },
+  onFrame(frame) {
+    engine.setPhoto(frame);
+    refresher.drawFrame();
+  },
+  onPause: showPhoto,
 });
 targets.watch(() => {
   showTarget(targets);
+  pins.forgetTimes();
   refresh();
 });
 addEventListener('hashchange', () => void openLink().catch(showError));

@@ -11,7 +11,7 @@ export interface Work {
   readonly pins: readonly string[];
 }
 
-const LINK_PREFIX = '#v1=';
+export const LINK_PREFIX = '#v1=';
 const MOST_LINK_BYTES = 1 << 20;
 const LONGEST_TITLE = 48;
 

@@ -39,14 +39,18 @@ export class GridView {
   /** A cell's side, in the canvas's pixels. */
   readonly #side: number;
   readonly #showsDigits: boolean;
+  /** The tally while nothing is counted. */
+  readonly #blank: string;
 
   /** `cellSize` is in CSS pixels. */
-  constructor({ name, computed, width, height }: Grid, cellSize: number) {
+  constructor({ name, computed, width, height }: Grid, cellSize: number, hasPoints: boolean) {
+    this.#blank = hasPoints ? 'untouched' : `${width} × ${height}`;
     this.#side = Math.max(Math.round(cellSize * devicePixelRatio), 1);
     this.#showsDigits = cellSize >= LEAST_CELL_FOR_DIGITS;
     this.#canvas.width = width * this.#side;
     this.#canvas.height = height * this.#side;
-    this.#canvas.style.width = `${this.#canvas.width / devicePixelRatio}px`;
+    const shownSide = cellSize < 1 ? cellSize : this.#side / devicePixelRatio;
+    this.#canvas.style.width = `${width * shownSide}px`;
     this.#canvas.setAttribute('aria-label', `The points of ${name}`);
     const place = element('span', { class: 'muted' }, describePlace(computed));
     const caption = element('figcaption', {}, element('code', {}, name), ' ', place);
@@ -80,6 +84,6 @@ export class GridView {
       context.strokeRect(left + line / 2, top + line / 2, right - left + side - line, bottom - top + side - line);
     }
     const tallies = [`${state.computes} computed`, `${state.loads} loaded`];
-    this.#tally.textContent = tallies.filter((tally) => !tally.startsWith('0')).join(' · ') || 'untouched';
+    this.#tally.textContent = tallies.filter((tally) => !tally.startsWith('0')).join(' · ') || this.#blank;
   }
 }

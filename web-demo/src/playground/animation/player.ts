@@ -9,7 +9,8 @@ import { Scene } from './scene.js';
 const CELL_SIZE = 14;
 const CROWDED_CELL_SIZE = 7;
 const MOST_GRID_SIZE = 290;
-const GRID_MARGIN = 28;
+const MOST_GRID_SIZE_WITHOUT_POINTS = 84;
+const GRID_MARGIN = 24;
 const MOST_UNCROWDED_GRIDS = 3;
 /** The gap after a hidden tab must not count as playing time. */
 const LONGEST_FRAME_MS = 100;
@@ -28,6 +29,7 @@ function narrate(scene: Scene): string {
   const busy = scene.states.findLast(({ grid, computedNow }) => grid.computed !== 'inline' && computedNow.size > 0);
   if (!busy) return '';
   const { grid, computedNow } = busy;
+  if (!scene.film.hasPoints) return `Making room for ${computedNow.size} points of ${grid.name}.`;
   const [cell] = computedNow;
   const point = `${grid.name}(${(cell % grid.width) + grid.left}, ${Math.floor(cell / grid.width) + grid.top})`;
   const what = computedNow.size > 1 ? `a vector of ${computedNow.size} points from ${point}` : point;
@@ -38,6 +40,7 @@ function narrate(scene: Scene): string {
 export class Player {
   readonly #grids = byId('grids', HTMLElement);
   readonly #commentary = byId('commentary', HTMLElement);
+  readonly #remark = byId('film-remark', HTMLElement);
   readonly #play = byId('play', HTMLButtonElement);
   readonly #position = byId('position', HTMLInputElement);
   readonly #speed = byId('speed', HTMLSelectElement);
@@ -72,13 +75,17 @@ export class Player {
     });
   }
 
-  load(film: Film): void {
+  /** `remark` says how it differs from what was asked for. */
+  load(film: Film, remark: string): void {
     this.#pause();
+    this.#remark.textContent = remark;
     this.#scene = new Scene(film);
     const cellSize = cellSizeFor(film, byId('inside-card', HTMLElement).clientWidth);
-    this.#views = film.grids.map(
-      (grid) => new GridView(grid, Math.min(cellSize, MOST_GRID_SIZE / Math.max(grid.width, grid.height))),
-    );
+    const mostSize = film.hasPoints ? MOST_GRID_SIZE : MOST_GRID_SIZE_WITHOUT_POINTS;
+    this.#views = film.grids.map((grid) => {
+      const fitting = mostSize / Math.max(grid.width, grid.height);
+      return new GridView(grid, Math.min(cellSize, fitting), film.hasPoints);
+    });
     this.#grids.replaceChildren(...this.#views.map(({ figure }) => figure));
     this.#position.max = String(this.#scene.lastStep);
     this.#show(0);
@@ -88,6 +95,7 @@ export class Player {
   showInstead(reason: string): void {
     this.#pause();
     this.#scene = undefined;
+    this.#remark.textContent = '';
     this.#grids.replaceChildren();
     this.#commentary.textContent = reason;
   }

@@ -31,6 +31,20 @@ export class GridState {
     }
     this.storage = box;
   }
+
+  /** Takes in the cells of `box` that it lacks. */
+  fill(box: Rectangle, keeper: number, isLatest: boolean): void {
+    this.keepOnly(box);
+    const [left, top, right, bottom] = box;
+    for (let y = top; y <= bottom; y++) {
+      for (let cell = y * this.grid.width + left; cell <= y * this.grid.width + right; cell++) {
+        if (this.keepers[cell] > 0) continue;
+        this.counts[cell]++;
+        this.keepers[cell] = keeper;
+        if (isLatest) this.computedNow.add(cell);
+      }
+    }
+  }
 }
 
 export class Scene {
@@ -79,6 +93,8 @@ export class Scene {
     if (grid < 0) return;
     const state = this.states[grid];
     const cell = y * state.grid.width + x;
+    const keeper = 1 + (this.tasks.at(-1) ?? 0);
+    if (kind === Mark.fill) state.fill([x, y, right, bottom], keeper, isLatest);
     if (kind === Mark.keep) state.keepOnly([x, y, right, bottom]);
     if (kind === Mark.discard) state.keepOnly(undefined);
     if (kind === Mark.load) {
@@ -88,7 +104,7 @@ export class Scene {
     if (kind === Mark.compute) {
       state.computes++;
       state.counts[cell]++;
-      if (state.storage) state.keepers[cell] = 1 + (this.tasks.at(-1) ?? 0);
+      if (state.storage) state.keepers[cell] = keeper;
       if (isLatest) state.computedNow.add(cell);
     }
   }

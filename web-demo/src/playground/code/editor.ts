@@ -2,9 +2,11 @@ import { type CompletionSource, autocompletion } from '@codemirror/autocomplete'
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
-import { EditorState } from '@codemirror/state';
+import { EditorState, Prec } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers, placeholder } from '@codemirror/view';
+import { dismissIfTyped } from './completion.js';
 import { highlighting } from './highlighting.js';
+import { partsOf } from './message.js';
 
 export interface Underline {
   readonly severity: 'error' | 'warning';
@@ -34,6 +36,7 @@ export class CodeEditor {
       bracketMatching(),
       highlighting,
       placeholder(hint),
+      Prec.highest(keymap.of([{ key: 'Enter', run: dismissIfTyped }])),
       autocompletion({ override: [complete], icons: false }),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of({ 'aria-label': label }),
@@ -56,16 +59,20 @@ export class CodeEditor {
     this.#isBeingSet = false;
   }
 
+  focus(): void {
+    this.#view.focus();
+  }
+
   underline(marks: readonly Underline[]): void {
     const { state } = this.#view;
     const diagnostics = marks.map(({ severity, message, line, column }) => {
       const { from: start, to: end, text } = state.doc.line(Math.min(line, state.doc.lines));
-      const [, carets = '^', mend = ''] = /^ +\| \s*(\^+) ?(.*)/m.exec(message) ?? [];
+      const { headline, carets, mend } = partsOf(message);
       // Columns count code points. A mark past the line's end moves back onto its last character.
       const before = Array.from(text).slice(0, column - 1);
       const from = Math.max(Math.min(start + before.join('').length, end - 1), start);
-      const summary = `${message.split('\n')[0]}\n${mend}`.trim();
-      return { severity, message: summary, from, to: Math.min(from + carets.length, end) };
+      const summary = `${headline}\n${mend}`.trim();
+      return { severity, message: summary, from, to: Math.min(from + carets, end) };
     });
     this.#view.dispatch(setDiagnostics(state, diagnostics));
   }

@@ -15,6 +15,10 @@ export const FUNCTIONS = words(`
   as_i32 as_u32 as_f32 is_const is_byte_input tuple
 `);
 
+export const TECHNIQUES = words(
+  'unrolled_reductions tables gather_passes vector_reductions skipping column_tables registers interleaving',
+);
+
 /** The arguments of each, and what it does. */
 export const DIRECTIVES: Readonly<Record<string, readonly [string, string]>> = {
   compute_inline: ['()', 'Compute the stage afresh wherever it is read.'],
@@ -40,4 +44,5 @@ export const DIRECTIVES: Readonly<Record<string, readonly [string, string]>> = {
   share_pass: ['(updates, variable, n)', 'Make the first updates in one pass over strips of n.'],
   wrap: ['(reader, name)', 'Have one reader go through a new stage.'],
   specialize: ['(condition)', 'Apply what follows when the condition holds.'],
+  without: ['(technique, ...)', 'Turn off something that the compiler does by itself.'],
 };

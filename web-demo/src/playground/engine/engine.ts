@@ -9,12 +9,14 @@ const PATIENCE_MS = 400;
 
 export class Engine {
   #worker: Worker | undefined;
-  #photo: Photo | undefined;
-  #photoSent: Photo | undefined;
+  #photo: Photo | VideoFrame | undefined;
+  #photoSent: Photo | VideoFrame | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  setPhoto({ data, width, height }: Photo): void {
-    this.#photo = { data, width, height };
+  /** A frame is kept for any new worker, and closed when the next one comes. */
+  setPhoto(photo: Photo | VideoFrame): void {
+    if (this.#photo && 'close' in this.#photo) this.#photo.close();
+    this.#photo = 'close' in photo ? photo : { data: photo.data, width: photo.width, height: photo.height };
   }
 
   /** Once `signal` aborts, this rejects with its reason and never gives an answer. */
@@ -25,7 +27,7 @@ export class Engine {
   ): Promise<Awaited<ReturnType<Services[Name]>>> {
     const answering = this.#queue.then(async () => {
       signal.throwIfAborted();
-      while (this.#photoSent !== this.#photo) {
+      if (this.#photoSent !== this.#photo) {
         this.#photoSent = this.#photo;
         await this.#send({ name: 'setPhoto', args: [this.#photo] }, signal);
       }

@@ -17,7 +17,7 @@ function gridOf(stage: TracedStage): Grid | undefined {
 }
 
 /** A stage with more than two dimensions is filmed at the first value of the others, such as channel 0. */
-export function filmOf({ stages, events }: Trace): Film {
+export function filmOf({ stages, events }: Trace, hasPoints: boolean): Film {
   const candidates = stages.map(gridOf);
   const grids = candidates.filter((grid) => grid !== undefined);
   const gridIndices = candidates.map((grid) => (grid ? grids.indexOf(grid) : -1));
@@ -50,10 +50,10 @@ export function filmOf({ stages, events }: Trace): Film {
       vectorStage = stage;
     } else if (kind === 'task' || kind === 'taskEnd') {
       add(Mark[kind]);
-    } else if (grid && kind === 'keep') {
-      if (isFilmed(event.min)) add(Mark.keep, cellOf(event.min), cellOf(event.max));
-      else add(Mark.discard);
-    } else if (grid && kind === 'discard') {
+    } else if (grid && kind === 'keep' && isFilmed(event.min)) {
+      add(hasPoints ? Mark.keep : Mark.fill, cellOf(event.min), cellOf(event.max));
+      if (!hasPoints) endStep(words.length / MARK_WORDS);
+    } else if (grid && (kind === 'keep' || kind === 'discard')) {
       add(Mark.discard);
     } else if (grid && 'point' in event && isFilmed(event.point)) {
       add(Mark[event.kind], cellOf(event.point));
@@ -62,5 +62,5 @@ export function filmOf({ stages, events }: Trace): Film {
   }
   endStep(vectorEnd);
   stepEnds.push(words.length / MARK_WORDS);
-  return { grids, marks: Int32Array.from(words), stepEnds };
+  return { grids, marks: Int32Array.from(words), stepEnds, hasPoints };
 }

@@ -7,19 +7,20 @@ import {
   type Outputs,
   type ParamDeclaration,
   type PixelBuffer,
-  type StageDescription,
   type TracedStage,
   compile,
 } from 'ambrotype';
 import type { Target } from '../../shared/target-switch.js';
 import type { Film } from '../animation/marks.js';
 import type { Work } from '../work.js';
-import { type Display, display, planeOf } from './display.js';
+import { type Display, display, isAllTransparent, planeOf } from './display.js';
 import { filmOf } from './film.js';
-import { Inputs, type Photo, acrossDimension, middleOf } from './inputs.js';
+import { type InputNote, Inputs, type Photo, middleOf, readFrame } from './inputs.js';
 import { valueOf } from './params.js';
 import { peek } from './peek.js';
+import { acrossDimension } from './recipes.js';
 import { type Entrant, race } from './timing.js';
+import type { View } from './view.js';
 
 /** The target is no part of the work, which is saved and shared. */
 export interface Job extends Work {
@@ -30,6 +31,9 @@ export interface Rendering extends Display {
   readonly params: readonly ParamDeclaration[];
   /** Changes when the declarations of the inputs do. */
   readonly inputs: string;
+  readonly inputNotes: readonly InputNote[];
+  /** What has an alpha of 0 everywhere, if the picture has. */
+  readonly transparent?: 'result' | 'photo';
   readonly warnings: readonly Diagnostic[];
   readonly compileMs: number;
   /** Of the first output. */
@@ -38,17 +42,21 @@ export interface Rendering extends Display {
   readonly showsStage: boolean;
 }
 
-export interface Description {
-  readonly schedule: string;
-  readonly loops: string;
-  readonly stages: readonly StageDescription[];
+export interface FrameRendering extends Rendering {
+  readonly input?: ImageData;
+}
+
+export interface Description extends Pick<GpuExplanation, 'schedule' | 'loops' | 'stages' | 'rewrites' | 'reasons'> {
   /** On the GPU. */
   readonly wgsl?: string;
 }
 
+export type Size = readonly [width: number, height: number];
+
 export interface Recording {
   readonly stages: readonly TracedStage[];
   readonly film: Film;
+  readonly size: Size;
 }
 
 /** `isIdentical` compares the bytes of all outputs with those of the first schedule that ran. */
@@ -65,7 +73,8 @@ const COMPARING_BUDGET_MS = 400;
 const TUNING_BUDGET_MS = 2500;
 const MOST_EVENTS = 600_000;
 
-let inputs = new Inputs({ data: new Uint8ClampedArray(4), width: 1, height: 1 });
+const inputs = new Inputs({ data: new Uint8ClampedArray(4), width: 1, height: 1 });
+let isVideo = false;
 /** Compiling again is a cache hit, so what it first cost is remembered. */
 let compiled = { text: '', ms: 0 };
 
@@ -98,14 +107,37 @@ function haveSameValues(a: Outputs, b: Outputs): boolean {
   });
 }
 
+/** Traces a small piece of the photo. Params that are an output's extents shrink with it. */
+async function recordAt(work: Work, size: Size, points: boolean): Promise<Recording> {
+  const small = new Inputs(middleOf(inputs.photo, ...size));
+  try {
+    const { pipeline, args } = await prepare(work, small);
+    const { outputs, params } = pipeline.signature;
+    const extents = params.flatMap((param) => {
+      const extent = size[outputs[0].extents.indexOf(param.name)] as number | undefined;
+      return extent === undefined ? [] : [[param.name, valueOf(param, { [param.name]: extent })] as const];
+    });
+    const trace = pipeline.trace({ ...args, ...Object.fromEntries(extents) }, { maxEvents: MOST_EVENTS, points });
+    return { stages: trace.stages, film: filmOf(trace, points), size };
+  } finally {
+    small.dispose();
+  }
+}
+
+function whatIsTransparent(image: ImageData): Rendering['transparent'] {
+  if (!isAllTransparent(image)) return undefined;
+  return isAllTransparent(inputs.photo) ? 'photo' : 'result';
+}
+
 export const services = {
-  setPhoto(photo: Photo): void {
-    inputs.dispose();
-    inputs = new Inputs(photo);
+  async setPhoto(photo: Photo | VideoFrame): Promise<void> {
+    const before = isVideo ? inputs.photo : undefined;
+    isVideo = 'close' in photo;
+    if ('close' in photo) inputs.setPhoto(await readFrame(photo), before);
+    else inputs.setPhoto(photo);
   },
 
-  /** Shows `stage`, or the first output if that is blank. */
-  async render(work: Job, stage: string): Promise<Rendering> {
+  async render(work: Job, view: View): Promise<Rendering> {
     const { pipeline, args } = await prepare(work);
     const outputs = await pipeline.run(args);
     const { signature, warnings, timings } = pipeline;
@@ -113,12 +145,15 @@ export const services = {
     if (timings.compile > compiled.ms || text !== compiled.text) compiled = { text, ms: timings.compile };
     const first = signature.outputs.at(0);
     if (!first) throw new Error('The program has no output.');
-    const result = planeOf(outputs[first.name], acrossDimension(first));
-    const peeked = stage === '' ? undefined : await peek(work.source, args, stage);
+    const result = planeOf(outputs[first.name], acrossDimension(first), view.stage === '' ? view.slices : {});
+    const peeked = view.stage === '' ? undefined : await peek(work.source, args, view);
+    const shown = peeked ? display(peeked, view.stretchesBytes ?? true) : display(result, view.stretchesBytes);
     return {
-      ...display(peeked ?? result),
+      ...shown,
+      transparent: whatIsTransparent(shown.image),
       params: signature.params,
       inputs: JSON.stringify(signature.inputs),
+      inputNotes: inputs.notes,
       warnings,
       compileMs: compiled.ms,
       pixels: first.extents.length > 1 ? result.width * result.height : 0,
@@ -134,31 +169,31 @@ export const services = {
       : new ImageData(1, 1);
   },
 
+  /** Both sides of the divider must come from one frame. */
+  async renderFrame(work: Job, view: View, withInput: boolean): Promise<FrameRendering> {
+    return { ...(await services.render(work, view)), input: withInput ? await services.firstInput(work) : undefined };
+  },
+
   async describe(work: Job): Promise<Description> {
     const { pipeline, args } = await prepare(work);
-    const { schedule, loops, stages, wgsl } = pipeline.explain(args) as GpuExplanation;
-    return { schedule, loops, stages, wgsl };
+    const { schedule, loops, stages, rewrites, reasons, wgsl } = pipeline.explain(args) as GpuExplanation;
+    return { schedule, loops, stages, rewrites, reasons, wgsl };
   },
 
   async time(work: Job): Promise<number> {
     return (await race([await prepare(work)], TIMING_BUDGET_MS))[0];
   },
 
-  /** Traces a small piece of the photo. Params that are an output's extents shrink with it. */
-  async record(work: Work, width: number, height: number): Promise<Recording> {
-    const small = new Inputs(middleOf(inputs.photo, width, height));
-    try {
-      const { pipeline, args } = await prepare(work, small);
-      const { outputs, params } = pipeline.signature;
-      const sizes = params.flatMap((param) => {
-        const size = [width, height][outputs[0].extents.indexOf(param.name)] as number | undefined;
-        return size === undefined ? [] : [[param.name, valueOf(param, { [param.name]: size })] as const];
-      });
-      const trace = pipeline.trace({ ...args, ...Object.fromEntries(sizes) }, { maxEvents: MOST_EVENTS });
-      return { stages: trace.stages, film: filmOf(trace) };
-    } finally {
-      small.dispose();
+  /** At the first of `sizes` whose points are few enough to show, or else at the first, without points. */
+  async record(work: Work, sizes: readonly Size[]): Promise<Recording> {
+    for (const size of sizes) {
+      try {
+        return await recordAt(work, size, true);
+      } catch (error) {
+        if (!(error instanceof AmbrotypeError && error.code === 'limit')) throw error;
+      }
     }
+    return recordAt(work, sizes[0], false);
   },
 
   /** Schedules run on the CPU. If the target is the GPU, that joins the race. */

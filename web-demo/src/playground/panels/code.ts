@@ -1,14 +1,22 @@
 // The two editors, and what the compiler has to say about their text.
 
 import type { StageDescription } from 'ambrotype';
-import { byId } from '../../shared/dom.js';
+import { byId, element } from '../../shared/dom.js';
 import { completeAlgorithm, scheduleCompleter } from '../code/completion.js';
 import { CodeEditor, type Underline } from '../code/editor.js';
+import { partsOf } from '../code/message.js';
 import type { Fault } from '../engine/worker.js';
 
 /** A message says which text its line and column are in, unless that is the algorithm. */
 function textOf({ message }: Fault): string {
   return / at \d+:\d+ (?:of|in) ([^:]*):/.exec(message.split('\n')[0])?.[1] ?? 'the algorithm';
+}
+
+/** Words wrap, but an excerpt must stay above its carets. */
+function layOut({ message }: Fault): HTMLElement[] {
+  const { headline, excerpt, mend } = partsOf(message);
+  const parts = [element('p', {}, headline), element('pre', {}, excerpt), element('p', { class: 'mend' }, mend)];
+  return parts.filter(({ textContent }) => textContent !== '');
 }
 
 export class CodePanel {
@@ -42,6 +50,6 @@ export class CodePanel {
     this.schedule.underline(marksIn('the schedule'));
     const box = byId('problems', HTMLElement);
     box.className = severity;
-    box.textContent = faults.map(({ message }) => message).join('\n');
+    box.replaceChildren(...faults.flatMap(layOut));
   }
 }

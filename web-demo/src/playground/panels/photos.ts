@@ -1,12 +1,23 @@
-// The sample photos, and the user's own.
+// The sample photos, the user's own, and video.
 
 import astronaut from '../../../../examples/photos/astronaut.png';
 import coffee from '../../../../examples/photos/coffee.png';
 import { byId, context2d, element } from '../../shared/dom.js';
 import { showError } from '../../shared/messages.js';
 import type { Decoded } from '../engine/decoder.js';
+import { Video, isClip } from './video.js';
 
-type Choice = () => Promise<ImageData>;
+type Choice = () => Promise<ImageData | Video>;
+
+/** The listeners must close any frame. */
+export interface PhotoEvents {
+  /** For a photo, or a video's first frame. */
+  readonly onPhoto: (photo: ImageData | VideoFrame) => void;
+  /** For a video's other frames. */
+  readonly onFrame: (frame: VideoFrame) => void;
+  /** For when a video is paused, or goes on. */
+  readonly onPause: () => void;
+}
 
 /** The samples are plain and opaque, so a canvas reads them rightly, and the first picture waits for no compiler. */
 async function readSample(url: string, scale = 1): Promise<ImageData> {
@@ -34,26 +45,42 @@ async function readFile(file: File): Promise<ImageData> {
   return decoded.photo;
 }
 
-/** Calls `onPhoto` with the first sample, and then with each photo that is chosen, opened, dropped or pasted. */
-export function setUpPhotos(onPhoto: (photo: ImageData) => void): void {
+/** Starts with the first sample, and goes on to whatever is chosen, opened, dropped or pasted. */
+export function setUpPhotos({ onPhoto, onFrame, onPause }: PhotoEvents): void {
   const menu = byId('photo', HTMLSelectElement);
   const picker = byId('photo-file', HTMLInputElement);
+  const pause = byId('pause-video', HTMLButtonElement);
   const choices = new Map<string, Choice>([
     ['Coffee', () => readSample(coffee)],
     ['Astronaut', () => readSample(astronaut)],
     ['Coffee at 6 MP', () => readSample(coffee, 5)],
+    ['Camera', () => Video.ofCamera()],
   ]);
   let shown = 'Coffee';
-  let latest: Choice | undefined;
+  let requests = 0;
+  let video: Video | undefined;
+
+  function show(source: ImageData | Video): void {
+    const photo = source instanceof Video ? source.grab() : source;
+    video?.close();
+    video = source instanceof Video ? source : undefined;
+    document.body.classList.toggle('has-video', video !== undefined);
+    pause.textContent = 'Pause video';
+    onPhoto(photo);
+    video?.watch({ onFrame, onFault: showError });
+  }
 
   async function choose(name: string, choice = choices.get(name)): Promise<void> {
     if (!choice) return;
-    latest = choice;
+    const request = ++requests;
     try {
-      const photo = await choice();
-      if (latest !== choice) return;
+      const source = await choice();
+      if (request !== requests) {
+        if (source instanceof Video) source.close();
+        return;
+      }
       choices.set((shown = name), choice);
-      onPhoto(photo);
+      show(source);
     } catch (error) {
       showError(error);
     }
@@ -68,10 +95,16 @@ export function setUpPhotos(onPhoto: (photo: ImageData) => void): void {
     // Browsers give every pasted picture the same name.
     let name = file.name;
     for (let copy = 2; choices.has(name); copy++) name = `${file.name} (${copy})`;
-    void choose(name, () => readFile(file));
+    void choose(name, () => (isClip(file) ? Video.ofClip(file) : readFile(file)));
   }
 
   menu.addEventListener('change', () => void choose(menu.value));
+  pause.addEventListener('click', () => {
+    if (video?.isPaused) video.resume();
+    else video?.pause();
+    pause.textContent = video?.isPaused ? 'Play video' : 'Pause video';
+    onPause();
+  });
   byId('open-photo', HTMLButtonElement).addEventListener('click', () => {
     picker.click();
   });

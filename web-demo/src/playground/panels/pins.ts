@@ -1,35 +1,31 @@
+// The pinned schedules, and their race.
+
 import { button, byId, element } from '../../shared/dom.js';
 import type { Comparison, Contestant } from '../engine/services.js';
+import type { Work } from '../work.js';
 import { figure } from './figures.js';
+import { nameOf } from './pin-names.js';
 
 export interface PinActions {
   readonly use: (schedule: string) => void;
   readonly remove: (schedule: string) => void;
 }
 
-/** A schedule is known by its first line, which may be a comment. */
-function nameOf(schedule: string): string {
-  return (
-    schedule
-      .trim()
-      .split('\n')[0]
-      .replace(/^\/\/\s*/, '') || 'Automatic'
-  );
+interface Row {
+  readonly item: HTMLElement;
+  readonly result: HTMLElement;
+  /** As in "2. Root". */
+  readonly name: string;
 }
 
-function barOf(result: Contestant | undefined, slowest: number): HTMLElement {
-  if (!result) return element('div', { class: 'pin-result muted' }, 'Not measured yet');
-  if ('error' in result) return element('div', { class: 'pin-result bad' }, result.error);
+function barOf(result: Contestant | undefined, slowest: number): (HTMLElement | string)[] {
+  if (!result) return [element('span', { class: 'muted' }, 'Not measured yet')];
+  if ('error' in result) return [element('span', { class: 'bad' }, result.error)];
   const bar = element('span', { class: 'bar' });
   bar.style.setProperty('--share', String(result.ms / slowest));
   const gain = result.ms < slowest && result.ms > 0 ? `, ${(slowest / result.ms).toFixed(1)}× as fast` : '';
   const fault = result.isIdentical ? '' : element('span', { class: 'bad' }, 'Its pixels differ.');
-  return element('div', { class: 'pin-result' }, bar, `${figure(result.ms)} ms${gain}`, fault);
-}
-
-function gpuItem(ms: number, slowest: number): HTMLElement {
-  const heading = element('div', { class: 'pin-heading' }, element('b', {}, 'GPU'));
-  return element('li', {}, heading, barOf({ ms, isIdentical: true }, slowest));
+  return [bar, `${figure(result.ms)} ms${gain}`, fault];
 }
 
 /** A GPU rounds floats in its own way, so a small gap is no fault. */
@@ -39,36 +35,80 @@ function describeGpu({ gap }: NonNullable<Comparison['gpu']>): string {
   return `Pinned schedules run on the CPU. The GPU ${likeness}. Speeds are against the slowest, without copies.`;
 }
 
-/** There is no `comparison` until they are measured. */
-export function showPins(pins: readonly string[], actions: PinActions, comparison: Comparison = { pins: [] }): void {
-  const { pins: results, gpu } = comparison;
-  const timed = results.filter((result) => 'ms' in result);
-  const slowest = Math.max(...timed.map(({ ms }) => ms), gpu?.ms ?? 0, Number.MIN_VALUE);
-  const items = pins.map((schedule, index) => {
-    const name = nameOf(schedule);
-    const heading = element(
-      'div',
-      { class: 'pin-heading' },
-      element('span', { title: schedule }, name),
-      button('Use', actions.use.bind(null, schedule), { class: 'quiet', 'aria-label': `Use ${name}` }),
-      button('×', actions.remove.bind(null, schedule), { class: 'quiet', 'aria-label': `Unpin ${name}` }),
-    );
-    return element('li', {}, heading, barOf(results.at(index), slowest));
-  });
-  byId('pins', HTMLElement).replaceChildren(...(gpu ? [gpuItem(gpu.ms, slowest)] : []), ...items);
+/** Gives its class and its text. */
+function verdictOf({ pins, gpu }: Comparison): [string, string] {
+  const timed = pins.filter((result) => 'ms' in result);
+  if (!timed.every(({ isIdentical }) => isIdentical)) return ['bad', 'The pixels differ.'];
+  if (gpu) return ['muted', describeGpu(gpu)];
+  if (timed.length < 2) return ['muted', 'Pin two or more schedules to race them on this program and photo.'];
+  return ['good', `✓ All ${timed.length} give identical pixels. Speeds are against the slowest.`];
+}
 
-  const verdict = byId('pin-verdict', HTMLElement);
-  const areIdentical = timed.every(({ isIdentical }) => isIdentical);
-  if (gpu && areIdentical) {
-    verdict.className = 'muted';
-    verdict.textContent = describeGpu(gpu);
-  } else if (timed.length < 2) {
-    verdict.className = 'muted';
-    verdict.textContent = 'Pin two or more schedules to race them on this program and photo.';
-  } else {
-    verdict.className = areIdentical ? 'good' : 'bad';
-    verdict.textContent = areIdentical
-      ? `✓ All ${timed.length} give identical pixels. Speeds are against the slowest.`
-      : 'The pixels differ.';
+function createRow(name: string, ...heading: HTMLElement[]): Row {
+  const result = element('div', { class: 'pin-result' });
+  return { name, result, item: element('li', {}, element('div', { class: 'pin-heading' }, ...heading), result) };
+}
+
+export class PinsPanel {
+  readonly #list = byId('pins', HTMLElement);
+  readonly #gpu = createRow('the GPU', element('b', {}, 'GPU'));
+  #pins: readonly string[] = [];
+  #rows: Row[] = [];
+  /** All of the work that the times depend on. */
+  #subject = '';
+
+  constructor(readonly actions: PinActions) {}
+
+  /** Rows stay while the pins do, and so keep the focus. */
+  follow({ source, params, pins }: Work): void {
+    const subject = JSON.stringify([source, params, pins]);
+    if (subject === this.#subject) return;
+    this.#subject = subject;
+    if (JSON.stringify(pins) !== JSON.stringify(this.#pins)) this.#showPins(pins);
+    this.forgetTimes();
+  }
+
+  forgetTimes(): void {
+    this.showTimes({ pins: [] });
+    if (this.#pins.length > 1) byId('pin-verdict', HTMLElement).textContent = '';
+  }
+
+  showTimes(comparison: Comparison): void {
+    const { pins, gpu } = comparison;
+    const rows = [...this.#rows, this.#gpu];
+    const results = [...this.#rows.map((_, index) => pins.at(index)), gpu && { ms: gpu.ms, isIdentical: true }];
+    const times = results.map((result) => (result && 'ms' in result ? result.ms : undefined));
+    const measured = times.filter((ms) => ms !== undefined);
+    const fastest = measured.length > 1 ? rows[times.indexOf(Math.min(...measured))] : undefined;
+    for (const [index, row] of rows.entries()) {
+      row.result.replaceChildren(...barOf(results[index], Math.max(...measured, Number.MIN_VALUE)));
+      row.item.classList.toggle('fastest', row === fastest);
+    }
+    if (gpu) this.#list.prepend(this.#gpu.item);
+    else this.#gpu.item.remove();
+    byId('pin-fastest', HTMLElement).textContent = fastest ? `Fastest: ${fastest.name}.` : '';
+    const verdict = byId('pin-verdict', HTMLElement);
+    [verdict.className, verdict.textContent] = verdictOf(comparison);
+  }
+
+  #showPins(pins: readonly string[]): void {
+    const focused = this.#rows.findIndex(({ item }) => item.contains(document.activeElement));
+    this.#pins = pins;
+    this.#rows = pins.map((schedule, index) => this.#rowFor(schedule, `${index + 1}. ${nameOf(schedule, pins)}`));
+    this.#list.replaceChildren(...this.#rows.map(({ item }) => item));
+    if (focused < 0) return;
+    const neighbour = (this.#rows.at(focused) ?? this.#rows.at(-1))?.item.querySelector('summary');
+    (neighbour ?? byId('compare-tab', HTMLElement)).focus();
+  }
+
+  #rowFor(schedule: string, name: string): Row {
+    const { use, remove } = this.actions;
+    const text = element('pre', {}, schedule.trim() || 'The compiler chooses.');
+    return createRow(
+      name,
+      element('details', {}, element('summary', {}, name), text),
+      button('Use', use.bind(null, schedule), { class: 'quiet', 'aria-label': `Use ${name}` }),
+      button('×', remove.bind(null, schedule), { class: 'quiet', 'aria-label': `Unpin ${name}` }),
+    );
   }
 }

@@ -1,14 +1,19 @@
-// The picture, the choice of stage, and the timings.
+// The picture, what there is to say of it, and the timings.
 
-import type { StageDescription } from 'ambrotype';
-import { byId } from '../../shared/dom.js';
-import { showNotice } from '../../shared/messages.js';
+import { byId, element } from '../../shared/dom.js';
 import { Viewer } from '../../shared/viewer.js';
 import { type Plane, valuesAt } from '../engine/display.js';
-import type { Rendering } from '../engine/services.js';
+import type { FrameRendering, Rendering } from '../engine/services.js';
 import { figure } from './figures.js';
+import { FrameRate } from './frame-rate.js';
+import { ViewChooser } from './views.js';
 
 const F32_DIGITS = 9;
+const WHY_TRANSPARENT = {
+  photo: 'Nothing shows, because every pixel of this photo is transparent. Tick Stretch to see the colours.',
+  result: `Nothing shows, because channel 3, the alpha, is 0 at every pixel. To leave the alpha alone, write
+    “c < 3 ? … : src(x, y, c)”. Tick Stretch to see the colours.`,
+};
 
 /** The fewest digits that tell an `f32` from its neighbours. */
 function shortest(value: number): number {
@@ -23,30 +28,36 @@ function describePixel(plane: Plane, x: number, y: number): string {
   return `(${point.join(', ')}) = ${values.join(', ')}`;
 }
 
+function describeLevels(levels: Rendering['levels']): string {
+  if (!levels) return '';
+  const [black, white] = levels.map(figure);
+  return levels[0] === levels[1] ? `, every value is ${black}` : `, black is ${black} and white ${white}`;
+}
+
 export class ResultPanel {
-  readonly #stage = byId('view', HTMLSelectElement);
+  readonly views: ViewChooser;
+  readonly #frameRate = new FrameRate();
   #plane: Plane | undefined;
   #inputs: string | undefined;
   readonly #viewer = new Viewer(byId('viewer', HTMLElement), {
     describePixel: (x, y) => (this.#plane ? describePixel(this.#plane, x, y) : ''),
   });
 
-  constructor(onChooseStage: () => void) {
-    this.#stage.addEventListener('change', onChooseStage);
+  constructor(onChooseView: () => void) {
+    this.views = new ViewChooser(onChooseView);
   }
 
-  /** Blank for the result. */
-  get stage(): string {
-    return this.#stage.value;
+  get isComparing(): boolean {
+    return this.#viewer.isComparing;
   }
 
-  set stage(name: string) {
-    this.#stage.value = name;
+  fit(): void {
+    this.#viewer.fit();
   }
 
   forgetPhoto(): void {
     this.#inputs = undefined;
-    this.#viewer.fit();
+    this.#frameRate.restart();
   }
 
   /** What the program reads, which may be a grey or raw form of the photo, goes left of the divider. */
@@ -56,29 +67,28 @@ export class ResultPanel {
     this.#inputs = inputs;
   }
 
-  show({ image, plane, levels, compileMs, showsStage }: Rendering): void {
+  show(rendering: Rendering): void {
+    const { image, plane, levels, compileMs, inputNotes, transparent } = rendering;
     this.#plane = plane;
     this.#viewer.setAfter(image);
-    if (!showsStage && this.stage !== '') {
-      showNotice(`The algorithm has no name for ${this.stage}, so the result is shown.`);
-      this.stage = '';
-    }
-    const stretch = levels ? `, black is ${figure(levels[0])} and white ${figure(levels[1])}` : '';
-    byId('picture-note', HTMLElement).textContent = `${image.width} × ${image.height}${stretch}`;
+    this.views.follow(rendering);
+    const notes = inputNotes.flatMap(({ name, description }) => [element('code', {}, name), ` is ${description}. `]);
+    byId('input-notes', HTMLElement).replaceChildren(...notes);
+    const [warning, why] = [byId('picture-warning', HTMLElement), transparent ? WHY_TRANSPARENT[transparent] : ''];
+    // Or a screen reader would say it at every frame.
+    if (warning.textContent !== why) warning.textContent = why;
+    byId('picture-note', HTMLElement).textContent = `${image.width} × ${image.height}${describeLevels(levels)}`;
     byId('compile-time', HTMLElement).textContent = compileMs > 0 ? `${figure(compileMs)} ms` : 'cached';
+  }
+
+  showFrame(rendering: FrameRendering): void {
+    this.show(rendering);
+    if (rendering.input) this.#viewer.setBefore(rendering.input);
+    this.#frameRate.count();
   }
 
   showSpeed(ms: number, pixels: number): void {
     byId('run-time', HTMLElement).textContent = `${figure(ms)} ms`;
     byId('speed-figure', HTMLElement).textContent = pixels > 0 && ms > 0 ? `${figure(pixels / ms / 1000)} MP/s` : '–';
-  }
-
-  offerStages(stages: readonly StageDescription[]): void {
-    const names = stages.flatMap(({ name, computed, isBoundary }) => (computed === 'input' || isBoundary ? [] : name));
-    const offered = [...this.#stage.options].slice(1).map(({ value }) => value);
-    if (names.join() === offered.join()) return;
-    const chosen = this.stage;
-    const options = names.map((name) => new Option(name, name, false, name === chosen));
-    this.#stage.replaceChildren(new Option('Result', ''), ...options);
   }
 }

@@ -3,7 +3,8 @@ import { byId, element } from '../../shared/dom.js';
 import { spanOf, valueOf } from '../engine/params.js';
 import type { ParamValues } from '../work.js';
 
-type OnChange = (name: string, value: number | boolean) => void;
+/** A value of `undefined` goes back to the default. */
+type OnChange = (name: string, value: number | boolean | undefined) => void;
 
 function controlFor(param: ParamDeclaration, value: number | boolean, onChange: OnChange): HTMLElement {
   const span = spanOf(param);
@@ -23,6 +24,8 @@ function controlFor(param: ParamDeclaration, value: number | boolean, onChange: 
 export class Sliders {
   readonly #host = byId('params', HTMLElement);
   #declarations = '';
+  /** As last seen, by name. */
+  readonly #defaults = new Map<string, ParamDeclaration['default']>();
 
   constructor(readonly onChange: OnChange) {}
 
@@ -33,11 +36,23 @@ export class Sliders {
     );
     if (declarations === this.#declarations) return;
     this.#declarations = declarations;
-    this.#host.replaceChildren(...params.map((param) => controlFor(param, valueOf(param, values), this.onChange)));
+    const controls = params.map((param) => {
+      const isReset = this.#hasNewDefault(param);
+      if (isReset && Object.hasOwn(values, param.name)) this.onChange(param.name, undefined);
+      this.#defaults.set(param.name, param.default);
+      return controlFor(param, valueOf(param, isReset ? {} : values), this.onChange);
+    });
+    this.#host.replaceChildren(...controls);
   }
 
   /** For when the values change by other means. */
   forget(): void {
     this.#declarations = '';
+    this.#defaults.clear();
+  }
+
+  /** Whoever edits a default wants to see it, wherever the slider was. */
+  #hasNewDefault({ name, default: value }: ParamDeclaration): boolean {
+    return value !== undefined && this.#defaults.has(name) && this.#defaults.get(name) !== value;
   }
 }

@@ -13,7 +13,7 @@ function countsOf({ computed, computes, points, loads, mostKept, laneTypes }: Tr
 }
 
 /** Stages that could not be traced have no counts. */
-export function showStages(stages: readonly (StageDescription | TracedStage)[]): void {
+export function showStages(stages: readonly (StageDescription | TracedStage)[], note: string): void {
   const rows = stages.map((stage) => {
     const counts = 'computes' in stage ? countsOf(stage) : Array<string>(4).fill(NOTHING);
     const cells = [describePlace(stage.computed), ...counts, stage.laneTypes.join(', ')];
@@ -21,4 +21,5 @@ export function showStages(stages: readonly (StageDescription | TracedStage)[]):
     return element('tr', {}, heading, ...cells.map((text) => element('td', {}, text)));
   });
   byId('stage-rows', HTMLElement).replaceChildren(...rows);
+  byId('stages-note', HTMLElement).textContent = note;
 }

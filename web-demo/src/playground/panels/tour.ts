@@ -72,10 +72,14 @@ export class Tour {
   #stop = 0;
 
   constructor({ open, showRace }: TourActions) {
-    byId('start-tour', HTMLButtonElement).addEventListener('click', () => {
+    const start = byId('start-tour', HTMLButtonElement);
+    start.addEventListener('click', () => {
       open(TOUR_WORKS[0]);
     });
-    byId('tour-close', HTMLButtonElement).addEventListener('click', () => (this.#card.hidden = true));
+    byId('tour-close', HTMLButtonElement).addEventListener('click', () => {
+      this.#card.hidden = true;
+      start.focus();
+    });
     this.#back.addEventListener('click', () => {
       open(TOUR_WORKS[this.#stop - 1]);
     });
@@ -94,6 +98,7 @@ export class Tour {
     this.#stop = stop;
     byId('tour-title', HTMLElement).textContent = `Tour ${stop + 1} of ${STOPS.length}: ${STOPS[stop].title}`;
     byId('tour-text', HTMLElement).textContent = STOPS[stop].text;
+    if (stop === 0 && document.activeElement === this.#back) this.#next.focus();
     this.#back.disabled = stop === 0;
     this.#next.textContent = stop === STOPS.length - 1 ? 'Race all six' : 'Next';
   }
