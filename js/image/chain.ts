@@ -9,6 +9,7 @@ import type { RunOptions } from '../run/options.js';
 import { checkArgumentCount, limitArguments } from './arity.js';
 import { checkSource } from './check-source.js';
 import type { Colour } from './colours.js';
+import { type Creation, created, isCreation } from './created.js';
 import type { Cube } from './cube.js';
 import type { Manner } from './draft.js';
 import * as endings from './endings.js';
@@ -16,20 +17,27 @@ import { type MetadataOptions, metadata } from './metadata.js';
 import { FLAG, check } from './quantity.js';
 import type { ChainExplanation, Stats } from './results.js';
 import type { ImageSource, Recipe } from './source.js';
-import { type Step, atAnyScale, idleIf, onlyMoving } from './step.js';
+import { type Step, atAnyScale, idleIf, makingGrey, onlyMoving } from './step.js';
 import { type StepArguments, apply } from './steps/apply.js';
+import * as channels from './steps/channels.js';
 import * as geometry from './steps/geometry.js';
 import * as grade from './steps/grade.js';
 import * as layers from './steps/layers.js';
 import * as masks from './steps/masks.js';
 import * as neighbourhood from './steps/neighbourhood.js';
 import { type PaletteOptions, dither, palette } from './steps/palette.js';
+import { type PerspectiveOptions, perspective } from './steps/perspective.js';
 import * as repair from './steps/repair.js';
 import { type ResizeOptions, resize } from './steps/resize.js';
 import * as survey from './steps/survey.js';
 import * as tone from './steps/tone.js';
+import { type TrimOptions, trim } from './steps/trim.js';
 import * as warp from './steps/warp.js';
+import { type Tensor, type TensorOptions, toTensor } from './tensor.js';
 import * as writing from './writing.js';
+
+/** Another picture that a step brings in. */
+type Input = ImageSource | Creation | Chain;
 
 /** Each step checks its arguments at once, and gives a new chain. It comes from `image`. */
 export class Chain {
@@ -62,6 +70,11 @@ export class Chain {
     return this.#then(geometry.extend(margins));
   }
 
+  /** Cuts away a plain border. A number is the threshold. */
+  trim(options: number | TrimOptions = {}): Chain {
+    return this.#then(trim(options));
+  }
+
   /** Top to bottom. */
   flip(enabled = true): Chain {
     return this.#thenIf(enabled, onlyMoving(geometry.flip, 'flip'));
@@ -79,6 +92,10 @@ export class Chain {
 
   affine(matrix: warp.Matrix, options?: warp.AffineOptions): Chain {
     return this.#then(warp.affine(matrix, options));
+  }
+
+  perspective(options: PerspectiveOptions): Chain {
+    return this.#then(perspective(options));
   }
 
   /** Turns pixels that have this EXIF orientation upright. Files are upright already. */
@@ -132,19 +149,19 @@ export class Chain {
     return this.#then(idleIf(gamma === 1, atAnyScale(tone.gamma(gamma))));
   }
 
-  negate(options: { readonly alpha?: boolean } = {}): Chain {
-    return this.#then(atAnyScale(tone.negate(options)));
+  negate(options: boolean | { readonly alpha?: boolean } = {}): Chain {
+    return this.#thenUnlessOff(options, {}, (given) => atAnyScale(tone.negate(given)));
   }
 
-  threshold(level = 128, options: tone.ThresholdOptions = {}): Chain {
-    return this.#then(tone.threshold(level, options));
+  threshold(level: boolean | number = true, options: tone.ThresholdOptions = {}): Chain {
+    return this.#thenUnlessOff(level, 128, (given) => tone.threshold(given, options));
   }
 
-  normalise(options: survey.NormaliseOptions = {}): Chain {
-    return this.#then(survey.normalise(options));
+  normalise(options: boolean | survey.NormaliseOptions = {}): Chain {
+    return this.#thenUnlessOff(options, {}, survey.normalise);
   }
 
-  normalize(options?: survey.NormaliseOptions): Chain {
+  normalize(options?: boolean | survey.NormaliseOptions): Chain {
     return this.normalise(options);
   }
 
@@ -164,12 +181,16 @@ export class Chain {
     return this.#then(idleIf(degrees === 0, atAnyScale(grade.hue(degrees))));
   }
 
+  modulate(options: grade.ModulateOptions): Chain {
+    return this.#then(atAnyScale(grade.modulate(options)));
+  }
+
   tint(colour: Colour): Chain {
     return this.#then(atAnyScale(grade.tint(colour)));
   }
 
   greyscale(enabled = true): Chain {
-    return this.#thenIf(enabled, atAnyScale(tone.greyscale));
+    return this.#thenIf(enabled, makingGrey(atAnyScale(tone.greyscale)));
   }
 
   grayscale(enabled?: boolean): Chain {
@@ -192,13 +213,16 @@ export class Chain {
     return this.#then(idleIf(amount === 0, grade.grain(amount, options)));
   }
 
-  blur(sigma: number | neighbourhood.BlurOptions = {}, options: Pick<neighbourhood.BlurOptions, 'linear'> = {}): Chain {
-    return this.#then(neighbourhood.blur(sigma, options));
+  blur(
+    sigma: boolean | number | neighbourhood.BlurOptions = {},
+    options: Pick<neighbourhood.BlurOptions, 'linear'> = {},
+  ): Chain {
+    return this.#thenUnlessOff(sigma, {}, (given) => neighbourhood.blur(given, options));
   }
 
   /** A number is a sigma. */
-  sharpen(options: number | neighbourhood.SharpenOptions = {}): Chain {
-    return this.#then(neighbourhood.sharpen(options));
+  sharpen(options: boolean | number | neighbourhood.SharpenOptions = {}): Chain {
+    return this.#thenUnlessOff(options, {}, neighbourhood.sharpen);
   }
 
   median(size = 3): Chain {
@@ -234,7 +258,7 @@ export class Chain {
   }
 
   /** Fills in where the mask is white and opaque. */
-  inpaint(mask: ImageSource | Chain): Chain {
+  inpaint(mask: Input): Chain {
     return this.#then(repair.inpaint(this.#recipeOf('the mask', mask)));
   }
 
@@ -256,14 +280,14 @@ export class Chain {
   }
 
   /** An input that is a chain is fused with this one. */
-  composite(list: readonly layers.Layer<ImageSource | Chain>[]): Chain {
+  composite(list: readonly layers.Layer<Input>[]): Chain {
     check('the layers', list, { wanted: 'a list', accepts: Array.isArray });
-    const recipeOf = (input: ImageSource | Chain): Recipe => this.#recipeOf("a layer's input", input);
+    const recipeOf = (input: Input): Recipe => this.#recipeOf("a layer's input", input);
     return this.#then(...Array.from(list, (layer) => layers.composite(layer, recipeOf)));
   }
 
   /** Shows what `edit` adds to the chain where the mask is white and opaque. */
-  masked(mask: ImageSource | Chain, edit: (chain: Chain) => Chain): Chain {
+  masked(mask: Input, edit: (chain: Chain) => Chain): Chain {
     const stencil = this.#recipeOf('the mask', mask);
     if (typeof edit !== 'function') throw badArgument("masked's second argument", 'a function', edit);
     const { source, steps } = this.#recipe;
@@ -275,8 +299,8 @@ export class Chain {
     return this.#then(layers.masked(stencil, recipe.steps.slice(steps.length)));
   }
 
-  flatten(options: { readonly background?: Colour } = {}): Chain {
-    return this.#then(onlyMoving(layers.flatten(options)));
+  flatten(options: boolean | { readonly background?: Colour } = {}): Chain {
+    return this.#thenUnlessOff(options, {}, (given) => onlyMoving(layers.flatten(given)));
   }
 
   ensureAlpha(alpha = 1): Chain {
@@ -285,6 +309,26 @@ export class Chain {
 
   removeAlpha(): Chain {
     return this.#then(onlyMoving(layers.removeAlpha));
+  }
+
+  /** Makes white transparent. */
+  unflatten(): Chain {
+    return this.#then(channels.unflatten);
+  }
+
+  /** Keeps the picture where the mask is white and opaque. */
+  cutOut(mask: Input): Chain {
+    return this.#then(channels.cutOut(this.#recipeOf('the mask', mask)));
+  }
+
+  extractChannel(channel: channels.Channel): Chain {
+    return this.#then(makingGrey(atAnyScale(channels.extractChannel(channel))));
+  }
+
+  /** Puts their channels after the picture's. */
+  joinChannel(pictures: Input | readonly Input[]): Chain {
+    const recipes = ([pictures].flat() as Input[]).map((each) => this.#recipeOf('the picture to join', each));
+    return this.#then(channels.joinChannel(recipes));
   }
 
   /** `source` has a `def step(src, w, h, ...)` in the language. */
@@ -303,6 +347,11 @@ export class Chain {
 
   toImageData(options: endings.ResultOptions = {}): Promise<ImageDataLike> {
     return endings.toImageData(this.#recipe, this.#manner, options);
+  }
+
+  /** Floats for a model, and the way from their points back to the source's. */
+  toTensor(options: TensorOptions = {}): Promise<Tensor> {
+    return toTensor(this.#recipe, this.#manner, options);
   }
 
   /** A file's bytes: PNG, unless `format` says otherwise. */
@@ -347,8 +396,15 @@ export class Chain {
     return enabled ? this.#then(step) : this.#then();
   }
 
-  #recipeOf(name: string, source: ImageSource | Chain): Recipe {
+  /** Others take one in place of their first argument, and are then as `usual`. */
+  #thenUnlessOff<Given>(given: boolean | Given, usual: NoInfer<Given>, stepOf: (given: Given) => Step): Chain {
+    if (typeof given !== 'boolean') return this.#then(stepOf(given));
+    return this.#thenIf(given, stepOf(usual));
+  }
+
+  #recipeOf(name: string, source: Input): Recipe {
     if (source instanceof Chain) return source.#recipe;
+    if (isCreation(source)) return this.#recipeOf(name, created(source, this.#recipe.options.limitPixels));
     checkSource(name, source);
     const { limitPixels, limitBytes } = this.#recipe.options;
     return { source, options: { limitPixels, limitBytes }, steps: [] };

@@ -1,44 +1,43 @@
 // Colours as callers give them, for backgrounds and tints.
 
 import { badArgument } from '../errors.js';
+import { toRgb } from '../libraries/culori.js';
 import { type Rule, isObject } from '../options.js';
-import { colourIn } from './colour-spaces.js';
+import { colourIn, srgbToLight } from './colour-spaces.js';
 import type { Code } from './draft.js';
+import type { Gamut } from './gamut.js';
 import type { Picture } from './picture.js';
-import { SHARE, real } from './quantity.js';
+import { COEFFICIENT, SHARE, real } from './quantity.js';
 
-/** A name, a hex string as CSS has them, or channels from 0 to 255 with an alpha from 0 to 1. */
+/** Any colour of CSS, or channels from 0 to 255 with an alpha from 0 to 1. */
 export type Colour =
   string | { readonly r?: number; readonly g?: number; readonly b?: number; readonly alpha?: number };
 
-/** From 0 to 1. */
+/** In sRGB, from 0 to 1. A colour that sRGB cannot show lies beyond. */
 export interface Rgba {
   readonly rgb: readonly number[];
   readonly alpha: number;
 }
 
-const NAMED = new Map([
-  ['transparent', '#0000'],
-  ['black', '#000'],
-  ['white', '#fff'],
-  ['grey', '#808080'],
-  ['gray', '#808080'],
-  ['red', '#f00'],
-  ['green', '#008000'],
-  ['blue', '#00f'],
-  ['yellow', '#ff0'],
-  ['cyan', '#0ff'],
-  ['magenta', '#f0f'],
-]);
 const CHANNEL = real('channel', 0, 255);
-const HEX = /^#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/;
+/** The library takes hex digits with no '#' too, and so a word such as 'fade'. */
+const BARE_HEX = /^[\da-f]+$/;
+const LONGEST_TEXT = 200;
+const BLACK = { r: 0, g: 0, b: 0, alpha: 1 };
+/** CSS clips these functions to sRGB at once. */
+const WITHIN_SRGB = /^(rgb|hsl|hwb)/;
+
+const clipped = (value: number): number => Math.min(Math.max(value, 0), 1);
+/** Below 0, CSS mirrors the curve of sRGB, where ours goes straight on. */
+const straightened = (value: number): number => (value < 0 ? -12.92 * srgbToLight(-value) : value);
 
 function fromText(text: string): Rgba | undefined {
-  const digits = HEX.exec(NAMED.get(text) ?? text)?.[1];
-  if (!digits) return undefined;
-  const pairs = (digits.length <= 4 ? digits.replace(/./g, '$&$&') : digits).match(/../g) ?? [];
-  const values = pairs.map((pair) => parseInt(pair, 16) / 255);
-  return { rgb: values.slice(0, 3), alpha: values.at(3) ?? 1 };
+  const parsed = text.length > LONGEST_TEXT || BARE_HEX.test(text) ? undefined : toRgb(text);
+  if (!parsed) return undefined;
+  // CSS's `none` leaves a channel out.
+  const { r, g, b, alpha } = { ...BLACK, ...parsed };
+  const rgb = [r, g, b].map(WITHIN_SRGB.test(text) ? clipped : straightened);
+  return [r, g, b].every(COEFFICIENT.accepts) ? { rgb, alpha } : undefined;
 }
 
 function parse(colour: unknown): Rgba | undefined {
@@ -50,7 +49,7 @@ function parse(colour: unknown): Rgba | undefined {
 }
 
 export const COLOUR: Rule = {
-  wanted: `a colour: '#rrggbb', { r, g, b, alpha } or one of ${[...NAMED.keys()].join(', ')}`,
+  wanted: "a colour: one of CSS, such as 'teal', '#rrggbb' or 'hsl(20 80% 50%)', or { r, g, b, alpha }",
   accepts: (value) => parse(value) !== undefined,
 };
 
@@ -66,7 +65,19 @@ export function ableToShow(picture: Picture, { rgb, alpha }: Rgba): Picture {
   return alpha < 1 && !picture.hasAlpha ? coloured.withAlpha(coloured.alpha()) : coloured;
 }
 
+/** From 0 to 1. */
+export function shownIn(gamut: Gamut, rgb: readonly number[]): number[] {
+  return colourIn(gamut, rgb).map(clipped);
+}
+
 /** A stage that is this colour of sRGB everywhere. */
 export function flat({ draft }: Picture, rgb: readonly number[]): Code {
-  return draft.call('pixels.flat', ...draft.params(SHARE, colourIn(draft.gamut, rgb)));
+  return draft.call('pixels.flat', ...draft.params(SHARE, shownIn(draft.gamut, rgb)));
+}
+
+/** The colour as `Picture.weighted` would hold it, with white at 1. */
+export function weightedColour(picture: Picture, { rgb, alpha }: Rgba): Code {
+  const { draft, colours } = picture;
+  const straight = draft.call('pixels.with_alpha', flat(picture, rgb), flat(picture, [alpha, alpha, alpha]), colours);
+  return draft.call('pixels.premultiplied', straight, colours, 1);
 }

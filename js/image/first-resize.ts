@@ -4,6 +4,8 @@ import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
 import type { OpenImage, SizeHint } from '../codecs/index.js';
 import { type Placed, type Turn, turned } from '../codecs/orientations.js';
 import { hasLineAtEdge } from './edge-lines.js';
+import { placedInSource } from './frames.js';
+import { scaling } from './mapping.js';
 import type { Insets, Size } from './picture.js';
 import type { Demand, Move, Step } from './step.js';
 import { crop } from './steps/geometry.js';
@@ -82,6 +84,15 @@ function cropAndResize(decoded: Placed, cuts: Insets, demand: Demand): Step {
   return (picture) => resize(crop(picture, kept));
 }
 
+/** A first step for pixels that hold the whole file at another size, within these insets. */
+function standingFor(file: Size, insets: Insets = [0, 0, 0, 0]): Step {
+  return (picture) => {
+    const { width, height } = innerSize({ ...picture.frame, insets });
+    const [across, down] = [file.width / width, file.height / height];
+    return placedInSource(picture, scaling([across, down], [-insets[0] * across, -insets[1] * down]));
+  };
+}
+
 export function firstResize(file: OpenImage, steps: readonly Step[]): FirstResize | undefined {
   const index = steps.findIndex(({ atAnyScale, moves }) => !(file.isVector ? atAnyScale : moves));
   if (index < 0) return undefined;
@@ -96,14 +107,15 @@ export function firstResize(file: OpenImage, steps: readonly Step[]): FirstResiz
   const least = upright(leastSize(view, demand));
   return {
     hint: { atLeastWidth: least.width, atLeastHeight: least.height, exact: upright(demand.size) },
-    stepsWhenDrawn: steps.with(index, demand.step()),
+    stepsWhenDrawn: [standingFor(file), ...steps.with(index, demand.step())],
     stepsFor(pixels, smaller) {
       if (pixels.width !== smaller.width || pixels.height !== smaller.height) return undefined;
       const turns = moves.filter(isTurn);
       const decoded = scaledTo(turned(smaller, turns), view);
       if (hasLineAtEdge(pixels, turned(decoded, turns.toReversed()).insets)) return undefined;
       const resize = cropAndResize(decoded, view.insets, demand);
-      return [...before.filter((step) => step.moves?.every(isTurn)), resize, ...steps.slice(index + 1)];
+      const turning = before.filter((step) => step.moves?.every(isTurn));
+      return [standingFor(file, smaller.insets), ...turning, resize, ...steps.slice(index + 1)];
     },
   };
 }

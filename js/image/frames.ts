@@ -1,15 +1,26 @@
 // The sizes that steps may give a picture.
 
 import { AmbrotypeError } from '../errors.js';
+import { IDENTITY, type Mapping, composed, scaling } from './mapping.js';
 import type { Frame, Picture, Size } from './picture.js';
 import { LONGEST_SIDE, whole } from './quantity.js';
 
 /** sharp's limit. It keeps a mistaken size from taking all memory. */
-const MOST_PIXELS = 16383 * 16383;
+export const MOST_PIXELS = 16383 * 16383;
 
 export const SIDE = whole('side', 1, LONGEST_SIDE, 2048);
 
-/** `shown` is how much of it will be computed. */
+/** Says where a frame's points lie in an earlier one. */
+export function placedIn(earlier: Frame, mapping: Mapping, frame = earlier): Frame {
+  return { ...frame, toSource: composed(earlier.toSource ?? IDENTITY, mapping) };
+}
+
+/** Says where the picture's points lie in the source, whatever was known before. */
+export function placedInSource(picture: Picture, toSource: Mapping | undefined): Picture {
+  return picture.move((stage) => stage, { ...picture.frame, toSource });
+}
+
+/** It is placed as if the picture were stretched over it. `shown` is how much of it will be computed. */
 export function newFrame({ draft, frame }: Picture, size: Size, side = SIDE, shown = size): Frame {
   const { width, height } = size;
   const isTooLarge = shown.width * shown.height > Math.max(MOST_PIXELS, frame.width * frame.height);
@@ -17,5 +28,6 @@ export function newFrame({ draft, frame }: Picture, size: Size, side = SIDE, sho
     const limit = `${MOST_PIXELS} pixels, and ${LONGEST_SIDE} a side`;
     throw new AmbrotypeError('limit', `a step would make ${width} x ${height} pixels, but the limit is ${limit}`);
   }
-  return { width, height, w: draft.param(side, width), h: draft.param(side, height) };
+  const stretch = scaling([frame.width / width, frame.height / height]);
+  return placedIn(frame, stretch, { width, height, w: draft.param(side, width), h: draft.param(side, height) });
 }

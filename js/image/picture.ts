@@ -3,6 +3,7 @@
 
 import type { Rectangle } from '../buffers/pixel-buffer.js';
 import type { Code, Draft } from './draft.js';
+import type { Mapping } from './mapping.js';
 import { type Patch, patched, widened } from './patch.js';
 import { type PixelType, type Plane, WHITE, converted, normalized } from './planes.js';
 
@@ -20,6 +21,8 @@ export interface Frame extends Size {
   /** The same size in the program. */
   readonly w: Code;
   readonly h: Code;
+  /** Where its points lie in the upright source, if that is elsewhere. */
+  readonly toSource?: Mapping;
 }
 
 /** The same colours in sRGB, by a quicker way. */

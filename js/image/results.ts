@@ -36,6 +36,8 @@ export interface Stats {
   readonly height: number;
   readonly channels: readonly ChannelStats[];
   readonly isOpaque: boolean;
+  /** The most common colour, in levels, to the nearest 16. */
+  readonly dominant: { readonly r: number; readonly g: number; readonly b: number };
 }
 
 const BINS = 256;
@@ -146,7 +148,13 @@ export async function stats(picture: Picture, type: PixelType, options: RunOptio
   const totals = draft.call('measure.statistics', picture.store(type), frame.w, frame.h);
   draft.write(`output out: f64[4, ${count}]`);
   draft.write(`out(k, c) = mux(k, ${[0, 1, 2, 3].map((k) => `${totals}(c)[${k}]`).join(', ')})`);
-  const data = (await run(draft, options)).out.data as Float64Array;
+  const bytes = picture.withAlpha(undefined).asRgb().store('u8');
+  const commonest = draft.call('measure.dominant', bytes, picture.alpha(), frame.w, frame.h);
+  draft.write('output colour: u8[3]');
+  draft.write(`colour(c) = mux(c, ${[0, 1, 2].map((c) => `${commonest}()[${c}]`).join(', ')})`);
+  const { out, colour } = await run(draft, options);
+  const data = out.data as Float64Array;
+  const [r, g, b] = colour.data as Uint8Array;
 
   const { width, height } = frame;
   const pixels = width * height;
@@ -155,5 +163,6 @@ export async function stats(picture: Picture, type: PixelType, options: RunOptio
     const variance = Math.max(squaresSum - (sum * sum) / pixels, 0) / Math.max(pixels - 1, 1);
     return { min, max, sum, squaresSum, mean: sum / pixels, stdev: Math.sqrt(variance) };
   });
-  return { width, height, channels, isOpaque: !picture.hasAlpha || channels[count - 1].min >= OPAQUE[type] };
+  const isOpaque = !picture.hasAlpha || channels[count - 1].min >= OPAQUE[type];
+  return { width, height, channels, isOpaque, dominant: { r, g, b } };
 }

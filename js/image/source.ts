@@ -33,6 +33,7 @@ import { type Decoded, Decoding } from './decoding.js';
 import { Draft, type Manner } from './draft.js';
 import { transposes } from './first-resize.js';
 import { type ColourOptions, type Gamut, gamutFor } from './gamut.js';
+import { placedInSource } from './frames.js';
 import { isOpaque } from './opacity.js';
 import { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
@@ -141,10 +142,15 @@ async function draftPixels(
   return { picture: await applySteps(picture, steps), sourceType: type };
 }
 
+/** The source's points are those of the upright picture. */
+function upright(orientation: number): Step {
+  return async (stored) => placedInSource(await orient(orientation)(stored), undefined);
+}
+
 async function draftDecoded(draft: Draft, { file, pixels, steps, isOpaque }: Decoded): Promise<Drafted> {
   draft.signal?.throwIfAborted();
   const known = { colourSpace: file.colourSpace, isOpaque: file.isOpaque ? true : isOpaque };
-  const drafted = await draftPixels(draft, pixels, [orient(file.orientation ?? 1), ...steps], known);
+  const drafted = await draftPixels(draft, pixels, [upright(file.orientation ?? 1), ...steps], known);
   return { ...drafted, ...originOf(file) };
 }
 
@@ -221,8 +227,9 @@ export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted
   let { picture } = drafted;
   for (let steps = later.shift(); steps; steps = later.shift()) {
     const pixels = await toPixels(picture, 'f32', { signal: draft.signal });
-    const { isCutOut } = picture;
-    const resume: Step = (stored) => (isCutOut ? stored.withAlpha(stored.alpha()) : stored);
+    const { isCutOut, frame } = picture;
+    const resume: Step = (stored) =>
+      placedInSource(isCutOut ? stored.withAlpha(stored.alpha()) : stored, frame.toSource);
     ({ picture } = await draftPixels(nextDraft(), pixels, [resume, ...steps], {
       colourSpace: spaceNamed(draft.gamut),
     }));

@@ -7,6 +7,7 @@ import { checkOptions, isObject, oneOf } from '../options.js';
 import { checkArgumentCount } from './arity.js';
 import { Chain } from './chain.js';
 import { checkSource } from './check-source.js';
+import { type Creation, created, isCreation } from './created.js';
 import type { Manner } from './draft.js';
 import { real, whole } from './quantity.js';
 import type { ImageSource } from './source.js';
@@ -26,8 +27,8 @@ const IMAGE_RULES = {
 };
 
 /** Starts a chain. Nothing is read until a result is asked for. */
-export function image(source: ImageSource, options?: ImageOptions): Chain;
-export function image(...args: [source: ImageSource, options?: ImageOptions]): Chain {
+export function image(source: ImageSource | Creation, options?: ImageOptions): Chain;
+export function image(...args: [source: ImageSource | Creation, options?: ImageOptions]): Chain {
   checkHost();
   checkArgumentCount('image', args, 2);
   const [source, options = {}] = args;
@@ -37,8 +38,9 @@ export function image(...args: [source: ImageSource, options?: ImageOptions]): C
       "the image is a chain already: add steps to it, or pass its 'await toPixels()'",
     );
   }
-  checkSource('the image', source);
   checkOptions(options, IMAGE_RULES);
+  if (isCreation(source)) return image(created(source, options.limitPixels), options);
+  checkSource('the image', source);
   const { frame, limitPixels, limitFrames, limitBytes, failOn, threads, offload, target, device } = options;
   if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
   return new Chain(

@@ -25,18 +25,24 @@ export interface Step {
   readonly moves?: readonly Move[];
   /** Whether it may stretch or slant the picture. */
   readonly reshapes?: boolean;
+  /** Whether it leaves one colour channel, whatever it was given. */
+  readonly makesGrey?: boolean;
   /** The other pictures that it brings in. */
   readonly recipes?: readonly Recipe[];
   /** How much it adds to a program, counted in plain layers. */
   readonly weight?: number;
 }
 
-function marked(step: Step, marks: Pick<Step, 'atAnyScale' | 'moves'>): Step {
+function marked(step: Step, marks: Pick<Step, 'atAnyScale' | 'moves' | 'makesGrey'>): Step {
   return Object.assign((picture: Picture) => step(picture), step, marks);
 }
 
 export function atAnyScale(step: Step): Step {
   return marked(step, { atAnyScale: true });
+}
+
+export function makingGrey(step: Step): Step {
+  return marked(step, { makesGrey: true });
 }
 
 export function onlyMoving(step: Step, ...moves: readonly Move[]): Step {

@@ -8,6 +8,7 @@ const RESULTS = [
   'metadata',
   'toPixels',
   'toImageData',
+  'toTensor',
   'toBuffer',
   'toBlob',
   'toFile',

@@ -82,7 +82,7 @@ test('stats are as in sharp', async () => {
     mean: expect.closeTo(mean, 6),
     stdev: expect.closeTo(stdev, 6),
   });
-  expect(ours).toEqual({ width: 21, height: 13, isOpaque: false, channels: theirs.channels.map(near) });
+  expect(ours).toMatchObject({ width: 21, height: 13, isOpaque: false, channels: theirs.channels.map(near) });
   const deep = await image(paint(300, 300, 2, () => 65535, 'u16')).stats();
   expect(deep).toMatchObject({ isOpaque: true, channels: [{ sum: 90000 * 65535, stdev: 0 }, { min: 65535 }] });
 });

@@ -22,10 +22,21 @@ export const STEPS = {
   extract: (chain, t, { width, height }) => chain.extract({ left: width >> by(t, 1), top: 0, width: 1, height }),
   extend: (chain, t) => chain.extend({ left: by(t, 0), bottom: 2, background: { r: 200 * t, g: 9, alpha: t } }),
   mirror: (chain, t) => chain.extend({ top: by(t, 1), right: 3, extendWith: 'mirror' }),
+  trim: (chain, t) => chain.extend({ left: 3, background: 'teal' }).trim({ threshold: t, lineArt: true }),
   flip: (chain) => chain.flip(),
   flop: (chain) => chain.flop(),
   rotate: (chain, t) => chain.rotate(10 + 50 * t),
   affine: (chain, t) => chain.affine([1, t, 0, 1.5], { background: 'transparent' }),
+  perspective: (chain, t, { width, height }) =>
+    chain.perspective({
+      to: [
+        [t, 0],
+        [2 * width, t],
+        [2 * width - t, 2 * height + 1],
+        [0, 2 * height + 2],
+      ],
+      background: 'transparent',
+    }),
   orient: (chain) => chain.orient(7),
   exposure: (chain, t) => chain.exposure(t),
   whiteBalance: (chain, t) => chain.whiteBalance({ temperature: t, tint: -t }),
@@ -45,6 +56,7 @@ export const STEPS = {
   saturation: (chain, t) => chain.saturation(2 * t),
   vibrance: (chain, t) => chain.vibrance(t),
   hue: (chain, t) => chain.hue(200 * t),
+  modulate: (chain, t) => chain.modulate({ brightness: t, saturation: t, hue: 100 * t, lightness: 9 * t }),
   tint: (chain, t) => chain.tint({ r: 200, g: 255 * t, b: 90 }),
   greyscale: (chain) => chain.greyscale(),
   recomb: (chain, t) =>
@@ -74,6 +86,7 @@ export const STEPS = {
     chain.composite([{ input: noise(by(t, 2), 3, 4), left: 0, top: by(t, -2), blend: 'soft-light', opacity: t }]),
   flatten: (chain, t) => chain.flatten({ background: { r: 255, g: 200 * t } }),
   masked: (chain, t, { width, height }) => chain.masked(noise(width, height, 1), (inside) => inside.exposure(t)),
+  cutOut: (chain, t, { width, height }) => chain.cutOut(noise(width, height, 1, by(t, 1))),
   ensureAlpha: (chain, t) => chain.ensureAlpha(t),
   removeAlpha: (chain) => chain.removeAlpha(),
   apply: (chain, t) => chain.apply(EMBOSS, { depth: t }),

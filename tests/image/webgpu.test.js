@@ -13,6 +13,7 @@ const GROUPS = [
   [RGBA, 'flip flop orient mirror extend contain'],
   [RGBA, 'extract ensureAlpha enlarge'],
   [RGB, 'shrink'],
+  [RGB, 'trim modulate cutOut perspective'],
   [convert(RGB, 'u16'), 'cover affine'],
   [convert(noise(37, 23, 2), 'f32'), 'rotate flatten'],
   [RGB, 'exposure whiteBalance brightness contrast levels curves linear gamma negate shaper'],

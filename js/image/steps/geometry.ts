@@ -6,7 +6,8 @@ import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, type Rgba, ableToShow, flat, toRgba } from '../colours.js';
 import { ORIENTATIONS } from '../../codecs/orientations.js';
 import type { Code } from '../draft.js';
-import { SIDE, newFrame } from '../frames.js';
+import { SIDE, newFrame, placedIn } from '../frames.js';
+import { TRANSPOSITION, scaling } from '../mapping.js';
 import type { Picture } from '../picture.js';
 import { LONGEST_SIDE, OFFSET, check, whole } from '../quantity.js';
 import { type Step, idleIf, onlyMoving } from '../step.js';
@@ -28,8 +29,10 @@ const MARGIN = whole('margin', 0, LONGEST_SIDE);
 
 export function crop(picture: Picture, rectangle: Rectangle, side = SIDE): Picture {
   const { draft } = picture;
-  const corner = draft.params(OFFSET, [rectangle.left, rectangle.top]);
-  return picture.move((f) => draft.call('geometry.shifted', f, ...corner), newFrame(picture, rectangle, side));
+  const { left, top } = rectangle;
+  const corner = draft.params(OFFSET, [left, top]);
+  const frame = placedIn(picture.frame, scaling([1, 1], [left, top]), newFrame(picture, rectangle, side));
+  return picture.move((f) => draft.call('geometry.shifted', f, ...corner), frame);
 }
 
 /** The rectangle reaches outside the picture, where it shows the background. */
@@ -82,21 +85,21 @@ export function extend(margins: number | ExtendOptions): Step {
 }
 
 export function flip(picture: Picture): Picture {
-  return picture.move((f) => picture.draft.call('geometry.flipped', f, picture.frame.h));
+  const { draft, frame } = picture;
+  const mirror = scaling([1, -1], [0, frame.height]);
+  return picture.move((f) => draft.call('geometry.flipped', f, frame.h), placedIn(frame, mirror));
 }
 
 export function flop(picture: Picture): Picture {
-  return picture.move((f) => picture.draft.call('geometry.flopped', f, picture.frame.w));
+  const { draft, frame } = picture;
+  const mirror = scaling([-1, 1], [frame.width, 0]);
+  return picture.move((f) => draft.call('geometry.flopped', f, frame.w), placedIn(frame, mirror));
 }
 
 function transpose(picture: Picture): Picture {
-  const { width, height, w, h } = picture.frame;
-  return picture.move((f) => picture.draft.call('geometry.transposed', f), {
-    width: height,
-    height: width,
-    w: h,
-    h: w,
-  });
+  const { draft, frame } = picture;
+  const turned = { width: frame.height, height: frame.width, w: frame.h, h: frame.w };
+  return picture.move((f) => draft.call('geometry.transposed', f), placedIn(frame, TRANSPOSITION, turned));
 }
 
 /**

@@ -3,7 +3,7 @@
 import { elementTypeOf } from '../../buffers/element-types.js';
 import { badArgument } from '../../errors.js';
 import { checkOptions, isObject, oneOf } from '../../options.js';
-import { COLOUR, type Colour, toRgba } from '../colours.js';
+import { COLOUR, type Colour, shownIn, toRgba } from '../colours.js';
 import type { Cube, CubeTable } from '../cube.js';
 import { type Code, type Draft, tuple } from '../draft.js';
 import { COEFFICIENT, type Quantity, SHARE, SLIDER, check, listOf, real, whole } from '../quantity.js';
@@ -15,6 +15,19 @@ export interface LutOptions {
   readonly interpolation?: 'tetrahedral' | 'trilinear';
 }
 
+/** In CIELAB. */
+export interface ModulateOptions {
+  /** Multiplies lightness. */
+  readonly brightness?: number;
+  /** Multiplies chroma. */
+  readonly saturation?: number;
+  /** In degrees. */
+  readonly hue?: number;
+  /** Is added to lightness, which runs from 0 to 100. */
+  readonly lightness?: number;
+}
+
+const LIGHTNESS = real('lightness', -1e4, 1e4);
 const DEGREES = real('degrees', -360, 360);
 const SEED = whole('seed', -(2 ** 31), 2 ** 31 - 1);
 const SHAPER_SIZE = whole('size', 2, 65536, 1024);
@@ -35,9 +48,21 @@ export function hue(degrees: number): Step {
   return unlessGrey(pixelStep('hue', 'grade.hue', DEGREES, degrees % 360));
 }
 
+export function modulate(options: ModulateOptions): Step {
+  checkOptions(options, { brightness: FACTOR, saturation: FACTOR, hue: COEFFICIENT, lightness: LIGHTNESS });
+  const { brightness = 1, saturation: chroma = 1, hue: degrees = 0, lightness = 0 } = options;
+  return (picture) => {
+    const { draft } = picture;
+    const factors = draft.params(FACTOR, [brightness, chroma]);
+    const shifts = [draft.param(DEGREES, degrees % 360), draft.param(LIGHTNESS, lightness)];
+    const def = draft.gamut === 'srgb' ? 'lab.modulate' : 'lab.modulate_p3';
+    return picture.withColour(draft.call(def, picture.colour('linear'), ...factors, ...shifts), 'linear');
+  };
+}
+
 export function tint(colour: Colour): Step {
   check('the tint', colour, COLOUR);
-  const { rgb } = toRgba(colour);
+  const rgb = shownIn('srgb', toRgba(colour).rgb);
   return (picture) => {
     const { draft } = picture;
     const args = [picture.colour('linear'), ...draft.params(SHARE, rgb)];

@@ -1,7 +1,8 @@
 // Where a smaller rectangle goes in a larger one.
 
-import { oneOf } from '../../options.js';
+import { type Rule, isIntegerIn, isObject, oneOf } from '../../options.js';
 import type { Size } from '../picture.js';
+import { SHARE } from '../quantity.js';
 
 /** The shares of the spare width and height that lie to the left and above. */
 const SHARES = {
@@ -25,15 +26,65 @@ const SHARES = {
   'left top': [0, 0],
 };
 
-export type Gravity = keyof typeof SHARES;
-export const GRAVITY = oneOf(...Object.keys(SHARES));
+/** By the numbers of `sharp.gravity` and `sharp.strategy`. */
+const NUMBERED = [
+  'centre',
+  'north',
+  'east',
+  'south',
+  'west',
+  'northeast',
+  'southeast',
+  'southwest',
+  'northwest',
+] as const;
+const STRATEGIES = new Map<unknown, Strategy>([
+  ['entropy', 'entropy'],
+  ['attention', 'attention'],
+  [16, 'entropy'],
+  [17, 'attention'],
+]);
 
-export function place(
-  inner: Size,
-  outer: Size,
-  gravity: Gravity,
-  round: (offset: number) => number,
-): { left: number; top: number } {
-  const [across, down] = SHARES[gravity];
+export type Gravity = keyof typeof SHARES | number;
+export type Strategy = 'entropy' | 'attention';
+
+/** Shares of the width and the height, from the top left corner. */
+export interface FocalPoint {
+  readonly x: number;
+  readonly y: number;
+}
+
+export type Position = Gravity | Strategy | FocalPoint;
+
+export interface Corner {
+  readonly left: number;
+  readonly top: number;
+}
+
+const NAME = oneOf(...Object.keys(SHARES));
+export const GRAVITY: Rule = {
+  wanted: NAME.wanted,
+  accepts: (value) => NAME.accepts(value) || isIntegerIn(value, 0, NUMBERED.length - 1),
+};
+export const POSITION: Rule = {
+  wanted: `${GRAVITY.wanted} or 'entropy' or 'attention', or a focal point { x, y } with each from 0 to 1`,
+  accepts: (value) =>
+    isObject(value)
+      ? Object.keys(value).length === 2 && SHARE.accepts(value.x) && SHARE.accepts(value.y)
+      : GRAVITY.accepts(value) || STRATEGIES.has(value),
+};
+
+export const isGravity = (position: Position): position is Gravity => GRAVITY.accepts(position);
+export const strategyOf = (position: Position): Strategy | undefined => STRATEGIES.get(position);
+
+export function place(inner: Size, outer: Size, gravity: Gravity, round: (offset: number) => number): Corner {
+  const [across, down] = SHARES[typeof gravity === 'number' ? NUMBERED[gravity] : gravity];
   return { left: round((outer.width - inner.width) * across), top: round((outer.height - inner.height) * down) };
+}
+
+/** With its centre as near to the point as it can be. */
+export function around({ x, y }: FocalPoint, inner: Size, outer: Size): Corner {
+  const start = (share: number, side: keyof Size): number =>
+    Math.min(Math.max(Math.round(share * outer[side] - inner[side] / 2), 0), outer[side] - inner[side]);
+  return { left: start(x, 'width'), top: start(y, 'height') };
 }

@@ -146,7 +146,7 @@ export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) =
   });
 }
 
-function checkSameSize(name: string, { frame }: Picture, { frame: wanted }: Picture): void {
+export function checkSameSize(name: string, { frame }: Picture, { frame: wanted }: Picture): void {
   if (frame.width === wanted.width && frame.height === wanted.height) return;
   const sizes = `${frame.width} x ${frame.height}, but the picture is ${wanted.width} x ${wanted.height}`;
   throw new AmbrotypeError('argument', `${name} is ${sizes}`);
@@ -182,7 +182,7 @@ export function masked(mask: Recipe, steps: readonly Step[]): Step {
   return Object.assign(step, { recipes: [mask, ...steps.flatMap(({ recipes = [] }) => recipes)] });
 }
 
-export function flatten(options: { readonly background?: Colour }): Step {
+export function flatten(options: { readonly background?: Colour }): (picture: Picture) => Picture {
   checkOptions(options, { background: COLOUR });
   const { rgb } = toRgba(options.background);
   const backed = (picture: Picture): Picture => {

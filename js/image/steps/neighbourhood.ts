@@ -1,7 +1,7 @@
 // Steps that make each pixel from those round it.
 
 import { badArgument } from '../../errors.js';
-import { type Rule, checkOptions } from '../../options.js';
+import { type Rule, checkOptions, oneOf } from '../../options.js';
 import type { Code } from '../draft.js';
 import type { Picture, Space } from '../picture.js';
 import { COEFFICIENT, FLAG, type Quantity, check, listOf, real, whole } from '../quantity.js';
@@ -11,6 +11,9 @@ export interface BlurOptions {
   readonly sigma?: number;
   /** With `false`, encoded values are averaged, not light. */
   readonly linear?: boolean;
+  /** These two let sharp be less exact. They change nothing here, where the whole bell is always used. */
+  readonly precision?: 'integer' | 'float' | 'approximate';
+  readonly minAmplitude?: number;
 }
 
 /** All but `amount` are sharp's, and need `sigma`. Its lightness runs from 0 to 100. */
@@ -51,6 +54,8 @@ interface Blur {
 /** Below this, a neighbour's weight is lost in rounding. */
 const FAINTEST = 0.1;
 const SIGMA = real('sigma', 0, 1000);
+const PRECISION = oneOf('integer', 'float', 'approximate');
+const AMPLITUDE = real('amplitude', 0.001, 1);
 /** It is planned for a large sigma, so that no work is repeated where strips meet. */
 const WIDE_BLUR: Blur = { def: 'blur.wide_gaussian', quantity: real('sigma', 4.5, SIGMA.max, 100) };
 /** Each is made on a coarser grid than the one before. */
@@ -99,7 +104,7 @@ function blurred(original: Picture, sigma: number, space: Space): Picture {
 export function blur(sigma: number | BlurOptions, options: Pick<BlurOptions, 'linear'>): Step {
   checkOptions(options, { linear: FLAG });
   if (typeof sigma === 'object') {
-    checkOptions(sigma, { sigma: SIGMA, linear: FLAG });
+    checkOptions(sigma, { sigma: SIGMA, linear: FLAG, precision: PRECISION, minAmplitude: AMPLITUDE });
     return blur(sigma.sigma ?? 1, { linear: sigma.linear, ...options });
   }
   check("blur's sigma", sigma, SIGMA);

@@ -2,7 +2,8 @@
 
 import { AmbrotypeError } from '../../errors.js';
 import { type Code, tuple } from '../draft.js';
-import { SIDE, newFrame } from '../frames.js';
+import { SIDE, newFrame, placedIn } from '../frames.js';
+import { scaling } from '../mapping.js';
 import type { Frame, Insets, Picture, Size, Space, Transform } from '../picture.js';
 import { real } from '../quantity.js';
 
@@ -23,6 +24,9 @@ const KERNELS = {
   lanczos3: { def: 'resize.lanczos3', reach: 3, sharpness: 1.6 },
   lanczos2: { def: 'resize.lanczos2', reach: 2, sharpness: 1.2 },
   cubic: { def: 'resize.catmull_rom', reach: 2, sharpness: 1.15 },
+  mitchell: { def: 'resize.mitchell', reach: 2, sharpness: 0.65 },
+  mks2013: { def: 'resize.mks2013', reach: 3, sharpness: 2 },
+  mks2021: { def: 'resize.mks2021', reach: 5, sharpness: 1.35 },
   linear: { def: 'resize.triangle', reach: 1 },
 };
 export const KERNEL_NAMES = [...Object.keys(KERNELS), 'nearest'];
@@ -40,6 +44,8 @@ const LAST_SHRINK = 32;
 const LONGEST_SOURCE = 1 << 28;
 /** On longer sides, a window has more taps than the forms for bytes spell out. */
 const LONGEST_FIXED = 1 << 14;
+/** A wider kernel has too many taps for that as well. */
+const WIDEST_FIXED = 3;
 
 const sizesOf = ({ frame }: Picture, to: Frame): Code[] => [frame.w, frame.h, to.w, to.h];
 
@@ -75,7 +81,9 @@ function shrunk(original: Picture, size: Size, kernel: Kernel, space: Space, ins
 
   const { draft, hasAlpha, colours } = picture;
   const isFar = FAR * size.width <= between.width && FAR * size.height <= between.height;
-  const to = newFrame(picture, size, isFar ? SHRUNK_SIDE : HALVED_SIDE);
+  const [left, top, right, bottom] = insets;
+  const stretch = scaling([(width - left - right) / size.width, (height - top - bottom) / size.height], [left, top]);
+  const to = placedIn(original.frame, stretch, newFrame(picture, size, isFar ? SHRUNK_SIDE : HALVED_SIDE));
   const scales = [between.width / width, between.height / height];
   const scaled = insets.map((inset, side) => inset * scales[side % 2]);
   const [block, edges] = [isFar ? 2 : 1, tuple(draft.params(INSET, scaled))];
@@ -90,7 +98,10 @@ function shrunk(original: Picture, size: Size, kernel: Kernel, space: Space, ins
   }
   return filtered(picture, to, space, {
     floats: ['shrink_inset', draft.use(def), reach, block, edges],
-    bytes: space === 'srgb' ? [`shrink${distance}_bytes`, draft.use(def), reach, edges] : undefined,
+    bytes:
+      space === 'srgb' && (isFar || reach <= WIDEST_FIXED)
+        ? [`shrink${distance}_bytes`, draft.use(def), reach, edges]
+        : undefined,
   });
 }
 

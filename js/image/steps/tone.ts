@@ -34,6 +34,7 @@ export interface CurvesOptions {
 
 export interface ThresholdOptions {
   readonly greyscale?: boolean;
+  readonly grayscale?: boolean;
 }
 
 export const FACTOR = real('factor', 0, 1000);
@@ -164,9 +165,9 @@ export function greyscale(picture: Picture): Picture {
 
 export function threshold(level: number, options: ThresholdOptions): Step {
   check('the threshold', level, LEVEL);
-  checkOptions(options, { greyscale: FLAG });
+  checkOptions(options, { greyscale: FLAG, grayscale: FLAG });
   const step = valueStep('the threshold', 'tone.threshold', SHARE, level / 255);
-  return options.greyscale === false ? step : (picture) => step(greyscale(picture));
+  return (options.greyscale ?? options.grayscale) === false ? step : (picture) => step(greyscale(picture));
 }
 
 export function clarity(amount: number): Step {

@@ -1,10 +1,11 @@
-// Steps that sample a picture through an affine map.
+// Steps that sample a picture through an affine map, and the sampling that `perspective` shares.
 
 import { AmbrotypeError } from '../../errors.js';
 import { checkOptions, oneOf } from '../../options.js';
-import { COLOUR, type Colour, type Rgba, ableToShow, flat, toRgba } from '../colours.js';
+import { COLOUR, type Colour, type Rgba, ableToShow, toRgba, weightedColour } from '../colours.js';
 import { type Code, type Draft, tuple } from '../draft.js';
-import { newFrame } from '../frames.js';
+import { newFrame, placedIn } from '../frames.js';
+import { IDENTITY, type Mapping, type Row } from '../mapping.js';
 import type { Frame, Picture, Weighted } from '../picture.js';
 import { COEFFICIENT, LONGEST_SIDE, type Quantity, check, either, listOf, real, whole } from '../quantity.js';
 import type { Step } from '../step.js';
@@ -25,60 +26,57 @@ export interface AffineOptions extends RotateOptions {
 
 export type Matrix = readonly number[] | readonly (readonly number[])[];
 
-/** The source's coordinate is `across * x + down * y + shift`. */
-type Row = readonly [across: number, down: number, shift: number];
-
-const DISTANCE = real('distance', -LONGEST_SIDE, LONGEST_SIDE);
+export const DISTANCE = real('distance', -LONGEST_SIDE, LONGEST_SIDE);
 const FACTOR = real('factor', -1e4, 1e4);
 const SHIFT = real('shift', -1e12, 1e12);
-const ROTATE_RULES = { background: COLOUR, interpolator: oneOf('nearest', 'bilinear', 'bicubic') };
+export const ROTATE_RULES = { background: COLOUR, interpolator: oneOf('nearest', 'bilinear', 'bicubic') };
 const TAPS = { nearest: 1, bilinear: 2, bicubic: 4 };
 const TAGS_BY_QUARTER_TURNS = [1, 6, 3, 8];
 /** Up to here, `f32` places a sample within 1/256 of a pixel, which is a level at the sharpest edge. */
 const FURTHEST_FOR_FLOATS = 1 << 15;
+const PROJECTIVE = real('projective', -1e30, 1e30);
 const FIXED_POINT_ONE = 1 << 16;
 const FIXED_POINT = whole('fixed', -(2 ** 31), 2 ** 31 - 1);
 const REMAINDER = real('remainder', -1, 1);
 /** Below this scale, samples are too far apart to see every pixel. */
 const LEAST_UNFILTERED_SCALE = 0.75;
 
-/** The background's channels, side by side. */
-function backgroundOf(picture: Picture, { rgb, alpha }: Rgba): Code {
-  const { draft, colours } = picture;
-  return draft.call('pixels.with_alpha', flat(picture, rgb), flat(picture, [alpha, alpha, alpha]), colours);
-}
-
 interface Sampling {
   readonly interpolator: keyof typeof TAPS;
   readonly background: Rgba;
-  /** Of the source's coordinates. */
-  readonly rows: readonly Row[];
+  /** From the result to the picture. */
+  readonly mapping: Mapping;
+  /** If not, the map is affine. */
+  readonly hasDepth?: boolean;
 }
 
-function sampled(picture: Picture, frame: Frame, { interpolator, background, rows }: Sampling): Picture {
+export function sampled(picture: Picture, frame: Frame, sampling: Sampling): Picture {
+  const { interpolator, background, mapping, hasDepth } = sampling;
   const { draft } = picture;
-  const { w, h } = picture.frame;
-  const { rgb, alpha } = background;
-  const isFar = rows.some(
-    ([across, down, shift]) =>
-      Math.abs(across) * frame.width + Math.abs(down) * frame.height + Math.abs(shift) > FURTHEST_FOR_FLOATS,
-  );
-  const map = rows.map((row) => declareRow(draft, row, isFar));
-  const outside = backgroundOf(picture, { rgb: rgb.map((value) => value * alpha), alpha });
+  const { w, h, width, height } = picture.frame;
+  const rows = mapping.slice(0, 2);
+  const reachOf = ([across, down, shift]: Row): number =>
+    Math.abs(across) * frame.width + Math.abs(down) * frame.height + Math.abs(shift);
+  const isFar = Math.max(...(hasDepth ? [width, height] : rows.map(reachOf))) > FURTHEST_FOR_FLOATS;
+  const map = hasDepth
+    ? mapping.map((row) => tuple(draft.params(PROJECTIVE, row)))
+    : rows.map((row) => declareRow(draft, row, isFar));
+  const def = hasDepth ? 'geometry.project' : 'geometry.warp';
+  const outside = weightedColour(picture, background);
   const scaled = (white: number): Code => draft.call('pixels.scaled', outside, white);
   const taps = TAPS[interpolator];
   const takesPixels = !isFar && taps > 1 && !draft.isForGpu;
   const warped = ({ stage, white }: Weighted): Code => {
     const isWeightedBytes = picture.hasAlpha && white > 1;
-    if (takesPixels && isWeightedBytes)
-      return draft.call('geometry.warp_pixels', stage, w, h, scaled(white), taps, ...map);
+    if (takesPixels && isWeightedBytes) return draft.call(`${def}_pixels`, stage, w, h, scaled(white), taps, ...map);
     const endless = draft.call('geometry.surrounded', stage, w, h, scaled(white));
     const sampler = draft.use(`sample.sample_${interpolator}`);
-    return draft.call(isFar ? 'geometry.warp_far' : 'geometry.warp', endless, sampler, ...map);
+    if (hasDepth) return draft.call(def, endless, w, h, sampler, ...map);
+    return draft.call(isFar ? 'geometry.warp_far' : def, endless, sampler, ...map);
   };
   const ofBytes = (bytes: Code): Code =>
-    draft.call('geometry.warp_bytes', bytes, w, h, draft.call('pixels.to_bytes', outside), taps, ...map);
-  return picture.mix('srgb', warped, frame, takesPixels ? ofBytes : undefined);
+    draft.call(`${def}_bytes`, bytes, w, h, draft.call('pixels.to_bytes', outside), taps, ...map);
+  return picture.mix('srgb', warped, placedIn(picture.frame, mapping, frame), takesPixels ? ofBytes : undefined);
 }
 
 /** In the form that `warp_far` takes. */
@@ -95,11 +93,11 @@ function declareRow(draft: Draft, row: Row, isFar: boolean): Code {
 }
 
 /** Shrinks each side that the map would, so that samples skip no pixels. */
-function prefiltered(picture: Picture, [a, b, c, d]: readonly number[]): Picture {
+export function prefiltered(picture: Picture, [across, down]: readonly number[]): Picture {
   const { width, height } = picture.frame;
   const side = (length: number, scale: number): number =>
     scale < LEAST_UNFILTERED_SCALE ? Math.max(Math.round(length * scale), 1) : length;
-  return resample(picture, { width: side(width, Math.hypot(a, c)), height: side(height, Math.hypot(b, d)) }, {});
+  return resample(picture, { width: side(width, across), height: side(height, down) }, {});
 }
 
 function warp([a, b, c, d]: readonly number[], options: AffineOptions, usualInterpolator: keyof typeof TAPS): Step {
@@ -114,17 +112,19 @@ function warp([a, b, c, d]: readonly number[], options: AffineOptions, usualInte
     const extent = (across: number, down: number): number =>
       Math.max(Math.round(Math.abs(across) * width + Math.abs(down) * height), 1);
     const frame = newFrame(original, { width: extent(a, b), height: extent(c, d) });
-    const picture = ableToShow(interpolator === 'nearest' ? original : prefiltered(original, [a, b, c, d]), background);
+    const scales = [Math.hypot(a, c), Math.hypot(b, d)];
+    const picture = ableToShow(interpolator === 'nearest' ? original : prefiltered(original, scales), background);
     // The centre of the picture goes to the centre of the box that holds the result.
     const row = (across: number, down: number, centre: number, scale: number): Row => {
       const shift = centre - across * (frame.width / 2 + odx) - down * (frame.height / 2 + ody);
       return [across * scale, down * scale, shift * scale];
     };
-    const rows = [
+    const mapping: Mapping = [
       row(inverse[0], inverse[1], width / 2 - idx, picture.frame.width / width),
       row(inverse[2], inverse[3], height / 2 - idy, picture.frame.height / height),
+      IDENTITY[2],
     ];
-    return sampled(picture, frame, { interpolator, background, rows });
+    return sampled(picture, frame, { interpolator, background, mapping });
   };
   return (picture) => picture.sparingAlpha(step);
 }

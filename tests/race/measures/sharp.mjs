@@ -1,9 +1,9 @@
 import { image } from 'ambrotype/image';
 import { race } from '../clock.mjs';
-import { STEPS, picture, toSharp } from '../sharp-steps.mjs';
+import { STEPS, WHOLE_RUNS, picture, toSharp } from '../sharp-steps.mjs';
 import { SIX_MEGAPIXELS, tableAgainstSharp } from '../sharp-table.mjs';
 
-export const NAMES = Object.keys(STEPS);
+export const NAMES = Object.keys({ ...STEPS, ...WHOLE_RUNS });
 /** The two round the box of a slanted picture differently. */
 const MOST_SIZE_DIFFERENCE = 2;
 
@@ -21,5 +21,7 @@ async function raceStep(pixels, [ours, theirs]) {
 export function measure({ kernels: names, size = SIX_MEGAPIXELS, channels = 3 }) {
   const pixels = picture(size, channels);
   const title = `Steps on ${size.join(' x ')} x ${channels}: ms from typed array to new typed array, on all cores.`;
-  return tableAgainstSharp(title, names, (name) => raceStep(pixels, STEPS[name](size)));
+  return tableAgainstSharp(title, names, (name) =>
+    name in STEPS ? raceStep(pixels, STEPS[name](size)) : race(WHOLE_RUNS[name](pixels), 300),
+  );
 }
