@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { editorOffline } from './src/editor/offline/plugin.ts';
 import { fillReference } from './src/reference/render.ts';
 
 const at = (relative) => fileURLToPath(new URL(relative, import.meta.url));
@@ -15,7 +16,7 @@ const withReference = (page, { path }) =>
 export default defineConfig({
   root: at('.'),
   base: './',
-  plugins: [{ name: 'reference', transformIndexHtml: { order: 'post', handler: withReference } }],
+  plugins: [{ name: 'reference', transformIndexHtml: { order: 'post', handler: withReference } }, editorOffline()],
   resolve: {
     alias: [
       { find: /^ambrotype$/, replacement: at('../dist/index.js') },

@@ -2,9 +2,24 @@
 
 import { readFile } from 'node:fs/promises';
 import sharp from 'sharp';
+import { openSite } from './site.js';
+
+/**
+ * Opens the site for the tests of one file, and gives `withEditor(use, options)`, which makes the body of a test. The
+ * service worker would fetch the whole editor for each, so it is left out.
+ */
+export function setUpSite({ isolated = false, flags } = {}) {
+  let site;
+  beforeAll(async () => {
+    site = await openSite({ isolated, flags });
+  }, 120_000);
+  afterAll(() => site.close());
+  return (use, options) => () => site.withPage('editor.html', use, { serviceWorkers: 'block', ...options });
+}
 
 export const settled = (page) => page.locator('#stage[aria-busy=false]').waitFor();
 export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const saved = (page) => page.getByText('Saved in this browser').waitFor();
 export const sliderNamed = (page, name) => page.getByRole('slider', { name, exact: true });
 
 export async function showTab(page, name) {
@@ -27,8 +42,45 @@ export const pick = (page, kind, name, buffer) =>
 export async function openPhoto(page, name, buffer) {
   await settled(page);
   await pick(page, 'photo', name, buffer);
-  await page.locator('.caption').getByText(name).waitFor();
+  await page.locator('.caption').getByText(name).waitFor({ state: 'attached' });
   await settled(page);
+}
+
+/** Takes files' bytes by name. */
+export async function openPhotos(page, files) {
+  const list = Object.entries(files).map(([name, buffer]) => ({ name, mimeType: '', buffer }));
+  await settled(page);
+  await page.locator('#photo-file').setInputFiles(list);
+  await photosIn(page)
+    .getByRole('option', { name: list.at(-1).name })
+    .waitFor();
+  await settled(page);
+}
+
+const photosIn = (page) => page.getByRole('listbox', { name: 'Photos' });
+export const photoNames = (page) =>
+  photosIn(page)
+    .getByRole('option')
+    .evaluateAll((options) => options.map(({ title }) => title));
+export const thumbnail = (page, name) => photosIn(page).getByRole('option', { name });
+
+/** Says yes to the question that the button asks. */
+export async function pressAndConfirm(page, name) {
+  page.once('dialog', (dialog) => dialog.accept());
+  await press(page, name);
+}
+
+export async function drag(page, from, to) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 3 });
+  await page.mouse.up();
+}
+
+/** Gives a function from fractions of the element to a place on the page. */
+export async function placesIn(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return (across, down) => [x + across * width, y + down * height];
 }
 
 export async function openLut(page, name, text) {
@@ -49,12 +101,19 @@ export async function preview(page, side = 'after') {
   return decode(Buffer.from(url.split(',')[1], 'base64'));
 }
 
-export async function exportAs(page, format) {
+/** Gives the file that pressing this button saves. */
+export async function downloadBy(page, name) {
+  const [download] = await Promise.all([page.waitForEvent('download', { timeout: 90_000 }), press(page, name)]);
+  return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
+}
+
+/** `prepare` may change the dialog's other settings. */
+export async function exportAs(page, format, prepare) {
   await press(page, 'Export');
   await page.getByLabel('Format').selectOption(format);
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save')]);
-  const bytes = await readFile(await download.path());
-  return { name: download.suggestedFilename(), bytes, ...(await decode(bytes)) };
+  await prepare?.();
+  const file = await downloadBy(page, 'Save');
+  return { ...file, ...(await decode(file.bytes)) };
 }
 
 /** Gives a function that says how many modules the page's workers have compiled since. */
@@ -92,7 +151,37 @@ export function pngOf(width, height, colourAt) {
     .toBuffer();
 }
 
+export const flat = (level) => pngOf(40, 30, () => [level, level, level]);
+/** The red in the middle of the preview of a `flat` photo. */
+export const level = async (page) => pixelAt(await preview(page), 20, 15)[0];
+
 export const pixelAt = ({ data, width }, x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x + 1))];
+
+/** In levels, of any channel. */
+export const worstGap = (first, second) =>
+  first.data.reduce((gap, value, at) => Math.max(gap, Math.abs(value - second.data[at])), 0);
+
+/** The files of a ZIP that is not compressed, by name. */
+export function unzip(bytes) {
+  const files = {};
+  // The last 22 bytes say where the directory starts.
+  for (let at = bytes.readUInt32LE(bytes.length - 6); bytes.readUInt32LE(at) === 0x02014b50;) {
+    const [size, header] = [20, 42].map((field) => bytes.readUInt32LE(at + field));
+    const [name, extra, comment] = [28, 30, 32].map((field) => bytes.readUInt16LE(at + field));
+    const start = header + 30 + bytes.readUInt16LE(header + 26) + bytes.readUInt16LE(header + 28);
+    files[bytes.toString('utf8', at + 46, at + 46 + name)] = bytes.subarray(start, start + size);
+    at += 46 + name + extra + comment;
+  }
+  return files;
+}
+
+/** Exports the whole shoot, and gives its files by name. */
+export async function exportAll(page, format) {
+  await press(page, 'Export');
+  await page.getByRole('dialog').getByLabel('Photos').selectOption('all');
+  await page.getByLabel('Format').selectOption(format);
+  return unzip((await downloadBy(page, 'Save')).bytes);
+}
 
 /** In levels, over red, green and blue. */
 export function meanDifference(first, second) {

@@ -1,32 +1,11 @@
 // Each of the editor's tools, and what it does with bad input.
 
 import * as editor from './editor-page.js';
-import { openSite } from './site.js';
 
 const { exportAs, meanDifference, openPhoto, pixelAt, pngOf, press, preview, setSliders, showTab } = editor;
+const { drag, flat, level, placesIn } = editor;
 
-let site;
-beforeAll(async () => {
-  site = await openSite({ isolated: false });
-}, 120_000);
-afterAll(() => site.close());
-
-const withEditor = (use, options) => () => site.withPage('editor.html', use, options);
-const flat = (level) => pngOf(40, 30, () => [level, level, level]);
-const level = async (page) => pixelAt(await preview(page), 20, 15)[0];
-
-async function drag(page, from, to) {
-  await page.mouse.move(...from);
-  await page.mouse.down();
-  await page.mouse.move(...to, { steps: 3 });
-  await page.mouse.up();
-}
-
-/** Gives a function from fractions of the element to a place on the page. */
-async function placesIn(locator) {
-  const { x, y, width, height } = await locator.boundingBox();
-  return (across, down) => [x + across * width, y + down * height];
-}
+const withEditor = editor.setUpSite();
 
 test(
   'every slider changes the picture, and none compiles',
@@ -41,10 +20,12 @@ test(
       await showTab(page, 'Custom');
       await press(page, 'Apply');
       await page.getByText('Applied', { exact: true }).waitFor();
+      await showTab(page, 'Local');
+      await press(page, 'Add radial');
       let last = await preview(page);
       const compiles = await editor.countCompiles(page);
       const moved = [];
-      for (const tab of ['Light', 'Colour', 'Detail', 'Effects', 'Custom', 'Crop']) {
+      for (const tab of ['Light', 'Colour', 'Detail', 'Effects', 'Local', 'Custom', 'Crop']) {
         await showTab(page, tab);
         for (const slider of await page.getByRole('tabpanel').getByRole('slider').all()) {
           const name = await slider.getAttribute('aria-label');
@@ -54,7 +35,8 @@ test(
           last = next;
         }
       }
-      expect(moved).toHaveLength(await page.locator('#tools input[type=range]').count());
+      // Three sliders only set up a brush.
+      expect(moved).toHaveLength((await page.locator('#tools input[type=range]').count()) - 3);
       expect(await compiles()).toBe(0);
 
       await press(page, 'Turn right');
@@ -66,7 +48,7 @@ test(
 );
 
 test(
-  'undoes a drag as one step, and a reset or a new photo too',
+  'undoes a drag as one step, and a reset too',
   withEditor(async (page) => {
     await openPhoto(page, 'grey.png', await flat(128));
     const at = await placesIn(editor.sliderNamed(page, 'Exposure'));
@@ -88,25 +70,8 @@ test(
     await press(page, 'Reset');
     expect(await level(page)).toBe(128);
     await press(page, 'Undo');
-    await openPhoto(page, 'dark.png', await flat(10));
-    expect(await level(page)).toBe(10);
-    await press(page, 'Undo');
     expect(await level(page)).toBe(176);
     expect(await editor.sliderNamed(page, 'Exposure').inputValue()).toBe('1');
-  }),
-);
-
-test(
-  'a reload asks about the edit of an earlier photo, and staying keeps it',
-  withEditor(async (page) => {
-    await openPhoto(page, 'grey.png', await flat(128));
-    await setSliders(page, { Light: { Exposure: 1 } });
-    await openPhoto(page, 'dark.png', await flat(10));
-    const asking = page.waitForEvent('dialog');
-    await page.evaluate(() => void setTimeout(() => location.reload()));
-    await (await asking).dismiss();
-    await press(page, 'Undo');
-    expect(await level(page)).toBe(176);
   }),
 );
 
@@ -175,6 +140,77 @@ test(
 );
 
 test(
+  'a shape keeps the area and the centre of the crop that is drawn',
+  withEditor(async (page) => {
+    await openPhoto(page, 'places.png', await pngOf(200, 100, (x, y) => [x, y, 255]));
+    await showTab(page, 'Crop');
+    const at = await placesIn(page.locator('.crop-overlay'));
+    await drag(page, at(0.01, 0.01), at(0.51, 0.21));
+    await drag(page, at(0.99, 0.99), at(0.89, 0.39));
+    await page.locator('.caption').getByText('80 × 20').waitFor();
+    await page.getByLabel('Shape').selectOption('1:1');
+    await showTab(page, 'Light');
+    const square = await preview(page);
+    expect([square.width, square.height, ...pixelAt(square, 20, 20)]).toEqual([40, 40, 140, 30, 255, 255]);
+  }),
+);
+
+test(
+  'a LUT comes at full strength, through Open too',
+  withEditor(async (page) => {
+    await openPhoto(page, 'grey.png', await flat(100));
+    await editor.openLut(
+      page,
+      'black.cube',
+      editor.cubeOf(2, () => [0, 0, 0]),
+    );
+    await setSliders(page, { Effects: { 'LUT strength': 0 } });
+    expect(await level(page)).toBe(100);
+    await editor.pick(
+      page,
+      'photo',
+      'white.cube',
+      editor.cubeOf(2, () => [1, 1, 1]),
+    );
+    await page.getByText('Applied “white.cube”').waitFor();
+    expect(await level(page)).toBe(255);
+  }),
+);
+
+test(
+  'the histogram counts pixels as far as they can be seen',
+  withEditor(async (page) => {
+    const summary = () => page.locator('#histogram').getAttribute('aria-label');
+    const thirds = [
+      [200, 100, 50, 255],
+      [80, 100, 110, 51],
+      [0, 0, 0, 0],
+    ];
+    await openPhoto(page, 'cut-out.png', await pngOf(30, 10, (x) => thirds[x % 3]));
+    expect(await summary()).toMatch('red 180, green 100 and blue 60');
+    await openPhoto(page, 'nothing.png', await pngOf(4, 4, () => thirds[2]));
+    expect(await summary()).toMatch('All is transparent');
+  }),
+);
+
+test(
+  'an error covers nothing, and goes with its cause',
+  withEditor(
+    async (page) => {
+      await editor.settled(page);
+      await editor.pick(page, 'photo', 'notes.jpg', 'some words');
+      const error = await page.getByRole('alert').boundingBox();
+      const [above, below] = await Promise.all(['header', 'main'].map((part) => page.locator(part).boundingBox()));
+      expect(error.y).toBeGreaterThanOrEqual(above.y + above.height);
+      expect(error.y + error.height).toBeLessThanOrEqual(below.y);
+      await openPhoto(page, 'grey.png', await flat(100));
+      expect(await page.getByRole('alert').count()).toBe(0);
+    },
+    { viewport: { width: 375, height: 740 } },
+  ),
+);
+
+test(
   "applies a user's step, and outlives one that is wrong or never ends",
   withEditor(async (page) => {
     await page.clock.install();
@@ -193,6 +229,8 @@ test(
     await page.getByText(/at 2:16: 'scr' is not defined[^]*<b>bold<\/b>/).waitFor();
     expect(await box.evaluate(({ value, selectionStart }) => value.substr(selectionStart, 3))).toBe('scr');
     expect(await level(page)).toBe(50);
+    await box.press('Delete');
+    expect(await page.getByRole('alert').count()).toBe(0);
 
     await apply('sum(f64(sin(src(x, y, c) + k)) for k in 0..w * h * 100000)');
     await page.getByText('Trying it').waitFor();
@@ -247,28 +285,5 @@ test(
     await openPhoto(page, 'dot.png', await pngOf(1, 1, () => [9, 99, 199]));
     await setSliders(page, { Crop: { Straighten: -45 }, Detail: { Clarity: 50, Sharpen: 50, Denoise: 50 } });
     expect([...(await preview(page)).data]).toEqual([9, 99, 199, 255]);
-  }),
-);
-
-test(
-  "shows an export's progress, and cancels it",
-  withEditor(async (page) => {
-    await openPhoto(page, 'grey.png', await pngOf(1200, 800, () => [100, 100, 100]));
-    await showTab(page, 'Custom');
-    // It is quick in the preview, and slow at full size.
-    const slow = 'sum(sin(src(x, y, c) + k) for k in 0..(scale < 1 ? 1 : 5000))';
-    await page.getByLabel('Your own step').fill(`def step(src, w, h, scale) = {\nf(x, y, c) = ${slow}\nf\n}`);
-    await press(page, 'Apply');
-    await page.getByText('Applied', { exact: true }).waitFor();
-
-    const downloads = [];
-    page.on('download', (download) => downloads.push(download));
-    await press(page, 'Export');
-    await press(page, 'Save');
-    await page.waitForFunction(() => document.querySelector('progress').position > 0);
-    await press(page, 'Cancel');
-    await press(page, 'Remove step');
-    expect(pixelAt(await exportAs(page, 'PNG'), 1199, 799)).toEqual([100, 100, 100, 255]);
-    expect(downloads).toHaveLength(1);
   }),
 );

@@ -4,20 +4,16 @@ import { image } from 'ambrotype/image';
 import { readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import * as editor from './editor-page.js';
-import { openSite } from './site.js';
 
 const { exportAs, meanDifference, openPhoto, pixelAt, press, preview, setSliders } = editor;
 const SAMPLE = readFileSync(new URL('../../examples/photos/coffee.png', import.meta.url));
 
 describe.each([true, false])('isolated: %s', (isolated) => {
-  let site;
-  beforeAll(async () => {
-    site = await openSite({ isolated });
-  }, 120_000);
-  afterAll(() => site.close());
+  const withEditor = editor.setUpSite({ isolated });
 
-  test('edits a photo and exports it in each format', () =>
-    site.withPage('editor.html', async (page) => {
+  test(
+    'edits a photo and exports it in each format',
+    withEditor(async (page) => {
       expect(await page.evaluate(() => crossOriginIsolated)).toBe(isolated);
       expect(meanDifference(await preview(page), await editor.decode(SAMPLE))).toBe(0);
       // This browser has no adapter.
@@ -60,11 +56,12 @@ describe.each([true, false])('isolated: %s', (isolated) => {
         }
         expect(format === 'JPEG' ? empty : [0, 0, 0, empty[3]]).toEqual(behind);
       }
-    }));
+    }),
+  );
 
-  test('previews what it will export, with sharpening, clarity and vignette on', () =>
-    site.withPage(
-      'editor.html',
+  test(
+    'previews what it will export, with sharpening, clarity and vignette on',
+    withEditor(
       async (page) => {
         const large = await sharp(SAMPLE).resize(1500).png({ compressionLevel: 1 }).toBuffer();
         await openPhoto(page, 'large.png', large);
@@ -95,5 +92,6 @@ describe.each([true, false])('isolated: %s', (isolated) => {
         expect(meanDifference(await preview(page), exported)).toBeLessThan(1);
       },
       { viewport: { width: 900, height: 700 } },
-    ));
+    ),
+  );
 });

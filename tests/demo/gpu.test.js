@@ -30,7 +30,7 @@ async function countGpuFiles(urls) {
 
 /** Calls `use` with the page, and a function that counts the WebGPU target's files that it has fetched so far. */
 async function withPage(address, use) {
-  const context = await browser.newContext({ viewport: { width: 1360, height: 860 } });
+  const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, serviceWorkers: 'block' });
   const [errors, urls] = [[], []];
   context.setDefaultTimeout(60_000);
   context.on('weberror', (error) => errors.push(error.error()));

@@ -249,68 +249,21 @@ const CASES = [
     ['image.png', 'image.png (2)'],
   ],
   [
-    'the editor asks about each photo whose edit is not exported',
+    "the editor's photos and edits outlive their tab, and reach another",
     async () => {
-      const tab = await tabs.openEditor();
-      const asks = { atFirst: tab.asksBeforeLeaving() };
-      await tab.openPhoto('a.png');
-      await tab.expose(1);
-      await tab.openPhoto('b.png');
-      asks.behind = tab.asksBeforeLeaving();
-      await tab.expose(2);
-      await tab.export();
-      asks.otherExported = tab.asksBeforeLeaving();
-      for (let step = 0; step < 2; step++) tab.press('#undo');
-      await tab.export();
-      asks.bothExported = tab.asksBeforeLeaving();
-      for (let step = 0; step < 2; step++) tab.press('#redo');
-      await tab.expose(-1);
-      for (let step = 0; step < 3; step++) tab.press('#undo');
-      asks.ahead = tab.asksBeforeLeaving();
-      return asks;
+      const first = await tabs.openEditor();
+      await first.openPhoto('a.png');
+      await first.expose(1);
+      await first.openPhoto('b.png');
+      await tabs.until('the work to be saved', () => !first.asksBeforeLeaving());
+      first.close();
+      const [second, third] = [await tabs.openEditor(), await tabs.openEditor()];
+      const reopened = await second.shown();
+      await third.expose(2);
+      await tabs.until('the other tab', () => second.find('#light input').value === '2');
+      return [reopened, await second.shown(), second.findAll('#filmstrip > *').length];
     },
-    { atFirst: false, behind: true, otherExported: true, bothExported: false, ahead: true },
-  ],
-  [
-    "a photo's edit outlives a change to an earlier photo, and more steps than undo holds",
-    async () => {
-      const tab = await tabs.openEditor();
-      await tab.openPhoto('a.png');
-      await tab.expose(1);
-      await tab.openPhoto('b.png');
-      await tab.expose(2);
-      for (let step = 0; step < 2; step++) tab.press('#undo');
-      await tab.expose(-1);
-      tab.press('#redo');
-      const ahead = await tab.shown();
-      for (let step = 0; step < 250; step++) await tab.expose(step % 2);
-      let undone = 0;
-      for (; !tab.find('#undo').disabled; undone++) tab.press('#undo');
-      return [ahead, undone, await tab.shown()];
-    },
-    [['b.png', 2], 201, ['a.png', -1]],
-  ],
-  [
-    'the editor asks about a step that is in no export',
-    async () => {
-      const tab = await tabs.openEditor();
-      await tab.openPhoto('a.png');
-      await tab.set('#step-text', 'def step(src, w, h) = { f(x, y, c) = 1 - src(x, y, c); f }');
-      const asks = { typed: tab.asksBeforeLeaving() };
-      await tab.export();
-      asks.exportedWithout = tab.asksBeforeLeaving();
-      tab.press('#apply-step');
-      await tabs.until('the step', () => tab.find('#step-status').textContent === 'Applied');
-      tab.press('#reset');
-      asks.reset = tab.asksBeforeLeaving();
-      tab.press('#undo');
-      await tab.export();
-      asks.exported = tab.asksBeforeLeaving();
-      await tab.set('#step-text', 'def step(');
-      asks.changed = tab.asksBeforeLeaving();
-      return asks;
-    },
-    { typed: true, exportedWithout: true, reset: true, exported: false, changed: true },
+    [['a.png', 1], ['a.png', 2], 2],
   ],
   [
     'the export keeps transparency unless the user chooses otherwise',

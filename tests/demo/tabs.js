@@ -146,10 +146,8 @@ class Editor extends Tab {
     await until(name, () => this.find('.caption').textContent.includes(name));
   }
 
-  /** Each call is a step of its own to undo. */
-  async expose(stops) {
-    this.window.dispatchEvent(new Event('pointerdown'));
-    await this.set('#light input', stops);
+  expose(stops) {
+    return this.set('#light input', stops);
   }
 
   /** Gives the file's name, and keeps it off the disk. */

@@ -24,8 +24,9 @@ export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind)
   return found;
 }
 
-export function context2d(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
-  const context = canvas.getContext('2d');
+/** A canvas keeps the colour space of its first context. */
+export function context2d(canvas: HTMLCanvasElement, colorSpace?: PredefinedColorSpace): CanvasRenderingContext2D {
+  const context = canvas.getContext('2d', { colorSpace });
   if (!context) throw new Error('this browser cannot draw on a canvas');
   return context;
 }

@@ -14,6 +14,7 @@ export class Layer {
   height = 0;
   readonly #canvasClass: string;
   readonly #strips: HTMLCanvasElement[] = [];
+  #colorSpace: PredefinedColorSpace = 'srgb';
 
   constructor(canvasClass: string) {
     this.#canvasClass = canvasClass;
@@ -22,6 +23,9 @@ export class Layer {
 
   draw(picture: ImageData): void {
     const { width, height } = picture;
+    const { colorSpace = 'srgb' } = picture as Partial<ImageData>; // Firefox's has none.
+    if (colorSpace !== this.#colorSpace) for (const strip of this.#strips.splice(0)) strip.remove();
+    this.#colorSpace = colorSpace;
     const mostRows = Math.floor(MOST_CANVAS_PIXELS / width);
     let count = 0;
     // Strips share a row, or a hairline would show between them.
@@ -34,7 +38,7 @@ export class Layer {
         canvas.height = rows;
       }
       Object.assign(canvas.style, { top: percent(top / height), height: percent(rows / height) });
-      context2d(canvas).putImageData(picture, 0, -top);
+      context2d(canvas, colorSpace).putImageData(picture, 0, -top);
     }
     for (const spare of this.#strips.splice(count)) spare.remove();
     this.width = width;

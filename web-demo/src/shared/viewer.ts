@@ -1,4 +1,4 @@
-// Shows a picture with zoom, panning and a before/after divider.
+// Shows a picture with zoom, pinching, panning and a before/after divider.
 
 import { button, element } from './dom.js';
 import { Layer } from './layer.js';
@@ -26,6 +26,7 @@ function onDrag(target: HTMLElement, onMove: (event: PointerEvent, dx: number, d
   let last: PointerEvent | undefined;
   target.addEventListener('pointerdown', (event) => {
     event.stopPropagation();
+    if (!event.isPrimary) return;
     target.setPointerCapture(event.pointerId);
     last = event;
   });
@@ -34,6 +35,20 @@ function onDrag(target: HTMLElement, onMove: (event: PointerEvent, dx: number, d
     onMove(event, event.clientX - last.clientX, event.clientY - last.clientY);
     last = event;
   });
+}
+
+/** Where two fingers are: their middle on the page, and how far apart. */
+interface Pinch {
+  readonly x: number;
+  readonly y: number;
+  readonly spread: number;
+}
+
+function pinchOf({ touches }: TouchEvent): Pinch | undefined {
+  if (touches.length !== 2) return undefined;
+  const [first, second] = touches;
+  const spread = Math.max(Math.hypot(first.clientX - second.clientX, first.clientY - second.clientY), 1);
+  return { x: (first.clientX + second.clientX) / 2, y: (first.clientY + second.clientY) / 2, spread };
 }
 
 export class Viewer {
@@ -73,6 +88,7 @@ export class Viewer {
   /** From the window's centre to the picture's, in CSS pixels. */
   #pan = { x: 0, y: 0 };
   #room = { width: 0, height: 0 };
+  #pinch: Pinch | undefined;
 
   /** Fills `host`, which must be given a height. */
   constructor(host: HTMLElement, { describePixel }: ViewerOptions = {}) {
@@ -92,6 +108,7 @@ export class Viewer {
     host.classList.add('viewer');
     host.append(this.window, bar);
     this.#listenForZoom();
+    this.#listenForPinch();
     this.#listenForSplit();
     if (describePixel) this.#listenForPixels(describePixel);
     new ResizeObserver(([{ contentRect }]) => {
@@ -141,6 +158,12 @@ export class Viewer {
     this.#layOut();
   }
 
+  /** The same, for a point on the page. */
+  #zoomAt(factor: number, clientX: number, clientY: number): void {
+    const { left, top, width, height } = this.window.getBoundingClientRect();
+    this.#zoomBy(factor, clientX - left - width / 2, clientY - top - height / 2);
+  }
+
   #panBy(dx: number, dy: number): void {
     this.#pan = { x: this.#pan.x + dx, y: this.#pan.y + dy };
     this.#layOut();
@@ -171,14 +194,13 @@ export class Viewer {
 
   #listenForZoom(): void {
     onDrag(this.window, (_, dx, dy) => {
-      this.#panBy(dx, dy);
+      if (!this.#pinch) this.#panBy(dx, dy);
     });
     const onWheel = (event: WheelEvent): void => {
       // A plain wheel is left to scroll the page. A pinch on a touchpad comes with the control key.
       if (!event.ctrlKey && !event.metaKey && this.#zoom === 1) return;
       event.preventDefault();
-      const { left, top, width, height } = this.window.getBoundingClientRect();
-      this.#zoomBy(2 ** (-event.deltaY / 250), event.clientX - left - width / 2, event.clientY - top - height / 2);
+      this.#zoomAt(2 ** (-event.deltaY / 250), event.clientX, event.clientY);
     };
     this.window.addEventListener('wheel', onWheel, { passive: false });
     this.window.addEventListener('keydown', (event) => {
@@ -190,6 +212,21 @@ export class Viewer {
       else return;
       event.preventDefault();
     });
+  }
+
+  /** Touch events, unlike pointer events, can keep the page from scrolling under two fingers and leave it to one. */
+  #listenForPinch(): void {
+    const follow = (event: TouchEvent): void => {
+      const [last, pinch] = [this.#pinch, pinchOf(event)];
+      this.#pinch = pinch;
+      if (pinch && event.cancelable) event.preventDefault();
+      if (!pinch || !last) return;
+      this.#zoomAt(pinch.spread / last.spread, last.x, last.y);
+      this.#panBy(pinch.x - last.x, pinch.y - last.y);
+    };
+    for (const name of ['touchstart', 'touchmove', 'touchend', 'touchcancel'] as const) {
+      this.window.addEventListener(name, follow, { passive: false });
+    }
   }
 
   #listenForSplit(): void {

@@ -24,9 +24,10 @@ export function moved(crop: Rectangle, across: number, down: number): Rectangle 
   };
 }
 
-/** The largest crop of this shape, as near to the same centre as it can be. */
+/** A crop of this shape, as near to the same area and centre as it can be. */
 export function reshaped(crop: Rectangle, shape: number): Rectangle {
-  const [width, height] = [Math.min(shape, 1), Math.min(1 / shape, 1)];
+  const width = Math.min(Math.sqrt(crop.width * crop.height * shape), shape, 1);
+  const height = Math.min(width / shape, 1);
   return moved({ ...crop, width, height }, (crop.width - width) / 2, (crop.height - height) / 2);
 }
 

@@ -4,7 +4,7 @@ import type { Curve } from 'ambrotype/image';
 import { clamp } from './framing.js';
 
 export const WHITE = 255;
-const LEAST_GAP = 4;
+export const LEAST_GAP = 4;
 
 /** The same monotone cubic that the chain's `curves` puts through the points. */
 export function levelAt(curve: Curve, input: number): number {

@@ -1,31 +1,51 @@
-// All that decides the result, as plain values that never change, so that history and workers can share them.
+// All that decides the result, as plain values that never change, so that history, workers and storage can share them.
 
 import type { Curve } from 'ambrotype/image';
+import { isEqual } from './equal.js';
 import { type Framing, WHOLE_FRAME, type Size } from './framing.js';
+import type { LocalEdit, Stroke } from './locals.js';
 import { NEUTRAL, type Sliders } from './sliders.js';
 
-/** The `id` lets a worker keep what it has made of the bytes. */
-export interface LoadedFile {
-  readonly id: number;
-  readonly name: string;
+/** The `id` stands for the bytes, so a worker can keep what it has made of them, and storage need hold them once. */
+export interface Bytes {
+  readonly id: string;
   readonly bytes: Blob;
+}
+
+export interface LoadedFile extends Bytes {
+  readonly name: string;
 }
 
 export interface PhotoFacts extends Size {
   readonly isOpaque: boolean;
+  /** What it is shown and exported in. */
+  readonly colourSpace: PredefinedColorSpace;
+  /** The unedited photo as a few raw RGBA pixels, from which its thumbnail is made. */
+  readonly miniature: Bytes & Size;
 }
 
 export type Photo = LoadedFile & PhotoFacts;
 export type Channel = 'rgb' | 'red' | 'green' | 'blue';
 
-export interface Edit {
-  readonly photo: Photo;
-  readonly framing: Framing;
+/** The part of an edit that suits any photo. */
+export interface Look {
   readonly sliders: Sliders;
   readonly curves: Readonly<Record<Channel, Curve>>;
   readonly lut?: LoadedFile;
   /** The text of the user's own step. */
   readonly step?: string;
+}
+
+export interface NamedLook {
+  readonly name: string;
+  readonly look: Look;
+}
+
+export interface Edit extends Look {
+  readonly photo: Photo;
+  readonly framing: Framing;
+  readonly healing: readonly Stroke[];
+  readonly locals: readonly LocalEdit[];
 }
 
 export const STRAIGHT: Curve = [
@@ -35,21 +55,24 @@ export const STRAIGHT: Curve = [
 
 export function unedited(photo: Photo): Edit {
   const curves = { rgb: STRAIGHT, red: STRAIGHT, green: STRAIGHT, blue: STRAIGHT };
-  return { photo, framing: WHOLE_FRAME, sliders: NEUTRAL, curves };
-}
-
-export function isSameEdit(first: Edit, second: Edit): boolean {
-  return JSON.stringify(first) === JSON.stringify(second);
+  return { photo, framing: WHOLE_FRAME, healing: [], locals: [], sliders: NEUTRAL, curves };
 }
 
 export function isEdited(edit: Edit): boolean {
-  return !isSameEdit(edit, unedited(edit.photo));
+  return !isEqual(edit, unedited(edit.photo));
 }
 
-let lastFileId = 0;
+/** It has every field, so that laying it over an edit also takes away a LUT or a step. */
+export function lookOf({ sliders, curves, lut, step }: Look): Look {
+  return { sliders, curves, lut, step };
+}
+
+/** `randomUUID` is missing from a page that is served without TLS. */
+export function newId(): string {
+  return [...crypto.getRandomValues(new BigUint64Array(2))].map((part) => part.toString(36)).join('-');
+}
 
 /** Copies the bytes, since a browser will not read a file again once it has changed on disk. */
 export async function loadFile(name: string, file: Blob): Promise<LoadedFile> {
-  const bytes = new Blob([await file.arrayBuffer()]);
-  return { id: ++lastFileId, name, bytes };
+  return { id: newId(), name, bytes: new Blob([await file.arrayBuffer()]) };
 }

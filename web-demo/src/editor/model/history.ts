@@ -1,90 +1,36 @@
-// The edit in force, with undo and redo. Steps are forgotten in time, but never the last edit of another photo.
+// One photo's edit, with undo and redo. It is a value: each change gives another.
 
-import { type Edit, isEdited, isSameEdit } from './edit.js';
+import type { Edit } from './edit.js';
+import { isEqual } from './equal.js';
 
 const MOST_STEPS = 200;
 
-/** The last of each photo's edits, unless it changes nothing. */
-function lastOfEachPhoto(edits: readonly Edit[]): Edit[] {
-  return [...new Map(edits.map((edit) => [edit.photo.id, edit])).values()].filter(isEdited);
+export interface History {
+  readonly past: readonly Edit[];
+  readonly current: Edit;
+  /** The next to redo is last. */
+  readonly future: readonly Edit[];
 }
 
-function withoutOldSteps(past: readonly Edit[], current: Edit): Edit[] {
-  const results = lastOfEachPhoto([...past, current]);
-  const firstRecent = past.length - MOST_STEPS;
-  return past.filter((step, index) => index >= firstRecent || results.includes(step));
+export function historyOf(current: Edit): History {
+  return { past: [], current, future: [] };
 }
 
-export class History {
-  #current: Edit;
-  #past: Edit[] = [];
-  #future: Edit[] = [];
-  #gesture: string | undefined;
-  readonly #listeners: ((edit: Edit) => void)[] = [];
+/** With `joinsLastStep`, this edit and the one in force are undone as one. */
+export function withEdit(history: History, edit: Edit, joinsLastStep = false): History {
+  if (isEqual(edit, history.current)) return history;
+  const past = joinsLastStep ? history.past : [...history.past, history.current].slice(-MOST_STEPS);
+  return { past, current: edit, future: [] };
+}
 
-  constructor(first: Edit) {
-    this.#current = first;
-  }
+export function undone(history: History): History {
+  const { past, current, future } = history;
+  const last = past.at(-1);
+  return last ? { past: past.slice(0, -1), current: last, future: [...future, current] } : history;
+}
 
-  get current(): Edit {
-    return this.#current;
-  }
-
-  get canUndo(): boolean {
-    return this.#past.length > 0;
-  }
-
-  get canRedo(): boolean {
-    return this.#future.length > 0;
-  }
-
-  /** Where the user has left each photo that is edited. */
-  get results(): Edit[] {
-    return lastOfEachPhoto([...this.#past, ...[...this.#future].reverse(), this.#current]);
-  }
-
-  /** Calls `listener` now, and after each change. */
-  watch(listener: (edit: Edit) => void): void {
-    this.#listeners.push(listener);
-    listener(this.#current);
-  }
-
-  /** Changes in a row that name the same gesture, such as a drag of one slider, are undone as one. */
-  change(changes: Partial<Edit>, gesture?: string): void {
-    this.replace({ ...this.#current, ...changes }, gesture);
-  }
-
-  replace(edit: Edit, gesture?: string): void {
-    if (isSameEdit(edit, this.#current)) return;
-    if (gesture === undefined || gesture !== this.#gesture) this.#past.push(this.#current);
-    const otherPhotos = this.#future.filter(({ photo }) => photo.id !== this.#current.photo.id);
-    this.#future = lastOfEachPhoto(otherPhotos.reverse()).reverse();
-    if (this.#past.length > MOST_STEPS) this.#past = withoutOldSteps(this.#past, edit);
-    this.#show(edit, gesture);
-  }
-
-  endGesture(): void {
-    this.#gesture = undefined;
-  }
-
-  undo(): void {
-    this.#travel(this.#past, this.#future);
-  }
-
-  redo(): void {
-    this.#travel(this.#future, this.#past);
-  }
-
-  #travel(from: Edit[], to: Edit[]): void {
-    const edit = from.pop();
-    if (!edit) return;
-    to.push(this.#current);
-    this.#show(edit, undefined);
-  }
-
-  #show(edit: Edit, gesture: string | undefined): void {
-    this.#current = edit;
-    this.#gesture = gesture;
-    for (const listener of this.#listeners) listener(edit);
-  }
+export function redone(history: History): History {
+  const { past, current, future } = history;
+  const next = future.at(-1);
+  return next ? { past: [...past, current], current: next, future: future.slice(0, -1) } : history;
 }

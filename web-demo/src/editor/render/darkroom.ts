@@ -48,7 +48,7 @@ export class Darkroom {
         else resolve(data.result);
       };
       worker.onerror = () => {
-        this.stop('the worker that does the pixel work has failed');
+        this.stop('the worker that does the pixel work has failed, or could not be loaded');
       };
       worker.postMessage(request);
     }).finally(() => {

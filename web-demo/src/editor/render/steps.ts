@@ -5,10 +5,12 @@ import { type Chain, type Cube, image } from 'ambrotype/image';
 import type { PixelBuffer } from 'ambrotype';
 import type { Target } from '../../shared/target-switch.js';
 import type { Edit, PhotoFacts } from '../model/edit.js';
-import { type Framing, type Size, boundsWhenRotated, cropInPixels } from '../model/framing.js';
+import { type Framing, SAMPLING_REACH, type Size, cropInPixels } from '../model/framing.js';
+import type { LocalEdit } from '../model/locals.js';
+import { LOCAL_SLIDERS } from '../model/sliders.js';
+import type { Masks } from './masks.js';
+import LOCALS from './programs/locals.ambro?raw';
 
-/** How far bicubic sampling looks past an edge. */
-const SAMPLING_REACH = 2;
 /** Any narrower, and a Gaussian no longer reaches the next pixel as it should. */
 const LEAST_SIGMA = 0.6;
 const STRONGEST_SHARPENING = 3;
@@ -29,12 +31,10 @@ export function turn(chain: Chain, { quarterTurns, isMirrored }: Framing): Chain
 export function straightenAndCrop(chain: Chain, size: Size, framing: Framing): Chain {
   if (framing.straighten === 0) return chain.extract(cropInPixels(size, framing));
   const [top, bottom, left, right] = Array<number>(4).fill(SAMPLING_REACH);
-  const extended = { width: left + size.width + right, height: top + size.height + bottom };
-  const bounds = boundsWhenRotated(extended, framing.straighten);
   return chain
     .extend({ top, bottom, left, right, extendWith: 'copy' })
     .rotate(framing.straighten, { interpolator: 'bicubic' })
-    .extract(cropInPixels(size, framing, { width: Math.round(bounds.width), height: Math.round(bounds.height) }));
+    .extract(cropInPixels(size, framing));
 }
 
 /** Shrinking has already averaged away part of the noise. */
@@ -52,6 +52,14 @@ export function sharpen(chain: Chain, strength: number, radius: number, scale: n
   const amount = STRONGEST_SHARPENING * (strength / 100) * ((radius * scale) / sigma) ** 2;
   // Shrinking averages light, in which a thin dark halo counts for little.
   return chain.sharpen({ sigma, amount, m1: 1, m2: 1, y2: 20, y3: 20 * scale });
+}
+
+/** There must be at least one. */
+export async function applyLocals(chain: Chain, locals: readonly LocalEdit[], drawn: Masks): Promise<Chain> {
+  const masks = await Promise.all(locals.map((local) => drawn.of(local)));
+  const data = Float32Array.from(locals.flatMap(({ sliders }) => LOCAL_SLIDERS.map((name) => sliders[name])));
+  const sliders = { data, shape: [LOCAL_SLIDERS.length, locals.length], stride: [1, LOCAL_SLIDERS.length] };
+  return chain.apply(LOCALS, { masks, sliders, count: locals.length });
 }
 
 /** A step is given only the arguments that it asks for. */

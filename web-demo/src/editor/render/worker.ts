@@ -2,7 +2,7 @@
 
 import { AmbrotypeError } from 'ambrotype';
 import type { Target } from '../../shared/target-switch.js';
-import type { Edit, LoadedFile } from '../model/edit.js';
+import type { Edit, LoadedFile, Photo } from '../model/edit.js';
 import { type ExportOptions, exportPhoto } from './export.js';
 import { type Frame, Preview, type View } from './preview.js';
 
@@ -25,7 +25,8 @@ const jobs = {
   open: (file: LoadedFile) => preview.open(file),
   draw: (edit: Edit, view: View, target: Target) => preview.draw(edit, view, target),
   check: (edit: Edit, view: View) => preview.check(edit, view),
-  rehearse: (edit: Edit) => preview.rehearse(edit),
+  thumbnail: (edit: Edit) => preview.thumbnail(edit),
+  rehearse: (photo: Photo) => preview.rehearse(photo),
   export: (edit: Edit, options: ExportOptions, target: Target) =>
     exportPhoto(edit, options, target, (progress) => {
       reply({ progress });

@@ -4,8 +4,8 @@ import type { Curve } from 'ambrotype/image';
 import { byId, element } from '../../shared/dom.js';
 import { WHITE, levelAt, middleOfWidestGap, withPointAdded, withPointMoved, withoutPoint } from '../model/curve.js';
 import { type Channel, STRAIGHT } from '../model/edit.js';
-import type { History } from '../model/history.js';
-import { onArrows, onDrag } from './gestures.js';
+import type { Shoot } from '../model/shoot.js';
+import { type Move, onArrows, onDrag } from './gestures.js';
 
 function pathOf(curve: Curve): string {
   const points = Array.from({ length: WHITE + 1 }, (_, input) => `${input} ${WHITE - levelAt(curve, input)}`);
@@ -13,29 +13,22 @@ function pathOf(curve: Curve): string {
 }
 
 export class CurvesPanel {
-  readonly #history: History;
+  readonly #shoot: Shoot;
   readonly #graph = byId('curve-graph', HTMLDivElement);
   readonly #choices = [...document.querySelectorAll<HTMLElement>('button[data-channel]')];
   readonly #handles: HTMLElement[] = [];
   #channel: Channel = 'rgb';
   #selected = 0;
 
-  constructor(history: History) {
-    this.#history = history;
+  constructor(shoot: Shoot) {
+    this.#shoot = shoot;
     for (const choice of this.#choices) {
       choice.addEventListener('click', () => {
         this.#channel = choice.dataset.channel as Channel;
         this.#draw();
       });
     }
-    onDrag(this.#graph, this.#graph, (event) => {
-      event.preventDefault(); // Or the click would take the focus from the point.
-      const index = this.#pointFor(event);
-      const [input, output] = this.#curve[index];
-      return (across, down) => {
-        this.#move(index, input + WHITE * across, output - WHITE * down);
-      };
-    });
+    this.#listenToPointer();
     byId('add-point', HTMLButtonElement).addEventListener('click', () => {
       const input = middleOfWidestGap(this.#curve);
       this.#add(input, levelAt(this.#curve, input));
@@ -46,17 +39,34 @@ export class CurvesPanel {
     byId('reset-curve', HTMLButtonElement).addEventListener('click', () => {
       this.#set(STRAIGHT);
     });
-    history.watch(() => {
+    shoot.watch(() => {
       this.#draw();
     });
   }
 
   get #curve(): Curve {
-    return this.#history.current.curves[this.#channel];
+    return this.#shoot.current.curves[this.#channel];
+  }
+
+  /** A finger that comes down beside the points may be about to scroll, so it adds one only when it lifts. */
+  #listenToPointer(): void {
+    onDrag(this.#graph, this.#graph, (event) => {
+      event.preventDefault(); // Or the click would take the focus from the point.
+      if (event.pointerType === 'touch' && !this.#handles.includes(event.target as HTMLElement)) {
+        return { end: () => this.#pointFor(event) };
+      }
+      const cancel = this.#shoot.checkpoint();
+      const index = this.#pointFor(event);
+      const [input, output] = this.#curve[index];
+      const move: Move = (across, down) => {
+        this.#move(index, input + WHITE * across, output - WHITE * down);
+      };
+      return { move, cancel };
+    });
   }
 
   #set(curve: Curve, gesture?: string): void {
-    this.#history.change({ curves: { ...this.#history.current.curves, [this.#channel]: curve } }, gesture);
+    this.#shoot.change({ curves: { ...this.#shoot.current.curves, [this.#channel]: curve } }, gesture);
   }
 
   #move(index: number, input: number, output: number): void {

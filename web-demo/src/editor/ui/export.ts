@@ -1,116 +1,173 @@
 // The export dialog. Each export has a worker of its own, so that cancelling stops even an encoder.
 
-import { byId, element } from '../../shared/dom.js';
-import { showNotice } from '../../shared/messages.js';
+import { downloadZip } from 'client-zip';
+import { byId } from '../../shared/dom.js';
 import type { TargetSwitch } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
-import { framedSize } from '../model/framing.js';
-import type { History } from '../model/history.js';
+import { framedSize, limitedSize } from '../model/framing.js';
+import { firstFree } from '../model/names.js';
+import type { Shoot } from '../model/shoot.js';
 import { QUALITY } from '../model/sliders.js';
 import { Darkroom, JobError } from '../render/darkroom.js';
 import type { ExportOptions } from '../render/export.js';
+import { download } from './download.js';
 import { reasonFor } from './reason.js';
 import { sliderControl } from './slider.js';
+import { clearProblem, counted, showNotice, showProblem } from './status.js';
 
-const SUFFIXES = { jpeg: 'jpg', png: 'png', webp: 'webp' };
-/** A browser may read the blob some time after the click. */
-const LINK_LIFE_MS = 60_000;
+const SUFFIXES = { jpeg: 'jpg', png: 'png', webp: 'webp', avif: 'avif' };
+const ARCHIVE_NAME = 'photos-edited.zip';
 
-function download(blob: Blob, name: string): void {
-  const href = URL.createObjectURL(blob);
-  element('a', { href, download: name }).click();
-  setTimeout(() => {
-    URL.revokeObjectURL(href);
-  }, LINK_LIFE_MS);
+/** A name that could be read as a path loses its separators. */
+function nameFor({ photo }: Edit, format: ExportOptions['format'], others: readonly File[]): string {
+  const stem = photo.name.replace(/\.[^.]*$/, '').replace(/[/\\]/g, '_');
+  const taken = others.map(({ name }) => name);
+  return firstFree(taken, (suffix) => `${stem}-edited${suffix}.${SUFFIXES[format]}`);
 }
 
-export function setUpExport(history: History, targets: TargetSwitch, onSaved: (edit: Edit) => void): void {
-  const dialog = byId('export-dialog', HTMLDialogElement);
-  const formatMenu = byId('format', HTMLSelectElement);
-  const progress = byId('export-progress', HTMLProgressElement);
-  const status = byId('export-status', HTMLParagraphElement);
-  const save = byId('save', HTMLButtonElement);
-  const cancel = byId('cancel-export', HTMLButtonElement);
-  const quality = sliderControl(QUALITY, () => undefined);
-  const darkroom = new Darkroom();
-  let isFormatChosen = false;
+export class ExportDialog {
+  readonly #shoot: Shoot;
+  readonly #targets: TargetSwitch;
+  readonly #darkroom = new Darkroom();
+  readonly #dialog = byId('export-dialog', HTMLDialogElement);
+  readonly #settings = byId('export-settings', HTMLFieldSetElement);
+  readonly #scope = byId('export-scope', HTMLSelectElement);
+  readonly #format = byId('format', HTMLSelectElement);
+  readonly #longestSide = byId('longest-side', HTMLInputElement);
+  readonly #quality = sliderControl(QUALITY);
+  readonly #progress = byId('export-progress', HTMLProgressElement);
+  readonly #status = byId('export-status', HTMLParagraphElement);
+  readonly #cancel = byId('cancel-export', HTMLButtonElement);
+  #isFormatChosen = false;
+  #running: AbortController | undefined;
 
-  function showSettings(): void {
-    const { photo, framing } = history.current;
-    const { width, height } = framedSize(photo, framing);
-    const loss = formatMenu.value === 'jpeg' && !photo.isOpaque ? ' In a JPEG, what is transparent turns white.' : '';
-    status.textContent = `${width} × ${height} pixels, in sRGB and with no metadata.${loss}`;
-    quality.input.disabled = formatMenu.value === 'png';
+  constructor(shoot: Shoot, targets: TargetSwitch) {
+    this.#shoot = shoot;
+    this.#targets = targets;
+    byId('export-quality', HTMLDivElement).append(this.#quality.row);
+    this.#settings.addEventListener('input', ({ target }) => {
+      this.#isFormatChosen ||= target === this.#format;
+      this.#showSettings();
+    });
+    byId('export', HTMLButtonElement).addEventListener('click', this.#open.bind(this));
+    byId('export-form', HTMLFormElement).addEventListener('submit', (event) => {
+      event.preventDefault();
+      void this.#export();
+    });
+    this.#cancel.addEventListener('click', () => {
+      this.#stop();
+      this.#dialog.close();
+    });
+    this.#dialog.addEventListener('cancel', this.#stop.bind(this));
   }
 
-  /** Without a fraction, the bar shows only that work goes on. */
-  function showProgress(text: string, fraction?: number): void {
-    status.textContent = text;
-    if (fraction === undefined) progress.removeAttribute('value');
-    else progress.value = fraction;
+  get #edits(): Edit[] {
+    return this.#scope.value === 'all'
+      ? this.#shoot.shots.map(({ history }) => history.current)
+      : [this.#shoot.current];
   }
 
-  function onProgress(fraction: number): void {
-    if (fraction < 1) showProgress('Applying the edit…', fraction);
-    else showProgress('Encoding…');
+  get #options(): ExportOptions {
+    return {
+      format: this.#format.value as ExportOptions['format'],
+      quality: this.#quality.input.valueAsNumber,
+      longestSide: this.#longestSide.valueAsNumber > 0 ? this.#longestSide.valueAsNumber : Infinity,
+      keepMetadata: byId('keep-metadata', HTMLInputElement).checked,
+    };
   }
 
-  function setWorking(isWorking: boolean): void {
-    if (isWorking) cancel.focus();
-    byId('export-settings', HTMLFieldSetElement).disabled = save.disabled = isWorking;
-    progress.hidden = !isWorking;
+  #open(): void {
+    const { length } = this.#shoot.shots;
+    byId('export-scope-field', HTMLLabelElement).hidden = length === 1;
+    this.#scope.options[1].text = `All ${length}, in a ZIP file`;
+    if (length === 1) this.#scope.value = 'one';
+    this.#showSettings();
+    this.#dialog.showModal();
   }
 
-  async function render(edit: Edit, options: ExportOptions): Promise<Blob> {
-    const { target } = targets;
+  #showSettings(): void {
+    const edits = this.#edits;
+    const isOpaque = edits.every(({ photo }) => photo.isOpaque);
+    if (!this.#isFormatChosen) this.#format.value = isOpaque ? 'jpeg' : 'png';
+    const { format, longestSide } = this.#options;
+    const { width, height } = limitedSize(framedSize(edits[0].photo, edits[0].framing), longestSide);
+    const what = edits.length > 1 ? counted(edits.length, 'photo') : `${width} × ${height} pixels`;
+    const colours = edits.length === 1 && edits[0].photo.colourSpace === 'display-p3' ? ', in Display P3' : '';
+    const loss = format === 'jpeg' && !isOpaque ? ' In a JPEG, what is transparent turns white.' : '';
+    this.#status.textContent = `${what}${colours}.${loss}`;
+    this.#quality.input.disabled = format === 'png';
+  }
+
+  #setWorking(isWorking: boolean): void {
+    if (isWorking) this.#cancel.focus();
+    this.#settings.disabled = byId('save', HTMLButtonElement).disabled = isWorking;
+    this.#progress.hidden = !isWorking;
+  }
+
+  #stop(): void {
+    this.#running?.abort();
+    this.#darkroom.stop();
+    this.#setWorking(false);
+  }
+
+  async #render(edit: Edit, options: ExportOptions, onProgress: (fraction: number) => void): Promise<Blob> {
+    const { target } = this.#targets;
     try {
-      return await darkroom.run('export', [edit, options, target], { onProgress });
+      return await this.#darkroom.run('export', [edit, options, target], { onProgress });
     } catch (error) {
-      if (target === 'webgpu' && error instanceof JobError && targets.fallBack(error.failure)) {
-        return render(edit, options);
+      if (target === 'webgpu' && error instanceof JobError && this.#targets.fallBack(error.failure)) {
+        return this.#render(edit, options, onProgress);
       }
       throw error;
     }
   }
 
-  async function exportNow(): Promise<void> {
-    const edit = history.current;
-    const format = formatMenu.value as ExportOptions['format'];
-    const name = `${edit.photo.name.replace(/\.[^.]*$/, '')}-edited.${SUFFIXES[format]}`;
-    setWorking(true);
-    showProgress('Reading the photo…');
-    try {
-      const { target } = targets;
-      const blob = await render(edit, { format, quality: quality.input.valueAsNumber });
-      if (!dialog.open) return;
-      download(blob, name);
-      onSaved(edit);
-      dialog.close();
-      const aside = target === targets.target ? '' : ' The GPU could not do it, so the CPU has taken over.';
-      showNotice(`Exported “${name}” (${Math.ceil(blob.size / 1000).toLocaleString('en')} kB).${aside}`);
-    } catch (error) {
-      if (dialog.open) status.textContent = `Not exported: ${reasonFor(error)}`;
-    } finally {
-      darkroom.stop();
-      setWorking(false);
+  /** A photo that fails does not stop the others. */
+  async #renderAll(edits: readonly Edit[], signal: AbortSignal): Promise<{ files: File[]; failures: string[] }> {
+    const options = this.#options;
+    const files: File[] = [];
+    const failures: string[] = [];
+    for (const [index, edit] of edits.entries()) {
+      const place = edits.length > 1 ? `Photo ${index + 1} of ${edits.length}. ` : '';
+      const showProgress = (fraction: number): void => {
+        this.#status.textContent = place + (fraction < 1 ? 'Applying the edit…' : 'Encoding…');
+        this.#progress.value = (index + fraction) / edits.length;
+      };
+      showProgress(0);
+      try {
+        const blob = await this.#render(edit, options, showProgress);
+        files.push(new File([blob], nameFor(edit, options.format, files), { type: blob.type }));
+      } catch (error) {
+        failures.push(`“${edit.photo.name}” was not exported: ${reasonFor(error)}`);
+      }
+      if (signal.aborted) break;
     }
+    return { files, failures };
   }
 
-  byId('export-settings', HTMLFieldSetElement).append(quality.row);
-  formatMenu.addEventListener('change', () => {
-    isFormatChosen = true;
-    showSettings();
-  });
-  byId('export', HTMLButtonElement).addEventListener('click', () => {
-    if (!isFormatChosen) formatMenu.value = history.current.photo.isOpaque ? 'jpeg' : 'png';
-    showSettings();
-    dialog.showModal();
-  });
-  save.addEventListener('click', () => void exportNow());
-  cancel.addEventListener('click', () => {
-    dialog.close();
-  });
-  dialog.addEventListener('close', () => {
-    darkroom.stop();
-  });
+  async #export(): Promise<void> {
+    const { signal } = (this.#running = new AbortController());
+    const edits = this.#edits;
+    clearProblem('exporting');
+    this.#setWorking(true);
+    const { files, failures } = await this.#renderAll(edits, signal);
+    let result = files.at(0);
+    try {
+      if (result && edits.length > 1 && !signal.aborted)
+        result = new File([await downloadZip(files).blob()], ARCHIVE_NAME);
+    } catch (error) {
+      failures.push(`The ZIP file could not be made: ${reasonFor(error)}`);
+      result = undefined;
+    }
+    if (signal.aborted) return;
+    this.#stop();
+    if (!result) {
+      this.#status.textContent = failures.join('\n');
+      return;
+    }
+    download(result, result.name);
+    this.#dialog.close();
+    showNotice(`Exported “${result.name}” (${Math.ceil(result.size / 1000).toLocaleString('en')} kB).`);
+    if (failures.length > 0) showProblem('exporting', failures.join('\n'));
+  }
 }

@@ -1,4 +1,4 @@
-// Pointer and keyboard moves, for the curve's points and the crop's handles.
+// Pointer and keyboard moves, for the curve's points and the tools that lie over the picture.
 
 const ARROWS: Partial<Record<string, readonly [number, number]>> = {
   ArrowLeft: [-1, 0],
@@ -7,24 +7,39 @@ const ARROWS: Partial<Record<string, readonly [number, number]>> = {
   ArrowDown: [0, 1],
 };
 const SHIFT_FACTOR = 10;
+/** The share of the picture by which an arrow key moves a tool over it. */
+export const KEY_STEP = 0.01;
 
 export type Move = (across: number, down: number) => void;
 
-/** `start` gives what to call as the pointer moves, with the whole way that it has come as fractions of `area`. */
-export function onDrag(target: HTMLElement, area: HTMLElement, start: (event: PointerEvent) => Move): void {
+export interface Drag {
+  /** It gets the whole way that the pointer has come, as fractions of the area. */
+  readonly move?: Move;
+  readonly end?: () => void;
+  /** The drag was the start of a scroll or a pinch, and should leave no trace. */
+  readonly cancel?: () => void;
+}
+
+export function onDrag(target: HTMLElement, area: HTMLElement, start: (event: PointerEvent) => Drag): void {
   target.addEventListener('pointerdown', (first) => {
-    if (first.button !== 0) return;
+    if (first.button !== 0 || !first.isPrimary) return;
     first.stopPropagation();
     const { width, height } = area.getBoundingClientRect();
-    const move = start(first);
+    const { move, end, cancel } = start(first);
     const held = new AbortController();
+    const options = { signal: held.signal, capture: true };
     const follow = ({ clientX, clientY, pointerId }: PointerEvent): void => {
-      if (pointerId === first.pointerId) move((clientX - first.clientX) / width, (clientY - first.clientY) / height);
+      if (pointerId === first.pointerId) move?.((clientX - first.clientX) / width, (clientY - first.clientY) / height);
     };
-    for (const name of ['pointerup', 'pointercancel']) {
-      window.addEventListener(name, held.abort.bind(held), { signal: held.signal });
+    const finish = ({ type, pointerType }: PointerEvent): void => {
+      if (pointerType !== first.pointerType) return; // A palm, beside a pen.
+      held.abort();
+      (type === 'pointerup' ? end : cancel)?.();
+    };
+    window.addEventListener('pointermove', follow, options);
+    for (const name of ['pointerup', 'pointercancel', 'pointerdown'] as const) {
+      window.addEventListener(name, finish, options);
     }
-    window.addEventListener('pointermove', follow, { signal: held.signal });
   });
 }
 

@@ -27,5 +27,7 @@ export function drawHistogram(canvas: HTMLCanvasElement, channels: readonly Uint
     const total = counts.reduce((sum, count) => sum + count, 0);
     return Math.round(counts.reduce((sum, count, level) => sum + count * level, 0) / total);
   });
-  canvas.setAttribute('aria-label', `Histogram. Mean red ${means[0]}, green ${means[1]} and blue ${means[2]}.`);
+  const [red, green, blue] = means;
+  const summary = Number.isNaN(red) ? 'All is transparent' : `Mean red ${red}, green ${green} and blue ${blue}`;
+  canvas.setAttribute('aria-label', `Histogram. ${summary}.`);
 }

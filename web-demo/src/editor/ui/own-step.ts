@@ -1,7 +1,8 @@
-// The box for the user's own step. A text joins the edit only once it has drawn a picture.
+// The box for the user's own step. A text joins the edit only once it has drawn a picture, and until then is
+// the photo's draft.
 
 import { byId, element } from '../../shared/dom.js';
-import type { History } from '../model/history.js';
+import type { Shoot } from '../model/shoot.js';
 import { JobError } from '../render/darkroom.js';
 import { reasonFor } from './reason.js';
 import type { Stage } from './stage.js';
@@ -34,17 +35,15 @@ function putCaretAt(box: HTMLTextAreaElement, line: number, column = 1): void {
   box.setSelectionRange(place, place);
 }
 
-/** Gives a function that reads what the user has written in the box, if anything. */
-export function setUpOwnStep(history: History, stage: Stage): () => string | undefined {
+export function setUpOwnStep(shoot: Shoot, stage: Stage): void {
   const box = byId('step-text', HTMLTextAreaElement);
   const problem = byId('step-error', HTMLPreElement);
   const status = byId('step-status', HTMLSpanElement);
   const remove = byId('remove-step', HTMLButtonElement);
   let isTrying = false;
-  let lastApplied = (box.value = EXAMPLE);
 
   function showStatus(): void {
-    const { step } = history.current;
+    const { step } = shoot.current;
     const settled = step === undefined ? 'Off' : step === box.value ? 'Applied' : 'Changed';
     status.textContent = isTrying ? 'Trying it…' : settled;
   }
@@ -55,20 +54,25 @@ export function setUpOwnStep(history: History, stage: Stage): () => string | und
     box.setAttribute('aria-invalid', String(text !== ''));
   }
 
+  function showFailure(error: unknown): void {
+    showProblem(`Not applied: ${reasonFor(error)}`);
+    const { line, column } = error instanceof JobError ? error.failure : {};
+    if (line && quotesLine(reasonFor(error), box.value, line)) putCaretAt(box, line, column);
+    problem.scrollIntoView({ block: 'nearest' });
+  }
+
   async function apply(): Promise<void> {
     if (isTrying) return;
-    const step = box.value;
+    const [shot, step] = [shoot.selected, box.value];
     isTrying = true;
     showStatus();
     try {
-      await stage.tryOut({ ...history.current, step });
-      history.change({ step });
+      await stage.tryOut({ ...shoot.current, step });
+      shoot.changeEach([shot], () => ({ step }));
+      if (shot.draft === step) shoot.setDraft(shot, undefined);
       showProblem('');
     } catch (error) {
-      showProblem(`Not applied: ${reasonFor(error)}`);
-      const { line, column } = error instanceof JobError ? error.failure : {};
-      if (line && quotesLine(reasonFor(error), step, line) && box.value === step) putCaretAt(box, line, column);
-      problem.scrollIntoView({ block: 'nearest' });
+      if (box.value === step) showFailure(error);
     }
     isTrying = false;
     showStatus();
@@ -78,17 +82,21 @@ export function setUpOwnStep(history: History, stage: Stage): () => string | und
   box.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
     if (key === 'Enter' && (ctrlKey || metaKey)) void apply();
   });
-  box.addEventListener('input', showStatus);
-  remove.addEventListener('click', () => {
-    history.change({ step: undefined });
+  box.addEventListener('input', () => {
     showProblem('');
+    shoot.setDraft(shoot.selected, box.value === (shoot.current.step ?? EXAMPLE) ? undefined : box.value);
   });
-  history.watch(({ step }) => {
-    // Undo and redo bring their text with them, but never over words that are in no edit yet.
-    if (step !== undefined && box.value === lastApplied) box.value = step;
-    lastApplied = step ?? lastApplied;
+  remove.addEventListener('click', () => {
+    shoot.setDraft(shoot.selected, box.value);
+    shoot.change({ step: undefined });
+  });
+  shoot.watch(({ step }) => {
+    const text = shoot.selected.draft ?? step ?? EXAMPLE;
+    if (text !== box.value) {
+      box.value = text;
+      showProblem('');
+    }
     byId('step-settings', HTMLFieldSetElement).disabled = remove.disabled = step === undefined;
     showStatus();
   });
-  return () => (box.value === EXAMPLE || box.value.trim() === '' ? undefined : box.value);
 }

@@ -1,17 +1,18 @@
 // Keeps the picture on the page up to date. It draws only the latest edit, and never lets frames queue up.
 
 import { button, element } from '../../shared/dom.js';
-import { showError } from '../../shared/messages.js';
 import type { Target, TargetSwitch } from '../../shared/target-switch.js';
 import { Viewer } from '../../shared/viewer.js';
 import type { Edit } from '../model/edit.js';
+import { isEqual } from '../model/equal.js';
 import { framedSize } from '../model/framing.js';
 import { type Darkroom, JobError } from '../render/darkroom.js';
 import type { Frame, View } from '../render/preview.js';
 import { reasonFor } from './reason.js';
+import { clearProblem, showProblem } from './status.js';
 
 /** A user's own step may never end. One that has been accepted is given longer. */
-const TRIAL_SECONDS = 5;
+export const TRIAL_SECONDS = 5;
 const FRAME_SECONDS = 30;
 /** A window that is being resized would otherwise have the photo shrunk anew for each frame. */
 const RESIZE_PAUSE_MS = 150;
@@ -25,12 +26,15 @@ export class Stage {
   readonly #onFrame: (frame: Frame) => void;
   readonly #caption = element('span', { class: 'caption' });
   #edit: Edit | undefined;
-  #isCropping = false;
+  #panel = '';
+  #shownMask: string | undefined;
+  /** By the id of their panel. */
+  readonly #overlays = new Map<string, HTMLElement>();
   #isFullDetail = false;
   #room = { width: 1, height: 1 };
   #isStale = false;
   #isDrawing = false;
-  #rehearsedPhoto: number | undefined;
+  #rehearsedPhoto: string | undefined;
 
   constructor(host: HTMLElement, darkroom: Darkroom, targets: TargetSwitch, onFrame: (frame: Frame) => void) {
     this.viewer = new Viewer(host);
@@ -44,19 +48,33 @@ export class Stage {
   }
 
   show(edit: Edit): void {
-    if (edit.photo !== this.#edit?.photo) this.viewer.fit();
+    if (isEqual(edit, this.#edit)) return;
+    if (edit.photo.id !== this.#edit?.photo.id) {
+      this.viewer.fit();
+      this.#host.classList.add('opening');
+    }
     this.#edit = edit;
     const { width, height } = framedSize(edit.photo, edit.framing);
     this.#caption.replaceChildren(element('span', {}, edit.photo.name), element('span', {}, `${width} × ${height}`));
     this.#redraw();
   }
 
-  setCropping(isCropping: boolean): void {
-    if (isCropping === this.#isCropping) return;
-    this.#isCropping = isCropping;
-    this.viewer.overlay.hidden = !isCropping;
-    this.viewer.fit();
-    this.#redraw();
+  /** Gives an element that lies exactly over the picture while this panel is open. */
+  overlayFor(panel: string): HTMLElement {
+    const overlay = element('div', { class: `overlay ${panel}-overlay`, hidden: '' });
+    this.#overlays.set(panel, overlay);
+    return this.viewer.overlay.appendChild(overlay);
+  }
+
+  setPanel(panel: string): void {
+    if ((panel === 'crop') !== (this.#panel === 'crop')) this.viewer.fit();
+    for (const [id, overlay] of this.#overlays) overlay.hidden = id !== panel;
+    this.#changeView(() => (this.#panel = panel));
+  }
+
+  /** Takes the id of a local edit. Its mask shows while the panel for those is open. */
+  showMask(id: string | undefined): void {
+    this.#changeView(() => (this.#shownMask = id));
   }
 
   /** Rejects if the edit cannot be drawn. */
@@ -72,8 +90,15 @@ export class Stage {
   get #view(): View {
     return {
       ...(this.#isFullDetail ? { width: Infinity, height: Infinity } : this.#room),
-      isCropping: this.#isCropping,
+      isCropping: this.#panel === 'crop',
+      shownMask: this.#panel === 'local' ? this.#shownMask : undefined,
     };
+  }
+
+  #changeView(change: () => void): void {
+    const view = this.#view;
+    change();
+    if (!isEqual(view, this.#view)) this.#redraw();
   }
 
   #fullDetailButton(): HTMLElement {
@@ -91,10 +116,9 @@ export class Stage {
     const measure = (): void => {
       const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
       const { clientWidth, clientHeight } = this.viewer.window;
-      const room = { width: Math.max(clientWidth * ratio, 1), height: Math.max(clientHeight * ratio, 1) };
-      if (room.width === this.#room.width && room.height === this.#room.height) return;
-      this.#room = room;
-      this.#redraw();
+      this.#changeView(() => {
+        this.#room = { width: Math.max(clientWidth * ratio, 1), height: Math.max(clientHeight * ratio, 1) };
+      });
     };
     let timer: number | undefined;
     new ResizeObserver(() => {
@@ -118,7 +142,7 @@ export class Stage {
       await this.#draw(this.#edit, target).catch((error: unknown) => {
         this.#rehearsedPhoto = undefined;
         if (target === 'webgpu' && error instanceof JobError && this.#targets.fallBack(error.failure)) return;
-        showError(`The picture could not be drawn: ${reasonFor(error)}`);
+        showProblem('drawing', `The picture could not be drawn: ${reasonFor(error)}`);
       });
     }
     this.#isDrawing = false;
@@ -131,8 +155,10 @@ export class Stage {
     if (frame.before) this.viewer.setBefore(frame.before);
     this.viewer.setAfter(frame.after);
     this.#onFrame(frame);
+    clearProblem('drawing');
+    if (edit.photo.id === this.#edit?.photo.id) this.#host.classList.remove('opening');
     if (target === 'webgpu' || this.#rehearsedPhoto === edit.photo.id) return;
     this.#rehearsedPhoto = edit.photo.id;
-    await this.#darkroom.run('rehearse', [edit]);
+    await this.#darkroom.run('rehearse', [edit.photo]);
   }
 }

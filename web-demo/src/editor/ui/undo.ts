@@ -1,32 +1,30 @@
 // Undo, redo and reset.
 
 import { byId } from '../../shared/dom.js';
-import { isEdited, unedited } from '../model/edit.js';
-import type { History } from '../model/history.js';
+import { isEdited } from '../model/edit.js';
+import type { Shoot } from '../model/shoot.js';
 
-export function setUpUndo(history: History): void {
+export function setUpUndo(shoot: Shoot): void {
   const [undo, redo, reset] = ['undo', 'redo', 'reset'].map((id) => byId(id, HTMLButtonElement));
-  undo.addEventListener('click', history.undo.bind(history));
-  redo.addEventListener('click', history.redo.bind(history));
-  reset.addEventListener('click', () => {
-    history.replace(unedited(history.current.photo));
-  });
-  history.watch((edit) => {
-    undo.disabled = !history.canUndo;
-    redo.disabled = !history.canRedo;
+  undo.addEventListener('click', shoot.undo.bind(shoot));
+  redo.addEventListener('click', shoot.redo.bind(shoot));
+  reset.addEventListener('click', shoot.reset.bind(shoot));
+  shoot.watch((edit) => {
+    undo.disabled = shoot.selected.history.past.length === 0;
+    redo.disabled = shoot.selected.history.future.length === 0;
     reset.disabled = !isEdited(edit);
   });
 
   for (const name of ['pointerdown', 'pointerup']) {
-    window.addEventListener(name, history.endGesture.bind(history), { capture: true });
+    window.addEventListener(name, shoot.endGesture.bind(shoot), { capture: true });
   }
   window.addEventListener('keydown', (event) => {
-    if (event.key === 'Tab' || event.key === 'Enter') history.endGesture();
-    const isElsewhere = event.target instanceof HTMLTextAreaElement || document.querySelector('dialog[open]');
+    if (event.key === 'Tab' || event.key === 'Enter') shoot.endGesture();
+    const isElsewhere = document.querySelector('dialog[open], :is(textarea, input[type=text]):focus');
     const key = event.key.toLowerCase();
     if (isElsewhere || !(event.ctrlKey || event.metaKey) || (key !== 'z' && key !== 'y')) return;
     event.preventDefault();
-    if (key === 'y' || event.shiftKey) history.redo();
-    else history.undo();
+    if (key === 'y' || event.shiftKey) shoot.redo();
+    else shoot.undo();
   });
 }
