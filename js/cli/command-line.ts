@@ -31,6 +31,8 @@ options of run:
       --format FORMAT     jpeg, png, webp, avif, tiff, gif, json or same
   -q, --quality 1..100    for a lossy format; it gives a PNG a palette
       --pick NAME         which of several outputs to write
+      --colourspace WHICH srgb, display-p3, or same as the input
+      --limit-frames N    the most frames that an animation may have
       --keep-metadata     keeps EXIF, XMP, IPTC and the resolution
       --overwrite         lets the results in a folder replace files there
 
@@ -68,6 +70,8 @@ const OPTIONS = {
   format: TEXT,
   quality: { ...TEXT, short: 'q' },
   pick: TEXT,
+  colourspace: TEXT,
+  'limit-frames': TEXT,
   'keep-metadata': FLAG,
   overwrite: FLAG,
   wasm: FLAG,
@@ -79,7 +83,17 @@ const OPTIONS = {
 const COMPILING = ['const', 'module', 'schedule'];
 const RUNNING = [...COMPILING, 'set', 'input', 'threads', 'frame', 'fail-on'];
 const OPTIONS_BY_COMMAND = {
-  run: [...RUNNING, 'output', 'format', 'pick', 'keep-metadata', 'overwrite', ...Object.keys(ENCODER_FLAGS)],
+  run: [
+    ...RUNNING,
+    'output',
+    'format',
+    'pick',
+    'colourspace',
+    'limit-frames',
+    'keep-metadata',
+    'overwrite',
+    ...Object.keys(ENCODER_FLAGS),
+  ],
   check: COMPILING,
   explain: [...RUNNING, 'wasm', 'passes'],
   bench: [...RUNNING, 'seconds'],

@@ -7,16 +7,6 @@ import { FLAG, type Rule } from '../options.js';
 
 export type Flags = Readonly<Record<string, unknown>>;
 
-/** `run` writes no animation. */
-const OF_ANIMATIONS = [
-  'loop',
-  'delay',
-  'minSize',
-  'mixed',
-  'interFrameMaxError',
-  'interPaletteMaxError',
-  'keepDuplicateFrames',
-];
 const OTHER_SPELLINGS = /ize|ization|colors/;
 const HELP_COLUMNS = 78;
 const HELP_INDENT = 8;
@@ -24,7 +14,7 @@ const HELP_INDENT = 8;
 const FORMATS = Object.keys(ENCODER_RULES) as Format[];
 
 function rulesOf(format: Format): [name: string, rule: Rule][] {
-  return Object.entries<Rule>(ENCODER_RULES[format]).filter(([name]) => !OF_ANIMATIONS.includes(name));
+  return Object.entries<Rule>(ENCODER_RULES[format]);
 }
 
 function flagOf(name: string): string {
@@ -55,6 +45,10 @@ function helpOf(format: Format): string {
 
 export const ENCODER_HELP = FORMATS.map(helpOf).join('\n');
 
+function numberOrText(text: string): number | string {
+  return /^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : text;
+}
+
 function valueOf(flags: Flags, name: string, rule: Rule): unknown {
   const flag = flagOf(name);
   const given = flags[flag];
@@ -63,7 +57,7 @@ function valueOf(flags: Flags, name: string, rule: Rule): unknown {
     return false;
   }
   if (typeof given !== 'string') return given;
-  const value = /^(\d+\.?\d*|\.\d+)$/.test(given) ? Number(given) : given;
+  const value = given.includes(',') ? given.split(',').map(numberOrText) : numberOrText(given);
   if (rule.accepts(value)) return value;
   throw new AmbrotypeError('argument', `--${flag} takes ${rule.wanted}, but got '${given}'`);
 }

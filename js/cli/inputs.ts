@@ -7,10 +7,24 @@ import type { Arguments } from '../run/arguments.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError } from '../errors.js';
 import { type Depth, FRAME_OPTION, interleaved } from '../codecs/read/opened.js';
-import { FAIL_ON, type OpenOptions, type Origin, open, originOf } from '../codecs/index.js';
+import type { Frames } from '../codecs/read/frames.js';
+import { holdsFrames } from '../codecs/write/animation.js';
+import {
+  FAIL_ON,
+  type Format,
+  type OpenImage,
+  type OpenOptions,
+  type Origin,
+  colourspaceIn,
+  open,
+  originOf,
+} from '../codecs/index.js';
+import { isWide } from '../image/colour-spaces.js';
 import { parseCube } from '../image/cube.js';
+import { COLOUR_RULES, type Gamut, gamutFor } from '../image/gamut.js';
 import type { Size } from '../image/picture.js';
 import { pixelsOf } from '../image/source.js';
+import type { Rule } from '../options.js';
 import type { Pipeline } from '../pipeline.js';
 import { type Invocation, type Options, UsageError, filesByName, pairs, wholeNumber } from './command-line.js';
 import { PICTURE, convert, describe, isPicture } from './convert.js';
@@ -26,12 +40,29 @@ export interface Loaded {
   readonly depth: Depth;
   /** Of the first plain file, or else of the first picture that `--input` names. */
   readonly origin?: Origin & Size;
+  /** That of all the pictures, and so of the result. */
+  readonly gamut: Gamut;
+  /** If the plain file is to be run frame by frame. `args` then lacks it. */
+  readonly animation?: LoadedAnimation;
 }
+
+export interface LoadedAnimation {
+  readonly frames: Frames;
+  readonly argsWith: (frame: PixelBuffer) => Promise<Arguments>;
+}
+
+interface Opened {
+  readonly input: BufferDeclaration;
+  readonly images: readonly OpenImage[];
+}
+
+/** What a run's result is written as, if at all. */
+type Written = Format | 'json' | undefined;
 
 export interface Binding {
   /** The files of each run: one apiece, all of them for a stack, or none. */
   readonly groups: readonly (readonly string[])[];
-  load(files: readonly string[]): Promise<Loaded>;
+  load(files: readonly string[], format?: Written): Promise<Loaded>;
 }
 
 function isStack({ fixed }: BufferDeclaration): boolean {
@@ -60,7 +91,7 @@ function namingTheFlag(error: unknown): never {
   throw new AmbrotypeError(error.code, error.message.replace(FRAME_OPTION, '--frame, as in --frame 0'));
 }
 
-async function readPictures(files: readonly string[], input: BufferDeclaration, reading: OpenOptions): Promise<Loaded> {
+async function openPictures(files: readonly string[], input: BufferDeclaration, reading: OpenOptions): Promise<Opened> {
   if (!takesPictures(input)) {
     throw new UsageError(
       `'${input.name}' is ${describe(input.type, input.extents)}, but an image file gives ${PICTURE}`,
@@ -68,14 +99,33 @@ async function readPictures(files: readonly string[], input: BufferDeclaration, 
   }
   const images = [];
   for (const file of files) images.push(await open(file, reading).catch(namingTheFlag));
+  return { input, images };
+}
+
+async function readPictures({ input, images }: Opened, gamut: Gamut): Promise<Loaded> {
   const pictures = await Promise.all(
-    images.map(async (image) => pixelsOf(image, await image.decode().catch(namingTheFlag), 'srgb')),
+    images.map(async (image) => pixelsOf(image, await image.decode().catch(namingTheFlag), gamut)),
   );
-  return {
-    args: { [input.name]: await adapt(pictures, input) },
-    depth: deepest(...pictures.map(({ type }) => type)),
-    origin: { ...originOf(images[0]), width: images[0].width, height: images[0].height },
+  const depth = deepest(...pictures.map(({ type }) => type));
+  return { args: { [input.name]: await adapt(pictures, input) }, depth, gamut, origin: sizedOrigin(images[0]) };
+}
+
+function sizedOrigin(image: OpenImage): Origin & Size {
+  return { ...originOf(image), width: image.width, height: image.height };
+}
+
+/** `first` names the origin, if it has one. */
+function merged(first: Loaded, second: Loaded): Loaded {
+  const args = { ...second.args, ...first.args };
+  return { ...first, args, depth: deepest(first.depth, second.depth), origin: first.origin ?? second.origin };
+}
+
+function animationOf({ input, images: [image] }: Opened, frames: Frames, common: Loaded): Loaded {
+  const argsWith = async (frame: PixelBuffer): Promise<Arguments> => {
+    const picture = await adapt([await pixelsOf(image, frame, common.gamut)], input);
+    return { ...common.args, [input.name]: picture };
   };
+  return { ...common, origin: sizedOrigin(image), animation: { frames, argsWith } };
 }
 
 /** Gives f32[3, size, size, size], or f32[3, size] for a 1D table. */
@@ -105,11 +155,32 @@ export async function standIns(inputs: readonly BufferDeclaration[]): Promise<Ar
   return args;
 }
 
-function readingOf({ frame, 'fail-on': failOn }: Options): OpenOptions {
-  if (failOn !== undefined && !FAIL_ON.accepts(failOn)) {
-    throw new UsageError(`--fail-on takes ${FAIL_ON.wanted}, but got '${failOn}'`);
-  }
-  return { frame: wholeNumber('frame', frame, 0, 1e6), failOn: failOn as OpenOptions['failOn'] };
+function chosen(flag: string, given: string | undefined, { accepts, wanted }: Rule): string | undefined {
+  if (given === undefined || accepts(given)) return given;
+  throw new UsageError(`--${flag} takes ${wanted}, but got '${given}'`);
+}
+
+function readingOf(options: Options): OpenOptions {
+  return {
+    frame: wholeNumber('frame', options.frame, 0, 1e6),
+    limitFrames: wholeNumber('limit-frames', options['limit-frames'], 1, 1e6),
+    failOn: chosen('fail-on', options['fail-on'], FAIL_ON) as OpenOptions['failOn'],
+    keepsGamut: colourspaceOf(options) !== 'srgb',
+  };
+}
+
+function colourspaceOf({ colourspace = 'srgb' }: Options): Gamut | 'same' {
+  return chosen('colourspace', colourspace, COLOUR_RULES.colourspace) as Gamut | 'same';
+}
+
+/** One for all pictures of a run. 'same' is wide if any of these is. */
+function gamutOf(options: Options, format: Written, pictures: readonly Opened[]): Gamut {
+  const wanted = format && format !== 'json' ? colourspaceIn(format, colourspaceOf(options)) : colourspaceOf(options);
+  const spaces = pictures.flatMap(({ images }) => images.map(({ colourSpace }) => colourSpace));
+  return gamutFor(
+    wanted,
+    spaces.find((space) => space && isWide(space)),
+  );
 }
 
 /** The plain files go to the first input that `--input` does not name. */
@@ -117,35 +188,42 @@ export async function bindInputs(pipeline: Pipeline, { command, files, options }
   const { inputs } = pipeline.signature;
   const reading = readingOf(options);
   const named = filesByName('input', pairs('input', options.input));
-  const common = { ...readParams(pipeline, options) } as Record<string, Arguments[string]>;
-  let depth: Depth = 'u8';
-  let origin: Loaded['origin'];
+  const fixed = { ...readParams(pipeline, options) } as Record<string, Arguments[string]>;
+  const pictures: Opened[] = [];
   for (const [name, file] of named) {
     const input = inputs.find((declared) => declared.name === name);
     if (!input) throw new UsageError(`the program has no input '${name}'`);
-    if (/\.cube$/i.test(file)) {
-      common[name] = await readTable(file);
-      continue;
-    }
-    const picture = await readPictures([file], input, reading);
-    common[name] = picture.args[name];
-    depth = deepest(depth, picture.depth);
-    origin ??= picture.origin;
+    if (/\.cube$/i.test(file)) fixed[name] = await readTable(file);
+    else pictures.push(await openPictures([file], input, reading));
   }
 
   const unnamed = inputs.filter(({ name }) => !named.has(name));
   if (files.length > 0 && unnamed.length === 0) throw new UsageError(`the program has no input left for ${files[0]}`);
   const main = files.length > 0 ? unnamed.shift() : undefined;
-  if (command === 'explain') Object.assign(common, await standIns(unnamed));
-  const missing = unnamed.find(({ name }) => !Object.hasOwn(common, name));
+  if (command === 'explain') Object.assign(fixed, await standIns(unnamed));
+  const missing = unnamed.find(({ name }) => !Object.hasOwn(fixed, name));
   if (missing) throw new UsageError(`the input '${missing.name}' needs a file, as in --input ${missing.name}=FILE`);
 
-  if (!main) return { groups: [[]], load: () => Promise.resolve({ args: common, depth, origin }) };
+  const common: Partial<Record<Gamut, Loaded>> = {};
+  const commonIn = async (gamut: Gamut): Promise<Loaded> =>
+    (common[gamut] ??= [
+      { args: fixed, depth: 'u8', gamut } as const,
+      ...(await Promise.all(pictures.map((picture) => readPictures(picture, gamut)))),
+    ].reduce(merged));
+  // A fault in these is told once, and not for each file.
+  await commonIn(gamutOf(options, undefined, pictures));
+
+  if (!main) return { groups: [[]], load: (_, format) => commonIn(gamutOf(options, format, pictures)) };
   return {
     groups: isStack(main) ? [files] : files.map((file) => [file]),
-    async load(group) {
-      const loaded = await readPictures(group, main, reading);
-      return { ...loaded, args: { ...common, ...loaded.args }, depth: deepest(depth, loaded.depth) };
+    async load(group, format) {
+      const opened = await openPictures(group, main, reading);
+      const gamut = gamutOf(options, format, [opened]);
+      const { frames } = opened.images[0];
+      if (frames && !isStack(main) && format && format !== 'json' && holdsFrames(format)) {
+        return animationOf(opened, frames, await commonIn(gamut));
+      }
+      return merged(await readPictures(opened, gamut), await commonIn(gamut));
     },
   };
 }

@@ -5,11 +5,16 @@ import { AmbrotypeError } from '../errors.js';
 import { replaceFile } from '../codecs/files.js';
 import { type Format, depthIn, encode } from '../codecs/index.js';
 import { resolutionAfter } from '../codecs/resolution.js';
+import { type Timing, filmstripOf } from '../codecs/write/animation.js';
+import type { Arguments } from '../run/arguments.js';
 import type { Invocation } from './command-line.js';
 import { PICTURE, convertForFile, describe, isPicture } from './convert.js';
 import { encoderOptionsIn } from './encoder-flags.js';
 import type { Loaded } from './inputs.js';
 import type { Target } from './targets.js';
+
+/** Runs the program, on one frame of an animation or on a still, and gives the output that is to be written. */
+type Compute = (args: Arguments, frame: number) => Promise<PixelBuffer>;
 
 /** A few milliseconds' work. All of a large result would be longer than a string may be. */
 const VALUES_IN_A_PIECE = 1 << 15;
@@ -29,31 +34,63 @@ function* toJson({ type, shape, stride, data }: PixelBuffer): Iterable<string> {
   yield ']}\n';
 }
 
-async function toImage(
+function pixelsForFile(
   result: PixelBuffer,
   format: Format,
-  { depth, origin }: Loaded,
+  { depth }: Loaded,
   { options, signal }: Invocation,
-): Promise<Uint8Array> {
+): Promise<PixelBuffer> {
   if (!isPicture(result.type, result.shape) || result.shape.includes(0)) {
     const problem = `the result is ${describe(result.type, result.shape)}, but an image file holds ${PICTURE}`;
     throw new AmbrotypeError('argument', `${problem}, and at least one pixel: write it as .json`);
   }
   const wanted = result.type === 'u8' || result.type === 'u16' ? result.type : depth;
   const settings = encoderOptionsIn(options, format);
-  const pixels = await convertForFile(result, depthIn(format, wanted, settings), { format, settings, signal });
-  const isReshaped = result.width !== origin?.width || result.height !== origin.height;
+  return convertForFile(result, depthIn(format, wanted, settings), { format, settings, signal });
+}
+
+function encodeResult(
+  { pixels, timing }: { pixels: PixelBuffer; timing?: Timing },
+  format: Format,
+  { origin, gamut }: Loaded,
+  { options, signal }: Invocation,
+): Promise<Uint8Array> {
+  const settings = encoderOptionsIn(options, format);
+  const height = pixels.height / (timing?.delay.length ?? 1);
+  const isReshaped = pixels.width !== origin?.width || height !== origin.height;
   const resolution = resolutionAfter(origin?.resolution, { isReshaped });
   const kept = options['keep-metadata'] ? { ...origin, resolution } : { packing: origin?.packing };
-  return encode(pixels, { ...kept, format, settings, signal });
+  // Grey is the same in either gamut, and cannot have a profile of RGB.
+  const tagged = pixels.channels > 2 ? gamut : 'srgb';
+  return encode(pixels, { ...kept, format, settings, signal, timing, gamut: tagged });
+}
+
+async function contentOf(
+  compute: Compute,
+  format: Target['format'],
+  source: Loaded,
+  invocation: Invocation,
+): Promise<Uint8Array | Iterable<string>> {
+  const { args, animation } = source;
+  if (format === 'json') return toJson(await compute(args, 0));
+  const pixelsFrom = async (given: Arguments, frame: number): Promise<PixelBuffer> =>
+    pixelsForFile(await compute(given, frame), format, source, invocation);
+  const result = animation
+    ? await filmstripOf(animation.frames, encoderOptionsIn(invocation.options, format), async (pixels, frame) =>
+        pixelsFrom(await animation.argsWith(pixels), frame),
+      )
+    : { pixels: await pixelsFrom(args, 0) };
+  return encodeResult(result, format, source, invocation);
 }
 
 export async function writeResult(
-  result: PixelBuffer,
+  compute: Compute,
   { file, format, mustBeNew }: Target,
   source: Loaded,
   invocation: Invocation,
 ): Promise<void> {
-  const content = format === 'json' ? toJson(result) : await toImage(result, format, source, invocation);
-  await replaceFile(file, content, { signal: invocation.signal, mustBeNew });
+  await replaceFile(file, await contentOf(compute, format, source, invocation), {
+    signal: invocation.signal,
+    mustBeNew,
+  });
 }

@@ -1,6 +1,7 @@
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError, unknownName } from '../errors.js';
 import type { Pipeline } from '../pipeline.js';
+import type { Arguments, Outputs } from '../run/arguments.js';
 import { type Invocation, type Options, UsageError, wholeNumber } from './command-line.js';
 import { bindInputs } from './inputs.js';
 import { loadProgram, reportWarnings } from './program.js';
@@ -34,17 +35,28 @@ export async function run(invocation: Invocation): Promise<boolean> {
   const targets = options.output ? await planTargets(options.output, names, options) : [];
 
   const runOne = async (index: number): Promise<void> => {
-    const onProgress = (fraction: number): void => {
-      showProgress((index + fraction) / names.length, `${index + 1}/${names.length} ${names[index]}`);
+    const showShare = (share: number): void => {
+      showProgress((index + share) / names.length, `${index + 1}/${names.length} ${names[index]}`);
     };
-    onProgress(0);
-    const loaded = await binding.load(binding.groups[index]);
-    const outputs = await pipeline.run(loaded.args, { signal, onProgress });
-    if (picked) await writeResult(outputs[picked], targets[index], loaded, invocation);
-    for (const { name } of pipeline.signature.outputs.filter(isScalar)) {
-      hideProgress();
-      console.log(`${names.length > 1 ? `${names[index]}: ` : ''}${name} = ${String(outputs[name].get())}`);
-    }
+    showShare(0);
+    const loaded = await binding.load(binding.groups[index], picked ? targets[index].format : undefined);
+    const scalars: string[] = [];
+    const compute = async (args: Arguments, frame: number): Promise<Outputs> => {
+      const onProgress = (share: number): void => {
+        showShare((frame + share) / (loaded.animation?.frames.count ?? 1));
+      };
+      const outputs = await pipeline.run(args, { signal, onProgress });
+      const place = `${names.length > 1 ? `${names[index]}: ` : ''}${loaded.animation ? `frame ${frame}: ` : ''}`;
+      for (const { name } of pipeline.signature.outputs.filter(isScalar)) {
+        scalars.push(`${place}${name} = ${String(outputs[name].get())}`);
+      }
+      return outputs;
+    };
+    if (picked)
+      await writeResult(async (...given) => (await compute(...given))[picked], targets[index], loaded, invocation);
+    else await compute(loaded.args, 0);
+    if (scalars.length > 0) hideProgress();
+    for (const line of scalars) console.log(line);
   };
 
   let failures = 0;

@@ -1,5 +1,5 @@
-// Runs a chain on every frame of an animation. Each frame is drafted by itself, to the same text, so that one program
-// serves them all. What the steps find out as they are drafted is found out once, and remembered.
+// Runs a chain on every frame of an animation. Any frame is drafted to the same text, so that one program serves them
+// all. What the steps find out as they are drafted is found out once, and remembered.
 
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import type { OpenImage, OpenOptions } from '../codecs/index.js';
@@ -7,11 +7,14 @@ import type { Frames } from '../codecs/read/frames.js';
 import type { Decoded } from './decoding.js';
 import type { Draft } from './draft.js';
 import type { Picture } from './picture.js';
+import { compileDraft } from './results.js';
 import { type Drafted, type Recipe, draftRecipe, isOpaqueBuffer } from './source.js';
 import type { Step } from './step.js';
 
 /** `pictures` has the picture of each frame, as it is when it reaches the step. Each can be ended and run. */
 export type Measure<Answer> = (pictures: AsyncIterable<Picture> | Iterable<Picture>, count: number) => Promise<Answer>;
+
+type Edit = (pixels: PixelBuffer) => Promise<PixelBuffer>;
 
 /** Where a drafting is to stop, and who gets the picture there. */
 interface Stop {
@@ -31,6 +34,8 @@ export class AnimatedFrame {
   readonly #pixels: PixelBuffer;
   readonly #stop: Stop | undefined;
   #place = 0;
+  /** How many times its pixels have been made an input. */
+  uses = 0;
 
   constructor(animation: Animation, pixels: PixelBuffer, stop?: Stop) {
     this.#animation = animation;
@@ -42,7 +47,8 @@ export class AnimatedFrame {
   async decoded(options: OpenOptions, steps: readonly Step[], decodeStill: () => Promise<Decoded>): Promise<Decoded> {
     const animation = this.#animation;
     if (options !== animation.recipe.options) return animation.answerAt(this.#place++, decodeStill);
-    return { file: animation.file, pixels: this.#pixels, steps, isOpaque: await animation.isOpaque };
+    this.uses++;
+    return { file: animation.file, pixels: this.#pixels, steps, isOpaque: await animation.isOpaque(this.#pixels) };
   }
 
   measured<Answer>(picture: Picture, measure: Measure<Answer>): Promise<Answer> {
@@ -57,17 +63,29 @@ export class AnimatedFrame {
   }
 }
 
-/** It chooses the program, and so must hold for all frames. Decoding them again to find out would cost more than it gains. */
-async function isOpaqueThroughout(frames: Frames): Promise<boolean> {
+/** It chooses the program, and so must hold for all frames. Decoding them again would cost more than it gains. */
+async function isOpaqueThroughout(frames: Frames, first: PixelBuffer): Promise<boolean> {
+  if (frames.staysOpaque) return isOpaqueBuffer(first);
   if (!frames.areKept) return false;
   for await (const { pixels } of frames.read()) if (!(await isOpaqueBuffer(pixels))) return false;
   return true;
+}
+
+/** Runs an ended draft on other frames, in place of the one that it has under these names. */
+async function rerunOf(draft: Draft, names: readonly string[]): Promise<Edit> {
+  const { args, signal } = draft;
+  const pipeline = await compileDraft(draft);
+  return async (pixels) => {
+    const frame = Object.fromEntries(names.map((name) => [name, pixels]));
+    return (await pipeline.run({ ...args, ...frame }, { signal })).out;
+  };
 }
 
 export class Animation {
   readonly #blank: Draft;
   readonly #answers = new Map<number, Promise<unknown>>();
   #isOpaque: Promise<boolean> | undefined;
+  #rerun: Edit | undefined;
 
   constructor(
     blank: Draft,
@@ -78,14 +96,27 @@ export class Animation {
     this.#blank = blank;
   }
 
-  get isOpaque(): Promise<boolean> {
-    return (this.#isOpaque ??= isOpaqueThroughout(this.frames));
+  /** It is first asked of the first frame. */
+  isOpaque(pixels: PixelBuffer): Promise<boolean> {
+    return (this.#isOpaque ??= isOpaqueThroughout(this.frames, pixels));
   }
 
-  /** Takes the pixels of one frame. */
-  draft(pixels: PixelBuffer, stop?: Stop): Promise<Drafted> {
+  /** Takes each frame in turn. `finish` ends a draft with the output `out`, and runs it. */
+  async edit(pixels: PixelBuffer, finish: (drafted: Drafted) => Promise<PixelBuffer>): Promise<PixelBuffer> {
+    if (this.#rerun) return this.#rerun(pixels);
+    const frame = new AnimatedFrame(this, pixels);
+    const drafted = await this.#draft(frame);
+    const edited = await finish(drafted);
+    const { draft } = drafted.picture;
+    const names = Object.keys(draft.args).filter((name) => draft.args[name] === pixels);
+    // A chain of several passes has used the frame in an earlier one, and so is drafted each time.
+    if (names.length === frame.uses) this.#rerun = await rerunOf(draft, names);
+    return edited;
+  }
+
+  #draft(animated: AnimatedFrame): Promise<Drafted> {
     this.#blank.signal?.throwIfAborted();
-    return draftRecipe(this.#blank.fresh({ animated: new AnimatedFrame(this, pixels, stop) }), this.recipe);
+    return draftRecipe(this.#blank.fresh({ animated }), this.recipe);
   }
 
   answerAt<Answer>(place: number, find: () => Promise<Answer>): Promise<Answer> {
@@ -96,7 +127,7 @@ export class Animation {
   async *picturesAt(place: number): AsyncGenerator<Picture> {
     for await (const { pixels } of this.frames.read()) {
       yield await new Promise<Picture>((reach, fail) => {
-        this.draft(pixels, { place, reach }).catch(fail);
+        this.#draft(new AnimatedFrame(this, pixels, { place, reach })).catch(fail);
       });
     }
   }

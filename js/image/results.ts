@@ -45,7 +45,7 @@ const OPAQUE = { u8: 255, u16: 65535, f32: 1 };
 /** The least that a file shows. For floats, the least that does not round to 0 in 16 bits. */
 export const LEAST_ALPHA = { u8: '1', u16: '1', f32: '0.5 / 65535' };
 
-function compileDraft(draft: Draft): Promise<Pipeline> {
+export function compileDraft(draft: Draft): Promise<Pipeline> {
   return compile(draft.source, { ...draft.manner, modules: draft.modules }).catch((error: unknown) => {
     throw draft.reword(error);
   });

@@ -27,13 +27,15 @@ export interface Step {
   readonly reshapes?: boolean;
   /** Whether it leaves one colour channel, whatever it was given. */
   readonly makesGrey?: boolean;
+  /** Whether it brings in no colours but mixtures of the picture's own, so that a GIF's palette still suits. */
+  readonly keepsColours?: boolean;
   /** The other pictures that it brings in. */
   readonly recipes?: readonly Recipe[];
   /** How much it adds to a program, counted in plain layers. */
   readonly weight?: number;
 }
 
-function marked(step: Step, marks: Pick<Step, 'atAnyScale' | 'moves' | 'makesGrey'>): Step {
+function marked(step: Step, marks: Pick<Step, 'atAnyScale' | 'moves' | 'makesGrey' | 'keepsColours'>): Step {
   return Object.assign((picture: Picture) => step(picture), step, marks);
 }
 
@@ -46,12 +48,13 @@ export function makingGrey(step: Step): Step {
 }
 
 export function onlyMoving(step: Step, ...moves: readonly Move[]): Step {
-  return marked(step, { moves, atAnyScale: moves.every((move) => typeof move === 'string') });
+  const isAtAnyScale = moves.every((move) => typeof move === 'string');
+  return marked(step, { moves, atAnyScale: isAtAnyScale, keepsColours: moves.length > 0 });
 }
 
 /** A step that changes nothing stays in the program, so that a slider which passes that value compiles nothing. */
 export function idleIf(isIdle: boolean, step: Step): Step {
-  return isIdle ? onlyMoving(step) : step;
+  return isIdle ? marked(onlyMoving(step), { keepsColours: true }) : step;
 }
 
 export async function applySteps(picture: Picture, steps: readonly Step[]): Promise<Picture> {

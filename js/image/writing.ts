@@ -37,6 +37,7 @@ import { FLAG } from './quantity.js';
 import { toFilePixels } from './results.js';
 import { type Drafted, type Recipe, withDrafted } from './source.js';
 import { flatten } from './steps/layers.js';
+import { inGivenPalette } from './steps/palette.js';
 
 export interface FileOptions extends RunOptions, ColourOptions, EncoderChoices {
   /** 'same' is the source's, or PNG if that cannot be written. */
@@ -84,6 +85,8 @@ const FILE_RULES = {
   keepMetadata: FLAG,
   ...CHOICE_RULES,
 };
+/** Leaves the GIF encoder nothing to choose. With less effort than this it would round the colours. */
+const ALREADY_IN_PALETTE = { reuse: false, dither: 0, effort: 4 };
 const DATA_RULES = { ...FILE_RULES, resolveWithObject: FLAG };
 
 /** A browser encodes from a canvas, which takes only RGBA. Floats and Display P3 have profiles of RGB. */
@@ -93,7 +96,7 @@ function forEncoder(picture: Picture, type: PixelType): Picture {
 }
 
 async function render(drafted: Drafted, { format, settings }: Encoding, options: RunOptions): Promise<Rendered> {
-  const picture = formatKeepsAlpha(format, settings) ? drafted.picture : await flatten({})(drafted.picture);
+  const picture = formatKeepsAlpha(format, settings) ? drafted.picture : flatten({})(drafted.picture);
   const type = depthIn(format, drafted.sourceType, settings);
   const pixels = await toFilePixels(forEncoder(picture, type), type, options, settings.exact);
   return { drafted: { ...drafted, picture }, pixels };
@@ -122,18 +125,35 @@ async function encodeRendered(
   return { data: data as Uint8Array<ArrayBuffer>, info: timing ? { ...info, pages: timing.delay.length } : info };
 }
 
+/** The source's, if a GIF is to keep it. Choosing one for each frame takes the encoder five times as long. */
+function paletteToReuse({ frames, recipe }: Animation, { format, settings }: Encoding): Uint8Array | undefined {
+  const { reuse, colours, colors, dither = 1 } = settings;
+  const suits = recipe.steps.every((step) => step.keepsColours) && !(colours ?? colors) && Number.isInteger(dither);
+  return format === 'gif' && (reuse ?? suits) ? frames.palette : undefined;
+}
+
 async function writeFrames(animation: Animation, encoding: Encoding, options: FileOptions): Promise<Written> {
   const { frames, file } = animation;
   const { signal, onProgress } = options;
   // 'same' may turn out to be PNG. An animation refuses to be decoded as one picture.
   if (!holdsFrames(encoding.format)) await file.decode();
+  const palette = paletteToReuse(animation, encoding);
+  // Pixels that are only moved are in that palette already.
+  const isMixed = animation.recipe.steps.some((step) => !step.keepsColours || step.forSource);
   let last!: Rendered;
-  const { pixels, timing } = await filmstripOf(frames, encoding.settings, async (frame, index) => {
-    last = await render(await animation.draft(frame), encoding, { signal });
-    onProgress?.((index + 1) / frames.count);
+  const finish = async (drafted: Drafted): Promise<PixelBuffer> => {
+    const picture =
+      palette && isMixed ? inGivenPalette(drafted.picture, palette, encoding.settings.dither !== 0) : drafted.picture;
+    last = await render({ ...drafted, picture }, encoding, { signal });
     return last.pixels;
+  };
+  const { pixels, timing } = await filmstripOf(frames, encoding.settings, async (frame, index) => {
+    const edited = await animation.edit(frame, finish);
+    onProgress?.((index + 1) / frames.count);
+    return edited;
   });
-  return encodeRendered({ ...last, pixels }, encoding, options, timing);
+  const settings = palette ? { ...encoding.settings, ...ALREADY_IN_PALETTE } : encoding.settings;
+  return encodeRendered({ ...last, pixels }, { ...encoding, settings }, options, timing);
 }
 
 /** Refuses options that the format does not take. */

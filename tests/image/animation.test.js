@@ -88,6 +88,48 @@ test('a still layer lies on every frame, and one from the animation itself moves
   expect(difference(stacked(frames), { ...stacked(wanted), channels: 4 }).worst).toBe(0);
 });
 
+test("a GIF's palette is kept if the steps make no new colours, or if that is asked", async () => {
+  const file = await panning('gif', { ...TIMING, interPaletteMaxError: 256 });
+  const coloursOf = async (gif) => {
+    const { data } = stacked(await framesOf(gif));
+    return new Set(new Uint32Array(data.buffer, data.byteOffset, data.length / 4));
+  };
+  const old = await coloursOf(file);
+  const newShare = async (chain, options) => {
+    const colours = [...(await coloursOf(await chain.toBuffer({ ...GIF, ...options })))];
+    return colours.filter((colour) => !old.has(colour)).length / colours.length;
+  };
+  const small = image(file).flip().resize(48);
+  expect(await newShare(small)).toBeLessThan(0.05);
+  expect(await newShare(small.hue(10), { reuse: true })).toBeLessThan(0.05);
+  expect(await newShare(small, { reuse: false })).toBeGreaterThan(0.5);
+  expect(await newShare(small.hue(90))).toBeGreaterThan(0.5);
+
+  const padded = image(file).resize(48, 48, { fit: 'contain', background: '#00f' });
+  expect([...(await framesOf(await padded.toBuffer(GIF)))[3].data.subarray(0, 3)]).toEqual([0, 0, 255]);
+  const clear = image(file).resize(48, 48, { fit: 'contain', background: 'transparent' });
+  const [{ data }] = await framesOf(await clear.toBuffer({ ...GIF, reuse: true }));
+  expect([data[3], data[4 * 48 * 24 + 3]]).toEqual([0, 255]);
+});
+
+test('what stands still is dithered alike in every frame, and a GIF that is only moved keeps its pixels', async () => {
+  const at = (frame, x, y, c) => scene(y < 10 ? x + 6 * frame : x, y, c);
+  const file = await animationOf('gif', [96, 60, 3, 3], at, { interPaletteMaxError: 256 });
+  for (const chain of [image(file).resize(64), image(file).palette({ colours: 8 })]) {
+    const lowerHalves = (await framesOf(await chain.toBuffer(GIF))).map(({ data }) => data.subarray(data.length / 2));
+    expect(new Set(lowerHalves.map(String)).size).toBe(1);
+  }
+  const twiceFlipped = await framesOf(await image(file).flip().flip().toBuffer(GIF));
+  expect(difference(stacked(twiceFlipped), stacked(await framesOf(file))).worst).toBe(0);
+});
+
+test('a chain of several passes edits each frame', async () => {
+  const file = await dawn();
+  const layers = Array(5).fill({ input: image(paint(2, 2, 3, () => 255)).flip(), left: 0, top: 0 });
+  const frames = await framesOf(await image(file).composite(layers).toBuffer(GIF));
+  expect(frames.map(({ data }) => [data[0], data[4 * 16]])).toEqual([20, 75, 130, 185].map((grey) => [255, grey]));
+});
+
 test('an animated WebP is turned upright by its EXIF', async () => {
   const { data } = paint(4, 4, 3, (x, y) => 40 * x + 10 * y);
   const turned = sharp(data, { raw: { width: 4, height: 4, channels: 3, pageHeight: 2 } }).withMetadata({
@@ -115,6 +157,29 @@ describe('a step that measures the picture', () => {
     const wanted = await edit(image(stacked(await framesOf(file)))).toPixels();
     expect(difference(stacked(frames), wanted).worst).toBeLessThanOrEqual(1);
     expect(new Set(frames.map(({ data }) => data[4 * 5])).size).toBe(1);
+  });
+
+  /** A patch of colour on grey, which moves right. */
+  const wandering = (lefts) =>
+    animationOf('gif', [96, 32, 3, lefts.length], (frame, x, y, c) => {
+      const isInside = x >= lefts[frame] && x < lefts[frame] + 12 && y >= 8 && y < 20;
+      return isInside ? [250, 100 + 10 * (x % 4), 20 * (y % 4)][c] : 60;
+    });
+
+  test('trim keeps what any frame shows', async () => {
+    const file = await wandering([10, 30, 50]);
+    const trimmed = await framesOf(await image(file).trim().toBuffer(GIF));
+    const wanted = await image(file).extract({ left: 10, top: 8, width: 52, height: 12 }).toBuffer(GIF);
+    expect(difference(stacked(trimmed), stacked(await framesOf(wanted))).worst).toBe(0);
+  });
+
+  test.each(['attention', 'entropy'])('%s keeps one part of all frames', async (position) => {
+    const file = await wandering([4, 76, 77, 78]);
+    const frames = await framesOf(await image(file).resize(32, 32, { position }).toBuffer(GIF));
+    const leftOf = ({ data }) => data.subarray(4 * 32 * 12).findIndex((value, at) => at % 4 === 0 && value > 200) / 4;
+    const [first, ...later] = frames.map(leftOf);
+    expect(first).toBeLessThan(0);
+    expect(later.map((left) => left - later[0])).toEqual([0, 1, 2]);
   });
 
   test('goes by a fair sample of a large animation', async () => {

@@ -7,7 +7,7 @@ import { paint } from './helpers.js';
 export function animationOf(format, [width, height, channels, count], at, options = {}) {
   const { data } = paint(width, height * count, channels, (x, y, c) => at(Math.floor(y / height), x, y % height, c));
   const raw = { width, height: height * count, channels, pageHeight: height };
-  const exact = format === 'webp' ? { lossless: true, effort: 0 } : { dither: 0, effort: 1, keepDuplicateFrames: true };
+  const exact = format === 'webp' ? { lossless: true, effort: 0 } : { dither: 0, keepDuplicateFrames: true };
   return sharp(data, { raw })
     .toFormat(format, { delay: 50, ...exact, ...options })
     .toBuffer();

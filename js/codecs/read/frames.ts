@@ -18,6 +18,10 @@ export interface Frames {
   readonly loop: number;
   /** Whether all frames stay in memory, so that reading them again costs nothing. */
   readonly areKept: boolean;
+  /** Whether it is known that no frame is less opaque than the first. */
+  readonly staysOpaque?: boolean;
+  /** Red, green and blue of 256 colours, if it is a GIF whose frames all use those. */
+  readonly palette?: Uint8Array;
   /** Each call starts from the first. */
   read(): AsyncGenerator<TimedFrame, void>;
 }

@@ -1,6 +1,7 @@
 // Decodes with sharp.
 
 import type { Metadata, Sharp, SharpOptions } from 'sharp';
+import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import { type ColourSpace, LINEAR_SRGB, spaceNamed } from '../../image/colour-spaces.js';
 import { loadSharp } from '../sharp.js';
@@ -116,10 +117,11 @@ async function openAnimation(file: EncodedFile, options: ReadOptions): Promise<O
   checkAnimationSize(name, metadata, count, options);
   const { colourSpace, ignoreIcc, ...colours } = colourPlan(file, metadata, options.keepsGamut);
   const layout = { metadata, extras: undefined, ...colours };
-  const frames = sharpFrames(metadata, (page, pages) => {
+  const frames = sharpFrames(file.bytes, metadata, (bytes, pages) => {
     const size = { width: metadata.width, height: metadata.height * pages };
     // sharp would turn the frames as one picture.
-    return read((decoder) => rawPixels(decoder, layout, size), { page, pages, ignoreIcc, autoOrient: false });
+    const settings = { animated: true, ignoreIcc, autoOrient: false };
+    return read((decoder) => rawPixels(decoder, layout, size), settings, bytes) as Promise<PixelBuffer<'u8'>>;
   });
   return animated(name, frames, { ...metadata.autoOrient, colourSpace, orientation });
 }

@@ -119,5 +119,5 @@ export function orient(tag: number): Step {
   check('the EXIF orientation', tag, whole('tag', 1, ORIENTATIONS.length));
   const moves = ORIENTATIONS[tag - 1];
   const step: Step = (picture) => moves.reduce((moved, move) => TURNS[move](moved), picture);
-  return onlyMoving(step, ...moves);
+  return idleIf(moves.length === 0, onlyMoving(step, ...moves));
 }

@@ -38,23 +38,40 @@ async function sharedPalette(picture: Picture, colours: number): Promise<Code> {
     return toFloats(sample.draft, `${sample.draft.call('palette.palette_as_list', entries)}(k)`, LIST_LENGTH);
   };
   const list = await fromSample(picture, 'u8', (each) => each, find);
-  const { draft } = picture;
+  return listedPalette(picture, list);
+}
+
+function listedPalette({ draft }: Picture, list: Float32Array): Code {
   return draft.call('palette.palette_of_list', draft.input('palette', list, 'f32', [String(LIST_LENGTH)]));
+}
+
+function reducedTo(picture: Picture, entries: Code, count: Code, isDithered: boolean): Picture {
+  const { draft, frame } = picture;
+  const levels = levelsOf(picture);
+  const shown = picture.hasAlpha
+    ? draft.call('palette.hidden_as_entry', levels, ...weightsOf(picture), entries)
+    : levels;
+  if (!isDithered) return withLevels(picture, draft.call('palette.in_palette', shown, entries, count));
+  const dithered = draft.setting.animated
+    ? draft.call('dither.pattern_to_palette', shown, entries, count)
+    : draft.call('dither.dither_to_palette', shown, frame.w, frame.h, entries, count);
+  return withLevels(picture, dithered);
+}
+
+/** Takes red, green and blue of 256 colours. */
+export function inGivenPalette(picture: Picture, list: Uint8Array, isDithered: boolean): Picture {
+  const entries = listedPalette(picture, Float32Array.from(list));
+  return picture.asRgb().sparingAlpha((each) => reducedTo(each, entries, String(COLOURS.max), isDithered));
 }
 
 export function palette(options: PaletteOptions): Step {
   checkOptions(options, { colours: COLOURS, dither: FLAG });
   const { colours = 16, dither = true } = options;
   return async (picture) => {
-    const { draft, frame } = picture;
-    const [levels, count] = [levelsOf(picture), draft.param(COLOURS, colours)];
-    const alpha = weightsOf(picture);
+    const { draft } = picture;
+    const count = draft.param(COLOURS, colours);
     const entries = draft.setting.animated ? await sharedPalette(picture, colours) : ownPalette(picture, count);
-    const shown = picture.hasAlpha ? draft.call('palette.hidden_as_entry', levels, ...alpha, entries) : levels;
-    const reduced = dither
-      ? draft.call('dither.dither_to_palette', shown, frame.w, frame.h, entries, count)
-      : draft.call('palette.in_palette', shown, entries, count);
-    return withLevels(picture, reduced);
+    return reducedTo(picture, entries, count, dither);
   };
 }
 

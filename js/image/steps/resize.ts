@@ -100,5 +100,6 @@ export function resize(given: ResizeOptions): Step {
   return Object.assign((picture: Picture) => resizeTo(picture, scaledSize(picture.frame, options)), {
     forSource,
     reshapes: fit === 'fill',
+    keepsColours: fit !== 'contain',
   });
 }

@@ -77,5 +77,6 @@ export function trim(options: number | TrimOptions): Step {
   const { threshold = 10, lineArt = false, margin = 0 } = options;
   const background = options.background === undefined ? undefined : toRgba(options.background);
   const measure = (copy: Picture): Promise<Box> => contentOf(copy, { background, threshold, lineArt });
-  return async (picture) => cropAround(picture, await overAllFrames(picture, measure, outermost), margin);
+  const step: Step = async (picture) => cropAround(picture, await overAllFrames(picture, measure, outermost), margin);
+  return Object.assign(step, { keepsColours: true });
 }

@@ -10,7 +10,7 @@ const MOST_ERROR = 8;
 const [STICKER, CLIP, LONG_CLIP] = [
   [64, 64, 200],
   [480, 270, 24],
-  [640, 360, 150],
+  [480, 270, 100],
 ];
 
 const toWidth = (width) => alike((chain) => chain.resize(width));
@@ -36,15 +36,23 @@ function animationOf(format, [width, height, count]) {
   const rowBytes = 3 * width;
   const frames = Array.from({ length: count }, (_, top) => data.subarray(top * rowBytes, (top + height) * rowBytes));
   const raw = { width, height: height * count, channels: 3, pageHeight: height };
-  const quickly = format === 'gif' ? { effort: 1, dither: 0 } : { effort: 0 };
+  const quickly = format === 'gif' ? { effort: 1, dither: 0, interPaletteMaxError: 256 } : { effort: 0 };
   return sharp(Buffer.concat(frames), { raw })
     .toFormat(format, { delay: 40, ...quickly })
     .toBuffer();
 }
 
-async function checkAgreement(runs, frame) {
-  const [ours, theirs] = await Promise.all(runs.map(async (run) => image(await run(), { frame }).toImageData()));
-  const { mean } = difference(theirs.data, await image(ours).toPixels());
+async function lastFrameOf(run) {
+  const file = await run();
+  const { pages } = await sharp(file).metadata();
+  return image(file, { frame: pages - 1 })
+    .ensureAlpha()
+    .toPixels();
+}
+
+async function checkAgreement(runs) {
+  const [ours, theirs] = await Promise.all(runs.map(lastFrameOf));
+  const { mean } = difference(theirs.data, ours);
   if (!(mean <= MOST_ERROR)) throw new Error(`the last frames differ by ${mean.toPrecision(2)} on average`);
 }
 
@@ -59,7 +67,7 @@ async function raceJob(name) {
         .toFormat(format)
         .toBuffer(),
   ];
-  await checkAgreement(runs, size[2] - 1);
+  await checkAgreement(runs);
   return race(runs, 800);
 }
 

@@ -1,18 +1,10 @@
 import { hasText, viewOf } from '../../bytes.js';
+import { GIF, gifBlocks, paletteBits, screenBytes } from '../../gif-blocks.js';
 import type { Header } from './header.js';
 
-const [EXTENSION, PICTURE] = [0x21, 0x2c];
-const [GRAPHIC_CONTROL, APPLICATION] = [0xf9, 0xff];
-const [IS_TRANSPARENT, IS_INTERLACED, HAS_PALETTE] = [0x01, 0x40, 0x80];
+const APPLICATION = 0xff;
+const [IS_TRANSPARENT, IS_INTERLACED] = [0x01, 0x40];
 const MS_IN_A_TICK = 10;
-
-function paletteBits(flags: number): number {
-  return flags & HAS_PALETTE ? (flags & 7) + 1 : 0;
-}
-
-function paletteBytes(flags: number): number {
-  return flags & HAS_PALETTE ? 3 << paletteBits(flags) : 0;
-}
 
 /** A GIF counts the repeats after the first playing, and 0 is for ever. */
 function loopAt(bytes: Uint8Array, extension: number): number | undefined {
@@ -34,9 +26,9 @@ export function gifHeader(bytes: Uint8Array): Header {
   };
   const timing = { delay: [] as number[], loop: 1 };
   let nextDelay = 0;
-  let at = 13 + paletteBytes(bytes[10]);
-  while (bytes[at] === EXTENSION || bytes[at] === PICTURE) {
-    if (bytes[at] === PICTURE) {
+  let blocksEnd = screenBytes(bytes);
+  for (const { start: at, end } of gifBlocks(bytes)) {
+    if (bytes[at] === GIF.picture) {
       if (timing.delay.push(nextDelay) === 1) {
         // Decoders make room for a first picture that is larger than the screen.
         width = Math.max(width, view.getUint16(at + 1, true) + view.getUint16(at + 5, true));
@@ -45,15 +37,13 @@ export function gifHeader(bytes: Uint8Array): Header {
       nextDelay = 0;
       details.bits = Math.max(details.bits, paletteBits(bytes[at + 9]));
       details.isProgressive ||= (bytes[at + 9] & IS_INTERLACED) !== 0;
-    } else if (bytes[at + 1] === GRAPHIC_CONTROL && at + 6 <= bytes.length) {
+    } else if (bytes[at + 1] === GIF.graphicControl && at + 6 <= bytes.length) {
       nextDelay = MS_IN_A_TICK * view.getUint16(at + 4, true);
       details.hasAlpha ||= (bytes[at + 3] & IS_TRANSPARENT) !== 0;
     } else {
       timing.loop = loopAt(bytes, at) ?? timing.loop;
     }
-    at += bytes[at] === PICTURE ? 11 + paletteBytes(bytes[at + 9]) : 2;
-    while (bytes[at] > 0) at += bytes[at] + 1;
-    at++;
+    blocksEnd = end;
   }
   const frameCount = timing.delay.length;
   return {
@@ -63,6 +53,6 @@ export function gifHeader(bytes: Uint8Array): Header {
     packing: { isPalette: true, isGrey: false, bits: 8 },
     isAnimated: frameCount > 1,
     frameCount,
-    isTruncated: at > bytes.length,
+    isTruncated: blocksEnd > bytes.length,
   };
 }
