@@ -18,6 +18,12 @@ const JOBS = {
   'JPEG to half, sharpened': { from: 'jpeg', to: 'jpeg', steps: halved },
   'JPEG to WebP 640': { from: 'jpeg', to: 'webp', steps: () => alike((chain) => chain.resize(640, 640)) },
   'JPEG, watermarked': { from: 'jpeg', to: 'jpeg', steps: watermark },
+  'P3 JPEG to half, in P3': {
+    from: 'p3',
+    to: 'jpeg',
+    options: { colourspace: 'same' },
+    steps: ([width]) => [(chain) => chain.resize(width >> 1), (chain) => chain.resize(width >> 1).keepIccProfile()],
+  },
   'PNG to 400': { from: 'png', to: 'jpeg', steps: () => alike((chain) => chain.resize(400)) },
 };
 const LOADED = ` x${IN_FLIGHT}`;
@@ -42,10 +48,10 @@ async function checkAgreement(runs) {
 }
 
 async function raceJob(name, files, size) {
-  const { from, to: format, steps } = JOBS[name.replace(LOADED, '')];
+  const { from, to: format, steps, options } = JOBS[name.replace(LOADED, '')];
   const [ours, theirs] = steps(size);
   const runs = [
-    () => ours(image(files[from])).toBuffer({ format, quality: QUALITY }),
+    () => ours(image(files[from])).toBuffer({ format, quality: QUALITY, ...options }),
     () => theirs(sharp(files[from])).toFormat(format, { quality: QUALITY }).toBuffer(),
   ];
   await checkAgreement(runs);
@@ -75,6 +81,7 @@ export async function measure({ kernels: names, size = SIX_MEGAPIXELS }) {
   const pixels = picture(size, 3);
   const files = {
     jpeg: await toSharp(pixels).jpeg({ quality: 90 }).toBuffer(),
+    p3: await toSharp(pixels).withIccProfile('p3').jpeg({ quality: 90 }).toBuffer(),
     png: await toSharp(pixels)
       .resize(Math.round(size[0] / 2))
       .png()
