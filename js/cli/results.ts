@@ -46,7 +46,7 @@ function pixelsForFile(
   }
   const wanted = result.type === 'u8' || result.type === 'u16' ? result.type : depth;
   const settings = encoderOptionsIn(options, format);
-  return convertForFile(result, depthIn(format, wanted, settings), { format, settings, signal });
+  return convertForFile(result, depthIn({ format, settings }, wanted), { format, settings, signal });
 }
 
 function encodeResult(

@@ -24,14 +24,22 @@ export function* chunksOf(bytes: Uint8Array): Generator<Chunk> {
   }
 }
 
+const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
+  let crc = byte;
+  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+  return crc;
+});
+
 /** Browsers have none, and Node has one only from 20.15. */
 function crc32(bytes: Uint8Array): number {
   let crc = ~0;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  }
+  // eslint-disable-next-line @typescript-eslint/prefer-for-of -- An iterator takes several times as long.
+  for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]) & 0xff];
   return ~crc >>> 0;
+}
+
+export function hasRightChecksum(bytes: Uint8Array, { start, end }: Chunk): boolean {
+  return crc32(bytes.subarray(start + 4, end - 4)) === viewOf(bytes).getUint32(end - 4);
 }
 
 export function pngChunk(name: string, content: Uint8Array): Bytes {

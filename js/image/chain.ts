@@ -406,8 +406,8 @@ export class Chain {
     if (source instanceof Chain) return source.#recipe;
     if (isCreation(source)) return this.#recipeOf(name, created(source, this.#recipe.options.limitPixels));
     checkSource(name, source);
-    const { limitPixels, limitBytes } = this.#recipe.options;
-    return { source, options: { limitPixels, limitBytes }, steps: [] };
+    const { limitPixels, limitBytes, codec } = this.#recipe.options;
+    return { source, options: { limitPixels, limitBytes, codec }, steps: [] };
   }
 }
 

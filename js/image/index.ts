@@ -13,6 +13,7 @@ export type {
   WebpOptions,
 } from '../codecs/write/encoder-options.js';
 export type { Format, ImageMetadata } from '../codecs/index.js';
+export type { Codec, CodecPixels, DecodeRequest, EncodeRequest } from '../codecs/codec.js';
 export type { Colour } from './colours.js';
 export type { Creation } from './created.js';
 export { type Cube, type CubeTable, parseCube } from './cube.js';

@@ -16,7 +16,7 @@ async function allocate(type: ElementType, bytes: number): Promise<Allocation | 
   return bytes > LARGEST_BYTES ? undefined : new Allocation(new Block(await loadHeap(), bytes, 'the image'), type);
 }
 
-/** Takes what makes dense pixels that nobody else holds. What it gives is to be disposed of. */
+/** Takes what makes pixels whose array nobody else holds. What it gives is to be disposed of. */
 export async function resident(decode: (room: Room) => Promise<PixelBuffer>): Promise<PixelBuffer> {
   let offered: Allocation | undefined;
   const pixels = await decode(async (bytes) => (offered = await allocate('u8', bytes))).catch((error: unknown) => {
@@ -24,11 +24,11 @@ export async function resident(decode: (room: Room) => Promise<PixelBuffer>): Pr
     throw error;
   });
   if (offered) return pixels;
-  const { type, shape, stride, data } = pixels;
+  const { type, shape, stride, offset, data } = pixels;
   const store = await allocate(type, data.byteLength);
   if (!store) return pixels;
   const copy = new Copy([data.length], { store: pixels, offset: 0, stride: [1] }, { store, offset: 0, stride: [1] });
   await finishInSlices(pacedCopies([copy], () => undefined));
   await discard(pixels);
-  return new PixelBuffer(type, shape, stride, 0, store);
+  return new PixelBuffer(type, shape, stride, offset, store);
 }

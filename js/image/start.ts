@@ -1,5 +1,6 @@
 // `image`, where every chain starts, and its options.
 
+import { CODEC_RULE } from '../codecs/codec.js';
 import { FAIL_ON, type OpenOptions, isEncoded } from '../codecs/index.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { checkHost } from '../host.js';
@@ -20,6 +21,7 @@ const IMAGE_RULES = {
   limitFrames: real('limitFrames', 1, Infinity),
   limitBytes: real('limitBytes', 1, Infinity),
   failOn: FAIL_ON,
+  codec: CODEC_RULE,
   threads: whole('threads', 1, Infinity),
   offload: oneOf('auto', 'always'),
   target: oneOf('wasm', 'webgpu'),
@@ -41,10 +43,10 @@ export function image(...args: [source: ImageSource | Creation, options?: ImageO
   checkOptions(options, IMAGE_RULES);
   if (isCreation(source)) return image(created(source, options.limitPixels), options);
   checkSource('the image', source);
-  const { frame, limitPixels, limitFrames, limitBytes, failOn, threads, offload, target, device } = options;
+  const { frame, limitPixels, limitFrames, limitBytes, failOn, codec, threads, offload, target, device } = options;
   if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
   return new Chain(
-    { source, options: { frame, limitPixels, limitFrames, limitBytes, failOn }, steps: [] },
+    { source, options: { frame, limitPixels, limitFrames, limitBytes, failOn, codec }, steps: [] },
     { threads, offload, target, device },
   );
 }

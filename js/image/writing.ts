@@ -2,10 +2,12 @@
 
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { PATHS, isOneOf } from '../codecs/classes.js';
+import type { Codec } from '../codecs/codec.js';
 import { replaceFile } from '../codecs/files.js';
 import {
   type Format,
   type Origin,
+  checkCodecWrites,
   colourspaceIn,
   depthIn,
   discard,
@@ -16,6 +18,7 @@ import {
   formatOfPath,
   isSameFormat,
   mediaTypeOf,
+  usesSharp,
 } from '../codecs/index.js';
 import { type Timing, filmstripOf, holdsFrames } from '../codecs/write/animation.js';
 import {
@@ -25,7 +28,6 @@ import {
   encoderOptionsFor,
 } from '../codecs/write/encoder-options.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
-import { isNode } from '../host.js';
 import { checkOptions } from '../options.js';
 import { RUN_RULES, type RunOptions } from '../run/options.js';
 import type { Animation } from './animation.js';
@@ -69,6 +71,7 @@ export interface Written<Data = Uint8Array<ArrayBuffer>> {
 
 interface Encoding {
   readonly format: Format;
+  readonly codec?: Codec;
   readonly settings: EncoderOptions;
 }
 
@@ -89,17 +92,19 @@ const FILE_RULES = {
 const ALREADY_IN_PALETTE = { reuse: false, dither: 0, effort: 4 };
 const DATA_RULES = { ...FILE_RULES, resolveWithObject: FLAG };
 
-/** A browser encodes from a canvas, which takes only RGBA. Floats and Display P3 have profiles of RGB. */
-function forEncoder(picture: Picture, type: PixelType): Picture {
-  if (!isNode) return picture.asRgb().ensuringAlpha();
-  return type === 'f32' || picture.draft.gamut !== 'srgb' ? picture.asRgb() : picture;
+/** Floats and Display P3 have profiles of RGB. A browser encodes from a canvas, which has no grey. */
+function inChannelsOfFile(picture: Picture, encoding: Encoding, type: PixelType): Picture {
+  const keepsGrey = type !== 'f32' && picture.draft.gamut === 'srgb' && (usesSharp(encoding) || encoding.codec);
+  return keepsGrey ? picture : picture.asRgb();
 }
 
-async function render(drafted: Drafted, { format, settings }: Encoding, options: RunOptions): Promise<Rendered> {
-  const picture = formatKeepsAlpha(format, settings) ? drafted.picture : flatten({})(drafted.picture);
-  const type = depthIn(format, drafted.sourceType, settings);
-  const pixels = await toFilePixels(forEncoder(picture, type), type, options, settings.exact);
-  return { drafted: { ...drafted, picture }, pixels };
+async function render(drafted: Drafted, encoding: Encoding, options: RunOptions): Promise<Rendered> {
+  const { format, settings } = encoding;
+  const visible = formatKeepsAlpha(format, settings) ? drafted.picture : flatten({})(drafted.picture);
+  const type = depthIn(encoding, drafted.sourceType);
+  const picture = inChannelsOfFile(visible, encoding, type);
+  const forEncoder = usesSharp(encoding) ? picture : picture.asRgb().ensuringAlpha();
+  return { drafted: { ...drafted, picture }, pixels: await toFilePixels(forEncoder, type, options, settings.exact) };
 }
 
 /** With `timing`, the pixels are frames, each below the one before. */
@@ -109,10 +114,9 @@ async function encodeRendered(
   { keepMetadata, signal }: FileOptions,
   timing?: Timing,
 ): Promise<Written> {
-  const { draft, frame, hasAlpha } = picture;
+  const { draft, frame, hasAlpha, channels } = picture;
   const kept = keepMetadata ? metadata : {};
-  const data = await encode(pixels, { ...kept, ...encoding, packing, signal, timing, gamut: draft.gamut });
-  const channels = isNode ? pixels.channels : picture.asRgb().channels;
+  const data = await encode(pixels, { ...kept, ...encoding, channels, packing, signal, timing, gamut: draft.gamut });
   await discard(pixels);
   const info = {
     format: encoding.format,
@@ -156,10 +160,12 @@ async function writeFrames(animation: Animation, encoding: Encoding, options: Fi
   return encodeRendered({ ...last, pixels }, { ...encoding, settings }, options, timing);
 }
 
-/** Refuses options that the format does not take. */
-function encodingOf(format: Format, options: FileOptions): Encoding {
+/** Refuses options that the format or the codec does not take. */
+function encodingOf(format: Format, options: FileOptions, codec: Codec | undefined): Encoding {
   colourspaceIn(format, options.colourspace);
-  return { format, settings: encoderOptionsFor(format, options) };
+  const settings = encoderOptionsFor(format, options);
+  if (codec) checkCodecWrites(codec, format, settings);
+  return { format, codec, settings };
 }
 
 async function write(recipe: Recipe, manner: Manner, name: string, options: FileOptions): Promise<Written> {
@@ -167,8 +173,10 @@ async function write(recipe: Recipe, manner: Manner, name: string, options: File
   if (keepMetadata && isOneOf(['HTMLImageElement'], recipe.source)) {
     throw new AmbrotypeError('unsupported', "an <img> hides its metadata: to keep that, pass the file's Blob");
   }
-  const named = isSameFormat(name) ? undefined : encodingOf(formatNamed(name), options);
-  const encodingFor = ({ sourceFormat }: Origin): Encoding => named ?? encodingOf(formatLike(sourceFormat), options);
+  const { codec } = recipe.options;
+  const named = isSameFormat(name) ? undefined : encodingOf(formatNamed(name), options, codec);
+  const encodingFor = ({ sourceFormat }: Origin): Encoding =>
+    named ?? encodingOf(formatLike(sourceFormat), options, codec);
   const writeStill = async (drafted: Drafted): Promise<Written> => {
     const encoding = encodingFor(drafted);
     return encodeRendered(await render(drafted, encoding, options), encoding, options);

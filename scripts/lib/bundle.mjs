@@ -1,6 +1,7 @@
 // Joins the wrapper's modules into one file for each part that is loaded by itself, and minifies them.
 // Each module's own path then only exports again what its bundle holds, for the command line and the tests.
 
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { filesUnder } from './files.mjs';
 
@@ -16,12 +17,13 @@ const BUNDLES = {
   video: 'video/index.js',
   chain: 'image/index.js',
   openers: 'codecs/read/openers.js',
+  'wasm-codec': 'wasm-codec/index.js',
 };
 /** Libraries are bundled by themselves. The others run only in Node, and read files beside them by computed names. */
 const LEFT_ALONE = ['libraries', 'cli', 'export', 'plugin'];
-/** Node's modules, and the optional peers that a user's bundler is to find. */
-const FOREIGN = /^(node:|@jsquash\/)/;
-const PUBLIC_FUNCTIONS = /^(compile|allocate|image|parseCube)$/;
+/** The wasm codec's worker, and the module that is to export its text. */
+const CODEC_WORKER = { script: 'wasm-codec/worker.js', holder: 'wasm-codec/worker-text.js' };
+const PUBLIC_FUNCTIONS = /^(compile|allocate|image|parseCube|createCodec)$/;
 const PACKAGE_FILE = /(?<=new URL\(')\.[^']*(?=', import\.meta\.url\))/g;
 const MARKED_PATH = /package-file:([\w./-]+)/g;
 
@@ -70,9 +72,17 @@ async function minifying() {
   return { name: 'minifying', renderChunk: async (code) => (await minify(nameClasses(code), options)).code };
 }
 
+/** @param {string} emitted */
+async function writeCodecWorkerText(emitted) {
+  const { minify } = await import('terser');
+  const { code } = await minify(readFileSync(path.join(emitted, CODEC_WORKER.script), 'utf8'), { module: true });
+  writeFileSync(path.join(emitted, CODEC_WORKER.holder), `export const WORKER_TEXT = ${JSON.stringify(code)};`);
+}
+
 /** @param {string} emitted the folder of the compiled wrapper, whose scripts are replaced */
 export async function bundleWrapper(emitted) {
   const { build } = await import('rolldown');
+  await writeCodecWorkerText(emitted);
   const isLeftAlone = (file) => LEFT_ALONE.includes(pathBetween(emitted, file).split('/')[0]);
   const modules = filesUnder(emitted).filter((file) => file.endsWith('.js') && !isLeftAlone(file));
   const groups = Object.entries(BUNDLES).map(([name, head]) => ({
@@ -81,7 +91,7 @@ export async function bundleWrapper(emitted) {
   }));
   await build({
     input: Object.fromEntries(modules.map((file) => [pathBetween(emitted, file).replace(/\.js$/, ''), file])),
-    external: (id, _importer, isResolved) => (isResolved ? isLeftAlone(id) : FOREIGN.test(id)),
+    external: (id, _importer, isResolved) => (isResolved ? isLeftAlone(id) : id.startsWith('node:')),
     platform: 'neutral',
     checks: { bundlerTimings: false },
     preserveEntrySignatures: 'strict',

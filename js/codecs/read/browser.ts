@@ -11,7 +11,7 @@ import { openSvg } from './browser-svg.js';
 import { allJoined } from '../bytes.js';
 import { needsWideDecoder, storedSpace } from './colour.js';
 import { type Frames, animated, checkAnimationSize } from './frames.js';
-import { FIRST_TRANSPOSING, exifFacts } from './headers/exif.js';
+import { exifFacts, upright } from './headers/exif.js';
 import {
   type EncodedFile,
   type OpenImage,
@@ -65,10 +65,6 @@ async function pixelsOf(
 
 function alreadyDecoded(pixels: PixelBuffer<'u8'>): OpenImage {
   return { width: pixels.width, height: pixels.height, decode: () => Promise.resolve(pixels) };
-}
-
-function upright({ width, height }: Size, orientation = 1): Size {
-  return orientation >= FIRST_TRANSPOSING ? { width: height, height: width } : { width, height };
 }
 
 function orUndecodable<Result>(file: EncodedFile, decoding: Promise<Result>): Promise<Result> {

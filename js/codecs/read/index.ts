@@ -1,8 +1,9 @@
-// Turns image files into pixels, with sharp in Node and with the platform's own decoders in browsers.
+// Turns image files into pixels, with the caller's codec, or else sharp in Node and the platform's own in browsers.
 
 import { badArgument, causedBy } from '../../errors.js';
 import { FLAG, checkOptions, isIntegerIn, oneOf } from '../../options.js';
 import { PATHS, isOneOf } from '../classes.js';
+import { CODEC_RULE } from '../codec.js';
 import { type Path, pathOf, readFile, readStart } from '../files.js';
 import type { ImageMetadata } from './describe.js';
 import type { OpenImage, OpenOptions } from './opened.js';
@@ -43,6 +44,7 @@ const OPEN_RULES = {
   limitFrames: LIMIT,
   limitBytes: LIMIT,
   failOn: FAIL_ON,
+  codec: CODEC_RULE,
   keepsGamut: FLAG,
 };
 

@@ -21,7 +21,7 @@ import {
 import { sharpFrames } from './sharp-frames.js';
 import { type Layout, depthOf, rawPixels } from './sharp-pixels.js';
 import { smallerJpeg } from './smaller-jpeg.js';
-import { damaged, undecodable, unreadableKind } from './sniff.js';
+import { LOST_PIXELS, damaged, undecodable, unreadableKind } from './sniff.js';
 
 type Use<Result> = (decoder: Sharp) => Promise<Result>;
 
@@ -35,8 +35,6 @@ const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'TIFF', 'AVIF', 'SVG'];
 /** sharp gives only the first frame of the others. */
 const ANIMATED = ['GIF', 'WebP'];
 const MOST_CHANNELS = 16;
-/** The warnings after which a decoder makes up pixels. The others are about oddities that change none. */
-const LOST_PIXELS = /premature|not enough|bad (huffman|arithmetic|code)|instead of RST/i;
 const OVER_A_LIMIT = /security limit|too (large|big|many)|exceed/i;
 
 function inputOf({ name, bytes, header }: EncodedFile): [Uint8Array, SharpOptions] {

@@ -5,6 +5,7 @@ import { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import type { ColourSpace } from '../../image/colour-spaces.js';
 import type { Size } from '../../image/picture.js';
+import type { Codec } from '../codec.js';
 import type { Placed } from '../orientations.js';
 import type { Origin } from '../write/options.js';
 import type { Frames } from './frames.js';
@@ -20,6 +21,8 @@ export interface EncodedFile {
 }
 
 export interface OpenOptions {
+  /** Decodes and encodes in place of sharp or the browser. */
+  readonly codec?: Codec;
   /** Which frame of an animation, or page of a TIFF, counting from 0. */
   readonly frame?: number;
   /** The most pixels that the picture may have, or all frames of an animation together. */

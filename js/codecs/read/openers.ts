@@ -1,4 +1,4 @@
-// Reads a file's header, and hands the file to the host's decoder.
+// Reads a file's header, and hands the file to a decoder.
 
 import { isNode } from '../../host.js';
 import { allJoined } from '../bytes.js';
@@ -10,10 +10,11 @@ import { FIRST_TRANSPOSING, exifFacts } from './headers/exif.js';
 import { readHeader } from './headers/index.js';
 import { JPEG_END } from './headers/jpeg.js';
 import { openWithSharp } from './node.js';
-import type { EncodedFile, OpenImage, OpenOptions } from './opened.js';
+import type { EncodedFile, OpenImage, OpenOptions, ReadOptions } from './opened.js';
 import { sniffFormat, unreadableKind } from './sniff.js';
 import { selfContainedSvg, plainSvg } from './svg.js';
 import { openUnendedJpeg } from './unended-jpeg.js';
+import { openWithCodec } from './with-codec.js';
 
 export { openDrawable } from './browser.js';
 export { describePicture } from './describe.js';
@@ -33,6 +34,11 @@ async function uprightResolution(
   return resolutionAfter(stated, { isTransposed: orientation >= FIRST_TRANSPOSING });
 }
 
+function openWithDecoder(file: EncodedFile, options: ReadOptions): Promise<OpenImage> {
+  if (options.codec) return openWithCodec(options.codec, file, options);
+  return (isNode ? openWithSharp : openInBrowser)(file, options);
+}
+
 export async function openBytes(
   bytes: Uint8Array,
   path: Path | undefined,
@@ -42,14 +48,16 @@ export async function openBytes(
   let file = await fileOf(path, bytes, options.frame);
   const { format, refusedKind, lacksEnd, xmp, iptc, pngText, resolution, packing, isOpaque } = file.header;
   if (refusedKind) throw unreadableKind(file.name, refusedKind);
-  if (format === 'SVG') file = { ...file, bytes: await selfContainedSvg(file, path, options.limitPixels) };
-  // A browser shows what there is of a JPEG only if it has an end.
-  if (format === 'JPEG' && options.failOn === 'none' && !isNode)
+  const { codec, failOn, limitPixels } = options;
+  const usesSharp = isNode && !codec;
+  if (format === 'SVG' && !codec) file = { ...file, bytes: await selfContainedSvg(file, path, limitPixels) };
+  // The others show what there is of a JPEG only if it has an end.
+  if (format === 'JPEG' && failOn === 'none' && !usesSharp) {
     file = { ...file, bytes: allJoined([file.bytes, JPEG_END]) };
+  }
   signal?.throwIfAborted();
-  const openFile = (each: EncodedFile): Promise<OpenImage> =>
-    (isNode ? openWithSharp : openInBrowser)(each, { ...options, signal });
-  const decoderJudges = isNode ? options.failOn !== undefined : options.failOn === 'none';
+  const openFile = (each: EncodedFile): Promise<OpenImage> => openWithDecoder(each, { ...options, signal });
+  const decoderJudges = usesSharp ? failOn !== undefined : failOn === 'none';
   const image = await (lacksEnd && !decoderJudges ? openUnendedJpeg(file, openFile) : openFile(file));
   // A TIFF's tags lie among its pixels, in the very form that EXIF has.
   const exif = format === 'TIFF' ? file.bytes : file.header.exif;

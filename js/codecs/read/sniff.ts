@@ -5,6 +5,8 @@ import { textAt } from '../bytes.js';
 import type { EncodedFile } from './opened.js';
 
 export const CAMERA_RAW = 'camera raw';
+/** The warnings after which a decoder makes up pixels. The others are about oddities that change none. */
+export const LOST_PIXELS = /premature|not enough|bad (huffman|arithmetic|code)|instead of RST/i;
 
 /* eslint-disable no-control-regex -- Signatures are binary. */
 const SIGNATURES: readonly (readonly [string, RegExp])[] = [

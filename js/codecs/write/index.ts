@@ -1,4 +1,4 @@
-// Turns pixels into image files, with sharp in Node and with the platform's own encoders in browsers.
+// Turns pixels into image files, with the caller's codec, or else sharp in Node and the platform's own in browsers.
 
 import { unlessAborted } from '../../run/abort.js';
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
@@ -11,28 +11,38 @@ import type { Depth } from '../read/opened.js';
 import { encodeAnimatedWebp } from './animated-webp.js';
 import { encodeInBrowser } from './browser.js';
 import { type Labels, labelJpeg, labelPng, labelTiff, labelWebp } from './containers.js';
-import { type EncoderOptions, asksForPalette } from './encoder-options.js';
+import { asksForPalette } from './encoder-options.js';
 import { keptExif } from './exif.js';
 import { encodeFloatTiff } from './float-tiff.js';
+import { labelAvif } from './label-avif.js';
 import { encodeWithSharp } from './node.js';
 import type { EncodeOptions } from './options.js';
 import { loadP3Profile } from './p3-profile.js';
 import type { Raster } from './raw.js';
 import { checkFloatTiffOptions, isPlainTiff, needsBytes, resolutionAsked } from './tiff.js';
+import { encodeWithCodec } from './with-codec.js';
 import { keptXmp } from './xmp.js';
 
 export { type EncodeOptions, type Origin, originOf } from './options.js';
+export { checkCodecWrites } from './with-codec.js';
 
 const LABELLERS: Partial<Record<Format, (file: Uint8Array, labels: Labels) => Uint8Array>> = {
   jpeg: labelJpeg,
   png: labelPng,
   webp: labelWebp,
+  avif: labelAvif,
   tiff: labelTiff,
 };
 
-/** The nearest to `wanted` that the format holds. */
-export function depthIn(format: Format, wanted: Depth, settings: EncoderOptions = {}): Depth {
-  if (!isNode || wanted === 'u8') return 'u8';
+/** The others take only RGBA, and encode an animation a frame at a time. */
+export function usesSharp({ codec }: Pick<EncodeOptions, 'codec'>): boolean {
+  return isNode && !codec;
+}
+
+/** The nearest to `wanted` that the format and its encoder hold. */
+export function depthIn({ format, codec, settings = {} }: EncodeOptions, wanted: Depth): Depth {
+  if (wanted === 'u8') return 'u8';
+  if (!usesSharp({ codec })) return format === 'png' && codec?.writesDeepPng ? 'u16' : 'u8';
   if (format === 'tiff') return needsBytes(settings) ? 'u8' : wanted;
   if (format === 'png') return asksForPalette(settings) ? 'u8' : 'u16';
   return format === 'avif' && (settings.bitdepth ?? 8) > 8 ? 'u16' : 'u8';
@@ -45,15 +55,19 @@ export function colourspaceIn(format: Format, wanted: ColourOptions['colourspace
   throw new AmbrotypeError('unsupported', 'a GIF cannot be in Display P3: write sRGB, or another format');
 }
 
+async function encodeRgba(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
+  const { format, codec, timing, signal } = options;
+  const encodeStill = (still: PixelBuffer): Promise<Uint8Array> => {
+    signal?.throwIfAborted();
+    return codec ? encodeWithCodec(codec, still, options) : encodeInBrowser(still, options);
+  };
+  const isAnimated = timing && format === 'webp';
+  return isAnimated ? encodeAnimatedWebp(pixels as PixelBuffer<'u8'>, timing, encodeStill) : encodeStill(pixels);
+}
+
 async function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: Labels): Promise<Uint8Array> {
-  const { format, settings = {}, timing, signal } = options;
-  if (!isNode && timing && format === 'webp') {
-    return encodeAnimatedWebp(pixels as PixelBuffer<'u8'>, timing, (frame) => {
-      signal?.throwIfAborted();
-      return encodeInBrowser(frame, options);
-    });
-  }
-  if (!isNode) return encodeInBrowser(pixels, options);
+  const { settings = {} } = options;
+  if (!usesSharp(options)) return encodeRgba(pixels, options);
   if (pixels.type !== 'f32') return encodeWithSharp(pixels as Raster, options, labels);
   checkFloatTiffOptions(settings);
   return encodeFloatTiff(pixels as Raster<Float32Array>);
@@ -85,10 +99,10 @@ async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Prom
     height,
   };
   const bare = await encodeBare(pixels, options, labels).catch((error: unknown) => {
-    if (error instanceof AmbrotypeError && error.code === 'unsupported') throw error;
+    if (error instanceof AmbrotypeError && ['unsupported', 'memory'].includes(error.code)) throw error;
     throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);
   });
-  const label = isPlainTiff(settings) ? LABELLERS[format] : undefined;
+  const label = isPlainTiff(settings) && !(format === 'avif' && usesSharp(options)) ? LABELLERS[format] : undefined;
   const file = label?.(bare, labels) ?? bare;
   return isNode ? Buffer.from(file.buffer, file.byteOffset, file.length) : file;
 }

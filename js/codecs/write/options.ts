@@ -1,4 +1,5 @@
 import type { Gamut } from '../../image/gamut.js';
+import type { Codec } from '../codec.js';
 import type { Format } from '../formats.js';
 import type { Resolution } from '../resolution.js';
 import type { Timing } from './animation.js';
@@ -40,6 +41,9 @@ export function originOf({ exif, xmp, iptc, pngText, resolution, packing, source
 
 export interface EncodeOptions extends Origin {
   readonly format: Format;
+  readonly codec?: Codec;
+  /** How many the picture has, where the pixels have been made RGBA for the encoder. */
+  readonly channels?: number;
   /** Those of this format, checked, and with none that is `undefined`. An encoder refuses what it cannot honour. */
   readonly settings?: EncoderOptions;
   /** That of the pixels, which are RGB or RGBA unless it is sRGB. */

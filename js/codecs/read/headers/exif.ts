@@ -1,5 +1,6 @@
 // The tags of EXIF that bear on the pixels.
 
+import type { Size } from '../../../image/picture.js';
 import type { ExpandedTags } from '../../../libraries/exifreader.js';
 import { hasText, viewOf } from '../../bytes.js';
 import { type Resolution, UNIT, resolutionIn } from '../../resolution.js';
@@ -17,6 +18,10 @@ const [ADOBE_RGB, UNCALIBRATED] = [2, 0xffff];
 const LAST_ORIENTATION = 8;
 /** The orientations from this one up exchange width and height. */
 export const FIRST_TRANSPOSING = 5;
+
+export function upright({ width, height }: Size, orientation = 1): Size {
+  return orientation >= FIRST_TRANSPOSING ? { width: height, height: width } : { width, height };
+}
 
 /** EXIF is often sloppy, and that is no reason to refuse the picture. */
 async function tagsIn(exif: Uint8Array): Promise<NonNullable<ExpandedTags['exif']>> {
