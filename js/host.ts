@@ -5,6 +5,9 @@ import type * as NodeOs from 'node:os';
 import type * as NodeThreads from 'node:worker_threads';
 import { cpuQuota } from './cpu-quota.js';
 import { AmbrotypeError, causedBy } from './errors.js';
+import { importFromNode, isNode } from './thread-host.js';
+
+export { importFromNode, isNode, now } from './thread-host.js';
 
 // Node's types lack this namespace, which the package's declarations name. These add nothing to the real one.
 /* eslint-disable @typescript-eslint/no-namespace, @typescript-eslint/no-empty-object-type */
@@ -37,15 +40,8 @@ export interface Host {
   startWorker(events: ThreadEvents): Thread;
 }
 
-export const isNode = typeof process === 'object' && Object.prototype.toString.call(process) === '[object process]';
-
 /** workerd has this class, and compiles only the modules that a worker imports. */
 export const isEdgeWorker = 'WebSocketPair' in globalThis;
-
-/** The name is not a literal, so that bundlers leave Node's modules alone. */
-export async function importFromNode<Module>(name: string): Promise<Module> {
-  return (await import(/* webpackIgnore: true */ /* @vite-ignore */ `node:${name}`)) as Module;
-}
 
 async function nodeHost(): Promise<Host> {
   const files = await importFromNode<typeof NodeFiles>('fs');
@@ -211,11 +207,4 @@ export function breathe(): Promise<void> {
 export function afterwards(ms: number, action: () => void): void {
   const timer = setTimeout(action, ms) as { unref?: () => void };
   timer.unref?.();
-}
-
-// Reading the global costs more in Node than reading the clock does.
-const clock = performance;
-
-export function now(): number {
-  return clock.now();
 }

@@ -4,25 +4,24 @@
 type Files = Readonly<Record<string, URL | (() => unknown)>>;
 
 interface Part {
-  default(load: (name: string) => Promise<unknown>, files: Files): Promise<unknown>;
+  /** Loads the script's imports, and gives its body, which gives its exports. */
+  default(load: (name: string) => Promise<unknown>, files: Files): Promise<() => object>;
 }
 
-const parts = new Map<string, Promise<unknown>>();
+const evaluated = new Map<string, object>();
 
-async function evaluate(url: URL, files: Files): Promise<unknown> {
-  const part = (await import(/* webpackIgnore: true */ /* @vite-ignore */ url.href)) as Part;
-  return part.default((name) => loadPart(name, files), files);
+/** A script may be both in the application's bundle and an asset. Whichever copy comes first serves for both. */
+export function evaluateOnce(name: string, body: () => object): object {
+  const exports = evaluated.get(name) ?? body();
+  evaluated.set(name, exports);
+  return exports;
 }
 
-/** Stands in for `import()`. After a failure, the next call tries again. */
+/** Stands in for `import()`. */
 export async function loadPart(name: string, files: Files): Promise<unknown> {
   const file = files[name];
   if (typeof file === 'function') return file();
-  if (!parts.has(name)) parts.set(name, evaluate(file, files));
-  try {
-    return await parts.get(name);
-  } catch (error) {
-    parts.delete(name);
-    throw error;
-  }
+  if (evaluated.has(name)) return evaluated.get(name);
+  const part = (await import(/* webpackIgnore: true */ /* @vite-ignore */ file.href)) as Part;
+  return evaluateOnce(name, await part.default((other) => loadPart(other, files), files));
 }

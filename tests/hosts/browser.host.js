@@ -74,15 +74,18 @@ async function expectSiteToWork(folder, policy = STRICT) {
   await serving(folder, {}, (url) => expectJobsToRun(url, false, ['inPage']));
 }
 
-/** Gives the gzipped KB that the page of core.js downloads. */
+/** Gives the gzipped KB that the page of core/ downloads for a first run. */
 async function weighCore(url) {
-  const paths = new Set();
-  await visit(url, async (page, loading) => {
-    page.context().on('request', (request) => paths.add(new URL(request.url()).pathname));
+  const paths = await visit(url, async (page, loading) => {
+    const asked = new Set();
+    page.context().on('request', (request) => asked.add(new URL(request.url()).pathname));
     await loading;
     expect(await page.evaluate('invert()')).toEqual([255, 200, 0]);
+    const forFirstRun = [...asked];
+    expect(await page.evaluate('canvasThenChain()')).toEqual([0, 0, 0, 255, 255, 255, 255, 255]);
+    return forFirstRun;
   });
-  const files = [...paths].filter((name) => name.startsWith('/assets/'));
+  const files = paths.filter((name) => name.startsWith('/assets/'));
   expect(files).toContainEqual(expect.stringMatching(/compiler.*\.wasm$/));
   const contents = await Promise.all(files.map((name) => readFile(project.at(`core/dist${name}`))));
   return contents.reduce((sum, bytes) => sum + gzipSync(bytes, { level: 9 }).length, 0) / 1000;
@@ -100,7 +103,7 @@ describe.each([
     await expectSiteToWork('dist');
   });
 
-  test('keeps the core to 200 KB gzipped', async () => {
+  test('keeps the core to 200 KB gzipped, and loads the rest at need', async () => {
     await project.exec(vite, 'build', 'core');
     expect(await serving('core/dist', ISOLATED, weighCore)).toBeLessThanOrEqual(200);
   });

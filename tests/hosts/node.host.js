@@ -30,6 +30,24 @@ test('publint finds nothing', async () => {
   expect(await project.run(npmProgram('publint'), 'run', tarball, '--strict')).toContain('All good!');
 });
 
+// Entries from two variants would each have a heap, workers and classes of their own.
+test('each entry that runs programs has the variants of the core', async () => {
+  const { exports } = JSON.parse(await readFile(project.at('node_modules/ambrotype/package.json'), 'utf8'));
+  const isForBuildTools = (name) => name === './plugin' || name.endsWith('.json');
+  for (const [name, entry] of Object.entries(exports).filter(([name]) => !isForBuildTools(name))) {
+    const expected = JSON.stringify(exports['.']).replaceAll('/index.', `${name.slice(1)}/index.`);
+    expect(JSON.stringify(entry)).toBe(expected);
+  }
+});
+
+// If it did, webpack would warn, and Turbopack's build would never end.
+test("the workers' script does not lead back to itself", async () => {
+  const dist = project.at('node_modules/ambrotype/dist');
+  const worker = await readFile(`${dist}/targets/wasm/worker.js`, 'utf8');
+  expect(worker.match(/(?<=from")[^"]+/g)).toEqual(['../../bundles/threads.js']);
+  expect(await readFile(`${dist}/bundles/threads.js`, 'utf8')).not.toMatch(/from"|new URL/);
+});
+
 test.each(['invert.mjs', 'invert.cjs'])('%s prints what it says', async (name) => {
   expect(await project.runExample(name)).toBe(promisedBy(name));
 });

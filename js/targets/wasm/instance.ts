@@ -1,6 +1,6 @@
 // One thread's instance of wasm-runtime/, and its way into the kernels.
 
-import { now } from '../../host.js';
+import { now } from '../../thread-host.js';
 
 /** Addresses above 2 GB come back negative. */
 export interface RuntimeExports {

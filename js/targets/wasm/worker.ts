@@ -1,7 +1,7 @@
 // The entry point of a worker. wasm-runtime/worker.c does the waiting and the work.
 
 import type * as NodeThreads from 'node:worker_threads';
-import { importFromNode, isNode } from '../../host.js';
+import { importFromNode, isNode } from '../../thread-host.js';
 import { type KernelExports, Runtime } from './instance.js';
 import type { WorkerMessage } from './pool.js';
 

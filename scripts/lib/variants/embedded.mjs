@@ -7,8 +7,6 @@ import { DYNAMIC_IMPORT, FILE_URL, STATIC_IMPORT, Variant, literalFor, resolve }
 
 const HELPERS = 'variants/embedding.js';
 const WORKER = 'targets/wasm/worker.js';
-/** A CommonJS bundle has no `import.meta`, and webpack replaces it with a path on the machine that builds. */
-const BUNDLE_LOCATION = '(typeof __filename==="string"?__filename:import.meta.url)';
 
 /** The scripts here are written with each .wasm, and not with the wrapper. */
 export const EMBEDDED_WASM = 'variants/embedded/wasm';
@@ -55,13 +53,14 @@ export function embedWasm(source, name) {
 export async function writeEmbeddedVariant(emitted) {
   const variant = new Variant(emitted, 'embedded');
   for (const script of variant.reach([...variant.entries, HELPERS], [STATIC_IMPORT, DYNAMIC_IMPORT])) {
-    const files = variant.specifiers(script, FILE_URL).map((name) => resolve(script, name));
-    const head = files.includes(WORKER) ? `import{embeddedWorker}from${literalFor(script, WORKER)}\n` : '';
     const code = variant
       .read(script)
       .replace(FILE_URL, (_, name) => `(${standIn(script, resolve(script, name))})`)
-      .replaceAll('createRequire(import.meta.url)', `createRequire${BUNDLE_LOCATION}`);
-    variant.write(script, head + code);
+      .replaceAll('createRequire(import.meta.url)', 'createRequire(bundleLocation())');
+    const imports = Object.entries({ embeddedWorker: WORKER, bundleLocation: HELPERS })
+      .filter(([name]) => code.includes(`${name}()`))
+      .map(([name, file]) => `import{${name}}from${literalFor(script, file)}\n`);
+    variant.write(script, imports.join('') + code);
   }
   await embedWorker(variant);
 }

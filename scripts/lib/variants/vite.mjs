@@ -1,12 +1,62 @@
 // The variant for `vite build`. Up to version 7 that refuses a worker in which an `import()` would split the code, and
 // a package cannot tell a worker's build from a page's. Importing all at once would make every page download WebGPU and
-// the readers of files. So each script that loads on demand becomes an asset: see js/variants/parts.ts.
+// the readers of files. So each script that loads on demand becomes an asset, or part: see js/variants/parts.ts.
 
 import path from 'node:path';
 import { DYNAMIC_IMPORT, FILE_URL, STATIC_IMPORT, Variant, literalFor, resolve } from './scripts.mjs';
 
 const HELPERS = 'variants/parts.js';
 const EXPORTS = /\bexport\{([^}]*)\};?\s*$/;
+
+const assetFor = (script) => `parts/${script}`;
+const isOwn = (specifier) => specifier.startsWith('.');
+
+/**
+ * @param {string} code a module
+ * @returns {{ imports: RegExpMatchArray[], body: string, exported: string[] }} its imports, and the rest as a function
+ *   that gives its exports
+ */
+function takeApart(code) {
+  const pairs = (EXPORTS.exec(code)?.[1].split(',') ?? []).map((names) => names.split(' as '));
+  const fields = pairs.map((names) => `${names.at(-1)}:${names[0]}`);
+  return {
+    imports: [...code.matchAll(STATIC_IMPORT)],
+    body: `()=>{${code.replace(STATIC_IMPORT, '').replace(EXPORTS, '')}\nreturn{${fields}}}`,
+    exported: pairs.map((names) => names.at(-1)),
+  };
+}
+
+/**
+ * @param {Variant} variant
+ * @param {string} script
+ */
+function writePart(variant, script) {
+  const quoted = (name) => JSON.stringify(resolve(script, name));
+  const code = variant
+    .read(script)
+    .replace(DYNAMIC_IMPORT, (_, name) => `importPart(${quoted(name)})`)
+    .replace(FILE_URL, (_, name) => `(packageFiles[${quoted(name)}])`);
+  const { imports, body } = takeApart(code);
+  const patterns = imports.map(([, names = '{}']) => names.replaceAll(' as ', ':'));
+  const loads = imports.map(([, , name]) => `importPart(${quoted(name)})`);
+  const head = `const[${patterns}]=await Promise.all([${loads}])`;
+  variant.write(assetFor(script), `export default async(importPart,packageFiles)=>{${head}\nreturn${body}}`);
+}
+
+/**
+ * @param {string} script one that is bundled, and is a part as well
+ * @param {string} code
+ * @returns {string} the same module, whose body runs only if the part's has not
+ */
+function sharedWithPart(script, code) {
+  const { imports, body, exported } = takeApart(code);
+  return [
+    `import{evaluateOnce}from${literalFor(script, HELPERS)}`,
+    ...imports.map(([statement]) => statement),
+    `const{${exported.map((name) => `${name}:export_${name}`)}}=evaluateOnce("${script}",${body})`,
+    `export{${exported.map((name) => `export_${name} as ${name}`)}}`,
+  ].join('\n');
+}
 
 /**
  * @param {Variant} variant
@@ -15,29 +65,8 @@ const EXPORTS = /\bexport\{([^}]*)\};?\s*$/;
  * @returns {string} the URL of a script of the variant's, or of a file that it shares with the original
  */
 function urlOf(variant, script, file) {
-  const shared = path.posix.relative(variant.folder, file);
-  return `new URL(${literalFor(script, file.endsWith('.js') ? file : shared)},import.meta.url)`;
-}
-
-/**
- * Writes a module as a function that takes its imports and gives its exports.
- * @param {Variant} variant
- * @param {string} script
- */
-function writePart(variant, script) {
-  const quoted = (name) => JSON.stringify(resolve(script, name));
-  const loads = [];
-  const body = variant
-    .read(script)
-    .replace(STATIC_IMPORT, (_, names = '{}', name) => {
-      loads.push({ names: names.replaceAll(' as ', ':'), call: `importPart(${quoted(name)})` });
-      return '';
-    })
-    .replace(DYNAMIC_IMPORT, (_, name) => `importPart(${quoted(name)})`)
-    .replace(FILE_URL, (_, name) => `(packageFiles[${quoted(name)}])`)
-    .replace(EXPORTS, (_, names) => `\nreturn{${names.replace(/([\w$]+) as ([\w$]+)/g, '$2:$1')}}`);
-  const imports = `const[${loads.map(({ names }) => names)}]=await Promise.all([${loads.map(({ call }) => call)}]);`;
-  variant.write(script, `export default async function(importPart,packageFiles){${imports}\n${body}\n}`);
+  const place = file.endsWith('.wasm') ? path.posix.relative(variant.folder, file) : file;
+  return `new URL(${literalFor(script, place)},import.meta.url)`;
 }
 
 /**
@@ -45,24 +74,24 @@ function writePart(variant, script) {
  * @param {Variant} variant
  * @param {string} script
  * @param {string} list the module's name
- * @param {Set<string>} bundled the scripts that are no parts
+ * @returns {Set<string>} the parts in it
  */
-function writeList(variant, script, list, bundled) {
-  const wanted = variant.specifiers(script, DYNAMIC_IMPORT).filter((name) => name.startsWith('.'));
+function writeList(variant, script, list) {
+  const atHand = variant.reach([script], [STATIC_IMPORT]);
+  const wanted = variant.specifiers(script, DYNAMIC_IMPORT).filter(isOwn);
   const files = new Set(wanted.map((name) => resolve(script, name)));
   const packages = new Set();
-  const parts = variant.reach([...files], [STATIC_IMPORT, DYNAMIC_IMPORT], bundled);
+  const parts = variant.reach([...files], [STATIC_IMPORT, DYNAMIC_IMPORT], atHand);
   for (const part of parts) {
-    writePart(variant, part);
     for (const name of [STATIC_IMPORT, DYNAMIC_IMPORT, FILE_URL].flatMap((form) => variant.specifiers(part, form))) {
-      (name.startsWith('.') ? files : packages).add(resolve(part, name));
+      (isOwn(name) ? files : packages).add(resolve(part, name));
     }
   }
-  const modules = [...files].filter((file) => bundled.has(file));
+  const modules = [...files].filter((file) => atHand.has(file));
   const valueOf = (file) => {
-    if (bundled.has(file)) return `()=>module${modules.indexOf(file)}`;
-    // Vite would make a small one a `data:` URL, which a Content Security Policy may forbid.
-    return urlOf(variant, list, file).replace('.js"', '.js?no-inline"');
+    if (atHand.has(file)) return `()=>module${modules.indexOf(file)}`;
+    // Vite would make a small part a `data:` URL, which a Content Security Policy may forbid.
+    return urlOf(variant, list, parts.has(file) ? `${assetFor(file)}?no-inline` : file);
   };
   const lines = [
     `import{loadPart}from${literalFor(list, HELPERS)}`,
@@ -73,19 +102,24 @@ function writeList(variant, script, list, bundled) {
     '})',
   ];
   variant.write(list, lines.join('\n'));
+  return parts;
 }
 
 /** @param {string} emitted the folder of the bundled wrapper */
 export function writeViteVariant(emitted) {
   const variant = new Variant(emitted, 'vite');
-  const bundled = variant.reach([...variant.entries, HELPERS], [STATIC_IMPORT, FILE_URL]);
-  for (const script of bundled) {
-    const list = script.replace(/\.js$/, '-parts.js');
-    const moved = variant.read(script).replace(FILE_URL, (_, name) => urlOf(variant, script, resolve(script, name)));
-    const code = moved.replace(DYNAMIC_IMPORT, (call, name) =>
-      name.startsWith('.') ? `importPart("${resolve(script, name)}")` : call,
-    );
-    if (code !== moved) writeList(variant, script, list, bundled);
-    variant.write(script, code === moved ? code : `import{importPart}from${literalFor(script, list)}\n${code}`);
+  const bundled = new Map();
+  const parts = new Set();
+  for (const script of variant.reach([...variant.entries, HELPERS], [STATIC_IMPORT, FILE_URL])) {
+    let code = variant.read(script).replace(FILE_URL, (_, name) => urlOf(variant, script, resolve(script, name)));
+    if (variant.specifiers(script, DYNAMIC_IMPORT).some(isOwn)) {
+      const list = script.replace(/\.js$/, '-parts.js');
+      for (const part of writeList(variant, script, list)) parts.add(part);
+      const standIn = (call, name) => (isOwn(name) ? `importPart("${resolve(script, name)}")` : call);
+      code = `import{importPart}from${literalFor(script, list)}\n${code.replace(DYNAMIC_IMPORT, standIn)}`;
+    }
+    bundled.set(script, code);
   }
+  for (const script of parts) writePart(variant, script);
+  for (const [script, code] of bundled) variant.write(script, parts.has(script) ? sharedWithPart(script, code) : code);
 }
