@@ -3,13 +3,12 @@
 import type { ElementType } from './buffers/element-types.js';
 import type { BufferArgument } from './buffers/forms.js';
 import type { PixelBuffer } from './buffers/pixel-buffer.js';
-import type { Scalar } from './compiler/params.js';
 import type { Arguments, InputArgument } from './run/arguments.js';
 
 /** Element types and params by name. As it stands, it describes a program of which nothing is known. */
 export interface ProgramTypes {
   readonly inputs: Readonly<Record<string, ElementType>>;
-  readonly params: Readonly<Record<string, Scalar | undefined>>;
+  readonly params: object;
   readonly outputs: Readonly<Record<string, ElementType>>;
 }
 

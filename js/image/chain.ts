@@ -14,6 +14,7 @@ import type { Cube } from './cube.js';
 import type { Manner } from './draft.js';
 import * as endings from './endings.js';
 import { type MetadataOptions, metadata } from './metadata.js';
+import type { PixelType } from './planes.js';
 import { FLAG, check } from './quantity.js';
 import type { ChainExplanation, Stats } from './results.js';
 import type { ImageSource, Recipe } from './source.js';
@@ -341,6 +342,8 @@ export class Chain {
     return metadata(this.#recipe, this.#manner, options);
   }
 
+  toPixels<Type extends PixelType>(options: endings.PixelOptions & { readonly type: Type }): Promise<PixelBuffer<Type>>;
+  toPixels(options?: endings.PixelOptions): Promise<PixelBuffer>;
   toPixels(options: endings.PixelOptions = {}): Promise<PixelBuffer> {
     return endings.toPixels(this.#recipe, this.#manner, options);
   }

@@ -28,8 +28,8 @@ const BUILDS = {
     plugins: [ambrotype.esbuild(options)],
   })`,
   webpack: `(await import('node:util')).promisify((await import('webpack')).default)({
-    mode: 'none', entry: './main.js', externals: ['ambrotype'], externalsType: 'module', experiments: { outputModule: true },
-    output: { path: process.cwd() + '/out', filename: 'main.js' }, plugins: [ambrotype.webpack(options)],
+    mode: 'none', target: 'es2022', entry: './main.js', externals: ['ambrotype'], externalsType: 'module', experiments: { outputModule: true },
+    output: { path: process.cwd() + '/out', filename: 'main.js', module: true }, plugins: [ambrotype.webpack(options)],
   }).then((stats) => {
     if (stats.hasErrors()) throw new Error(stats.toString('errors-only'));
   })`,

@@ -11,13 +11,14 @@ import { hostProgram } from '../../scripts/lib/host-tools.mjs';
 import { root, which } from '../../scripts/lib/shell.mjs';
 
 export const PHOTO = path.join(root, 'examples/photos/coffee.png');
-const MANUAL = await readFile(path.join(root, 'docs/install.md'), 'utf8');
+const PAGES = ['install', 'tools'].map((name) => readFile(path.join(root, `docs/${name}.md`), 'utf8'));
+const MANUAL = (await Promise.all(PAGES)).join('\n');
 
-/** The block of docs/install.md whose first line is a comment with this name. */
+/** The block of the manual whose first line is a comment with this name. */
 export function example(name) {
   const blocks = [...MANUAL.matchAll(/^```\w+\n([^]*?)^```/gm)].map(([, code]) => code);
   const found = blocks.find((code) => [`// ${name}\n`, `<!-- ${name} -->\n`].some((line) => code.startsWith(line)));
-  if (!found) throw new Error(`docs/install.md has no example called ${name}`);
+  if (!found) throw new Error(`the manual has no example called ${name}`);
   return found;
 }
 
