@@ -47,20 +47,29 @@ export async function readFile(path: Path): Promise<Uint8Array> {
   });
 }
 
-/** The start of a plain file, and its size. Gives nothing for a short one, or one that `readFile` will complain of. */
-export async function readStart(path: Path, length: number): Promise<{ start: Uint8Array; size: number } | undefined> {
+/** The first and the last bytes of a file of `size`. */
+export interface Ends {
+  readonly start: Uint8Array;
+  readonly end: Uint8Array;
+  readonly size: number;
+}
+
+/** Gives nothing for a file that is short or not plain, or that `readFile` will complain of. */
+export async function readEnds(path: Path, length: number): Promise<Ends | undefined> {
   const files = await loadFiles();
-  let handle: NodeFiles.FileHandle | undefined;
   try {
     const stats = await files.stat(path);
-    if (!stats.isFile() || stats.size <= length) return undefined;
-    handle = await files.open(path);
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, 0);
-    return { start: buffer.subarray(0, bytesRead), size: stats.size };
+    const { size } = stats;
+    if (!stats.isFile() || size <= 2 * length) return undefined;
+    const handle = await files.open(path);
+    const partAt = async (position: number): Promise<Uint8Array> => {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, position);
+      return buffer.subarray(0, bytesRead);
+    };
+    const [start, end] = await Promise.all([partAt(0), partAt(size - length)]).finally(() => handle.close());
+    return { start, end, size };
   } catch {
     return undefined;
-  } finally {
-    await handle?.close();
   }
 }
 

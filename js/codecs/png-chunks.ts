@@ -11,7 +11,7 @@ export interface Chunk {
 }
 
 export const SIGNATURE_BYTES = 8;
-const FRAMING_BYTES = 12;
+export const FRAMING_BYTES = 12;
 
 export function* chunksOf(bytes: Uint8Array): Generator<Chunk> {
   const view = viewOf(bytes);

@@ -5,8 +5,8 @@ import { image } from 'ambrotype/image';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { expectError } from '../wrapper/helpers.js';
-import { DESCRIBED } from './described.js';
-import { animatedPng, heic, hugePng, patches, scratchFolder, truncated } from './files.js';
+import { DESCRIBED, RIGHTS } from './described.js';
+import { animatedPng, chunk, heic, hugePng, patches, scratchFolder, truncated } from './files.js';
 import { concat, longs, short, svgOf, tiffOf, tiffPage, withSegment } from './structures.js';
 
 const scratch = scratchFolder();
@@ -67,6 +67,27 @@ test.each([0, 4])(
       expect(await image(source).metadata()).toEqual(expected);
   },
 );
+
+test('what follows the pixels of a long PNG or WebP is not missed', async () => {
+  const noise = () =>
+    sharp({ create: { width: 400, height: 300, channels: 3, noise: { type: 'gaussian', mean: 128, sigma: 60 } } });
+  const png = await noise().png().toBuffer();
+  const closedWith = (xmp) =>
+    concat(png.subarray(0, -12), chunk('iTXt', concat('XML:com.adobe.xmp\0\0\0\0\0', xmp)), chunk('IEND'));
+  const padded = RIGHTS.replace('©', '') + ' '.repeat(200_000);
+  const files = [
+    [png, undefined],
+    [closedWith('<x/>'), '<x/>'],
+    [closedWith(padded), padded],
+    [await noise().webp({ lossless: true, effort: 0 }).toBuffer(), undefined],
+    [await noise().withXmp(RIGHTS).webp({ lossless: true, effort: 0 }).toBuffer(), RIGHTS],
+  ];
+  for (const [file, xmp] of files) {
+    writeFileSync(scratch('long'), file);
+    const { width, size, xmpAsString } = await image(scratch('long')).metadata();
+    expect([width, size, xmpAsString]).toEqual([400, file.length, xmp]);
+  }
+});
 
 test('an animated PNG and an animated AVIF tell their frames', async () => {
   expect(await image(animatedPng()).metadata()).toMatchObject({ pages: 2, delay: [100, 100], loop: 0 });

@@ -147,10 +147,10 @@ test('only exact keeps the colour of what is transparent', async () => {
 
 test('deep pixels reach an AVIF of 12 bits, and are scaled for a palette or a lossy TIFF', async () => {
   const deep = image({ data: new Uint16Array(16 * 16 * 3).fill(100 * 257 + 80), width: 16, height: 16 });
-  const { data } = await image(
-    await deep.toBuffer({ format: 'avif', bitdepth: 12, lossless: true, effort: 0 }),
-  ).toPixels();
-  expect(Math.abs(data[0] - (100 * 257 + 80))).toBeLessThan(32);
+  for (const colourspace of ['srgb', 'display-p3']) {
+    const file = await deep.toBuffer({ format: 'avif', bitdepth: 12, lossless: true, effort: 0, colourspace });
+    expect(Math.abs((await image(file).toPixels({ colourspace })).data[0] - (100 * 257 + 80))).toBeLessThan(32);
+  }
   for (const options of [{ palette: true }, { format: 'tiff', compression: 'jpeg' }]) {
     expect((await pixelsOf(await deep.toBuffer(options)))[0]).toBe(100);
   }
@@ -175,6 +175,7 @@ test.each([
   [{ format: 'tiff', compression: 'jp2k' }, 'unsupported', /as tiff/],
   [{ format: 'tiff', bitdepth: 1 }, 'unsupported', /'bitdepth'/],
   [{ format: 'tiff', compression: 'ccittfax4' }, 'unsupported', /'compression'/],
+  [{ format: 'tiff', predictor: 'float' }, 'unsupported', /'predictor'/],
   [{ resolveWithObject: 1 }, 'argument', /true or false/],
 ])('%j is refused', (options, code, message) => expectError(() => image(SMALL).toBuffer(options), code, message));
 

@@ -88,6 +88,14 @@ const MISUSES = `
   // @ts-expect-error
   image('a.png').resize({ fit: 'nearly' });`;
 
+const RESPONDING = `
+  const chain = image(new Blob().stream());
+  new Response(await chain.toBuffer({ format: 'same', jpeg: { mozjpeg: true } }));
+  new Response((await chain.toBuffer({ resolveWithObject: true })).data);
+  (await chain.metadata()).width.toFixed();
+  // @ts-expect-error
+  await chain.toBuffer({ jpeg: { lossless: true } });`;
+
 const NODE_TYPES = { lib: ['es2022'], types: ['node'], typeRoots: [path.join(root, 'node_modules/@types')] };
 
 test.each([
@@ -100,8 +108,10 @@ test.each([
   const checks = { strict: true, skipDefaultLibCheck: true, noEmit: true };
   const compilerOptions = { target: 'es2022', types: [], ...checks, ...options };
   await project.write('thumbnail.ts', example('thumbnail.ts'));
-  const drawable = options.types ? '' : 'image(new OffscreenCanvas(1, 1));';
-  await project.write('misuses.ts', MISUSES + drawable);
+  const ofHost = options.types
+    ? "import { createReadStream } from 'node:fs'; image(createReadStream('a'));"
+    : 'image(new OffscreenCanvas(1, 1));' + RESPONDING;
+  await project.write('misuses.ts', MISUSES + ofHost);
   await project.write('common.cts', "export const run = async () => (await import('ambrotype')).compile('');");
   const files = ['thumbnail.ts', 'misuses.ts', 'common.cts'];
   await project.write('tsconfig.json', JSON.stringify({ compilerOptions, files }));

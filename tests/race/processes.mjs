@@ -7,11 +7,11 @@ import path from 'node:path';
 import { root } from '../../scripts/lib/shell.mjs';
 
 /** Calls `use` with the path of a file that holds the bytes meanwhile. */
-export function withFile(bytes, use) {
+export async function withFile(bytes, use) {
   const folder = mkdtempSync(path.join(tmpdir(), 'race-'));
   try {
     writeFileSync(path.join(folder, 'photo'), bytes);
-    return use(path.join(folder, 'photo'));
+    return await use(path.join(folder, 'photo'));
   } finally {
     rmSync(folder, { recursive: true });
   }

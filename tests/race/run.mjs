@@ -18,6 +18,7 @@ const MEASURES = [
   'chain',
   'sharp',
   'files',
+  'encoders',
   'animation',
   'widths',
   'upload',
@@ -43,8 +44,8 @@ measures: ${MEASURES.map((name) => `--${name}`).join(' ')}`;
 
 function pictureOf({ picture, channels }, measures) {
   const isOnly = (...names) => measures.length > 0 && measures.every((name) => names.includes(name));
-  if (picture && !isOnly('sharp', 'files', 'widths'))
-    throw new Error('Only --sharp, --files and --widths take --picture.');
+  if (picture && !isOnly('sharp', 'files', 'encoders', 'widths'))
+    throw new Error('Only --sharp, --files, --encoders and --widths take --picture.');
   if (picture && !/^[1-9]\d{1,3}x[1-9]\d{1,3}$/.test(picture))
     throw new Error('--picture takes a size from 10x10 to 9999x9999.');
   if (channels && !isOnly('sharp')) throw new Error('Only --sharp takes --channels.');

@@ -4,7 +4,7 @@ import { badArgument, causedBy } from '../../errors.js';
 import { FLAG, checkOptions, isIntegerIn, oneOf } from '../../options.js';
 import { PATHS, isOneOf } from '../classes.js';
 import { CODEC_RULE } from '../codec.js';
-import { type Path, pathOf, readFile, readStart } from '../files.js';
+import { type Ends, type Path, pathOf, readEnds, readFile } from '../files.js';
 import type { ImageMetadata } from './describe.js';
 import type { OpenImage, OpenOptions } from './opened.js';
 import { type ByteStream, bytesOfStream, isStream } from './streams.js';
@@ -33,8 +33,8 @@ const DRAWABLES = [
   'VideoFrame',
 ] as const;
 
-/** Enough for the header of nearly any JPEG, with a camera's EXIF and its preview. */
-const START_BYTES = 128 << 10;
+/** Enough for the header of nearly any JPEG, with a camera's EXIF and its preview, and for most chunks of a PNG. */
+const END_BYTES = 128 << 10;
 
 export const FAIL_ON = oneOf('none', 'truncated', 'error', 'warning');
 const LIMIT = { wanted: 'a number, at least 1', accepts: (value: unknown) => typeof value === 'number' && value >= 1 };
@@ -77,25 +77,25 @@ function pathIn(source: EncodedSource): Path | undefined {
   return isOneOf(PATHS, source) ? pathOf(source as Path) : undefined;
 }
 
-async function startOf(
-  source: EncodedSource,
-  options: OpenOptions,
-): Promise<{ start: Uint8Array; size: number } | undefined> {
+async function endsOf(source: EncodedSource, options: OpenOptions): Promise<Ends | undefined> {
   const path = pathIn(source);
-  if (path !== undefined) return readStart(path, START_BYTES);
+  if (path !== undefined) return readEnds(path, END_BYTES);
   if (isOneOf(BLOBS, source)) {
     const blob = source as Blob;
-    return { start: await bytesOf(blob.slice(0, START_BYTES), options), size: blob.size };
+    const [start, end] = await Promise.all(
+      [blob.slice(0, END_BYTES), blob.slice(-END_BYTES)].map((part) => bytesOf(part, options)),
+    );
+    return { start, end, size: blob.size };
   }
   const bytes = await bytesOf(source, options);
-  return { start: bytes.subarray(0, START_BYTES), size: bytes.length };
+  return { start: bytes.subarray(0, END_BYTES), end: bytes.subarray(-END_BYTES), size: bytes.length };
 }
 
 /** Takes a source for which `isFile` holds. */
 export async function readMetadata(source: EncodedSource, options: OpenOptions = {}): Promise<ImageMetadata> {
   const path = pathIn(source);
-  const [openers, part] = await Promise.all([import('./openers.js'), startOf(source, options)]);
-  const early = part && (await openers.describeStart(part.start, part.size, path, options));
+  const [openers, ends] = await Promise.all([import('./openers.js'), endsOf(source, options)]);
+  const early = ends && (await openers.describeEnds(ends, path, options));
   return (
     early ??
     openers.describeBytes(await (path === undefined ? bytesOf(source, options) : readFile(path)), path, options)

@@ -2,8 +2,9 @@
 
 import { isNode } from '../../host.js';
 import { allJoined } from '../bytes.js';
-import type { Path } from '../files.js';
+import type { Ends, Path } from '../files.js';
 import { type Resolution, resolutionAfter, statedResolution } from '../resolution.js';
+import { abridged } from './abridged.js';
 import { openInBrowser } from './browser.js';
 import { type ImageMetadata, describeFile } from './describe.js';
 import { FIRST_TRANSPOSING, exifFacts } from './headers/exif.js';
@@ -11,7 +12,7 @@ import { readHeader } from './headers/index.js';
 import { JPEG_END } from './headers/jpeg.js';
 import { openWithSharp } from './node.js';
 import type { EncodedFile, OpenImage, OpenOptions, ReadOptions } from './opened.js';
-import { sniffFormat, unreadableKind } from './sniff.js';
+import { unreadableKind } from './sniff.js';
 import { selfContainedSvg, plainSvg } from './svg.js';
 import { openUnendedJpeg } from './unended-jpeg.js';
 import { openWithCodec } from './with-codec.js';
@@ -65,16 +66,15 @@ export async function openBytes(
   return { ...image, ...origin, isOpaque, resolution: await uprightResolution(resolution, exif) };
 }
 
-/** Only a JPEG is sure to say all before its pixels. Gives nothing if the rest of the file is needed. */
-export async function describeStart(
-  start: Uint8Array,
-  size: number,
+/** Gives nothing if the whole file is needed. */
+export async function describeEnds(
+  ends: Ends,
   path: Path | undefined,
   { frame }: OpenOptions,
 ): Promise<ImageMetadata | undefined> {
-  if (sniffFormat(start) !== 'JPEG') return undefined;
-  const file = await fileOf(path, start, frame);
-  return file.header.details && describeFile(file, size, frame);
+  const bytes = abridged(ends);
+  const file = bytes && (await fileOf(path, bytes, frame));
+  return file?.header.details && describeFile(file, ends.size, frame);
 }
 
 export async function describeBytes(

@@ -1,7 +1,7 @@
 // Encodes with sharp.
 
 import type { AvifOptions, Sharp, TiffOptions } from 'sharp';
-import { loadSharp } from '../sharp.js';
+import { SPACES, loadSharp } from '../sharp.js';
 import { type Labels, labelPng } from './containers.js';
 import { cannotHonour } from './encoder-options.js';
 import { exifBlock } from './exif.js';
@@ -26,7 +26,8 @@ async function avifWithExif(encoder: Sharp, exif: Uint8Array): Promise<Buffer> {
 async function encoderWithProfile(raster: Raster, labels: Labels): Promise<Sharp> {
   const sharp = await loadSharp();
   const bare = await (await encoderOf(raster)).png({ compressionLevel: 0 }).toBuffer();
-  return sharp(labelPng(bare, labels), { limitInputPixels: false }).keepIccProfile();
+  const space = SPACES[raster.data.BYTES_PER_ELEMENT === 2 ? 'u16' : 'u8'].colour;
+  return sharp(labelPng(bare, labels), { limitInputPixels: false }).toColourspace(space).keepIccProfile();
 }
 
 /** The labels are used only for AVIF. The other formats get theirs afterwards. */

@@ -25,7 +25,9 @@ export function isPlainTiff({ pyramid, bigtiff }: EncoderOptions): boolean {
 
 /** libvips passes over in silence what does not suit the picture. */
 export function checkTiffOptions({ channels }: Raster, settings: EncoderOptions, labels: Labels): void {
-  const { compression, bitdepth, miniswhite, pyramid } = settings;
+  const { compression, bitdepth, miniswhite, predictor, pyramid } = settings;
+  // sharp would write floats whose white is 255.
+  if (predictor === 'float') throw cannotHonour('a TIFF of integers', 'predictor', predictor);
   const coloured = 'a TIFF with colour or alpha';
   if (channels > 1 && bitdepth) throw cannotHonour(coloured, 'bitdepth', bitdepth);
   if (channels > 1 && miniswhite) throw cannotHonour(coloured, 'miniswhite', miniswhite);

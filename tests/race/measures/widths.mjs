@@ -51,7 +51,7 @@ export async function measure({ size = TWELVE_MEGAPIXELS }) {
   const jpeg = await toSharp(picture(size, 3)).jpeg({ quality: 90 }).toBuffer();
   const figuresOf = (library, file) =>
     summary(Array.from({ length: PROCESSES }, () => inNewProcess(makeSets, library, file, WIDTHS, FORMATS).result));
-  const [ours, theirs] = withFile(jpeg, (file) => [figuresOf('ambrotype/image', file), figuresOf('sharp', file)]);
+  const [ours, theirs] = await withFile(jpeg, (file) => [figuresOf('ambrotype/image', file), figuresOf('sharp', file)]);
   const rowOf = (name) => [name, { ambrotype: ours[name], sharp: theirs[name], ratio: theirs[name] / ours[name] }];
   return {
     title: `Widths of ${WIDTHS.join(', ')} as JPEG and WebP, at once, from a JPEG of ${size.join(' x ')}.`,
