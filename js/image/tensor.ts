@@ -1,5 +1,6 @@
 // A chain's result as a model takes it.
 
+import { createArray } from '../buffers/element-types.js';
 import { MAX_CHANNELS } from '../buffers/geometry.js';
 import { AmbrotypeError } from '../errors.js';
 import { type Rule, checkOptions, oneOf } from '../options.js';
@@ -85,7 +86,7 @@ export async function toTensor(recipe: Recipe, manner: Manner, options: TensorOp
     const stage = draft.call('pixels.standardized', values, ...settings);
 
     const { width, height } = frame;
-    const data = new Float32Array(width * height * channels);
+    const data = createArray('f32', width * height * channels, 'the tensor') as Float32Array;
     const stride = layout === 'chw' ? [1, width, width * height] : [channels, channels * width, 1];
     const out = { data, shape: [width, height, channels], stride };
     await toPixels(Picture.stored(draft, { stage, type: 'f32' }, channels, frame), 'f32', { out, signal, onProgress });

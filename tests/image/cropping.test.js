@@ -219,6 +219,11 @@ describe.each(['mitchell', 'mks2013', 'mks2021'])('the kernel %s', (kernel) => {
     await expectNear(image(soft).resize({ width: 120, kernel }), wanted, 12, { mean: 0.5 });
   });
 
+  test('is the same on the GPU', () => {
+    const edit = (target) => image(noise(30, 20, 1), { target }).resize({ width: 13, kernel, linear: false });
+    return expectNear(edit('webgpu'), edit('wasm').toPixels(), 1);
+  });
+
   test('leaves alone a side that keeps its size', async () => {
     const stripes = paint(12, 6, 1, (_, y) => 60 + 100 * (y % 2));
     for (const width of [6, 20]) {

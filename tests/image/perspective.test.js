@@ -72,6 +72,8 @@ test('refuses points that cross, lie on a line or are missing, and a result that
     await expectError(() => image(RGB).perspective({ from }), 'argument', /'from'.*convex/);
   }
   await expectError(() => image(RGB).perspective({}), 'argument', /'from', 'to' or both/);
+  const speck = image(RGB).perspective({ to: corners(0, 0, 1e-50, 0, 1e-50, 1e-50, 0, 1e-50) });
+  await expectError(() => speck.toPixels(), 'argument', /flatten the picture/);
   const huge = image(RGB).perspective({ to: corners(0, 0, 1e6, 0, 1e6, 1e6, 0, 1e6) });
   await expectError(() => huge.toPixels(), 'limit', /1000000 x 1000000/);
 });

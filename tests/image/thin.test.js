@@ -50,6 +50,7 @@ describe.each([
       const peakAfter = async (size) => {
         const chain = image({ data: new Uint8Array(1e6).fill(9), ...size });
         for (const edited of [chain.clarity(0.5), chain.normalise(), chain.equalize()]) await edited.toPixels();
+        await chain.stats();
         return process.resourceUsage().maxRSS / 1000;
       };
       const square = await peakAfter({ width: 1000, height: 1000 });

@@ -8,7 +8,7 @@ import { type Mapping, type Point, composed, inverted, scaling } from '../mappin
 import type { Picture, Size } from '../picture.js';
 import { listOf } from '../quantity.js';
 import type { Step } from '../step.js';
-import { DISTANCE, ROTATE_RULES, type RotateOptions, prefiltered, sampled } from './warp.js';
+import { DISTANCE, PROJECTIVE, ROTATE_RULES, type RotateOptions, prefiltered, sampled } from './warp.js';
 
 /** Top left, top right, bottom right and bottom left, each `[x, y]`. */
 export type Corners = readonly (readonly number[])[];
@@ -101,6 +101,9 @@ export function perspective(given: PerspectiveOptions): Step {
     const from = options.from ?? cornersOf(original.frame);
     const frame = newFrame(original, sizeOf(from, options));
     const toOriginal = composed(ontoCorners(from), inverted(ontoCorners(options.to ?? cornersOf(frame))));
+    if (!toOriginal.flat().every(PROJECTIVE.accepts)) {
+      throw new AmbrotypeError('argument', "perspective's points flatten the picture to nothing");
+    }
     const scales = greatestScales(inverted(toOriginal), from);
     const picture = ableToShow(interpolator === 'nearest' ? original : prefiltered(original, scales), background);
     const mapping = composed(scaling([picture.frame.width / width, picture.frame.height / height]), toOriginal);

@@ -34,7 +34,7 @@ const TAPS = { nearest: 1, bilinear: 2, bicubic: 4 };
 const TAGS_BY_QUARTER_TURNS = [1, 6, 3, 8];
 /** Up to here, `f32` places a sample within 1/256 of a pixel, which is a level at the sharpest edge. */
 const FURTHEST_FOR_FLOATS = 1 << 15;
-const PROJECTIVE = real('projective', -1e30, 1e30);
+export const PROJECTIVE = real('projective', -1e30, 1e30);
 const FIXED_POINT_ONE = 1 << 16;
 const FIXED_POINT = whole('fixed', -(2 ** 31), 2 ** 31 - 1);
 const REMAINDER = real('remainder', -1, 1);
