@@ -80,6 +80,7 @@ const RESULTS: Counts<Promise<unknown>> = {
   metadata: 1,
   toPixels: 1,
   toImageData: 1,
+  toVideoFrame: 1,
   toTensor: 1,
   toBuffer: 1,
   toBlob: 1,

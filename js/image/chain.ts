@@ -1,11 +1,13 @@
 // The image chain: a source and a list of steps, which become one program when a result is asked for.
 
+import type { VideoFrameLike } from '../buffers/drawables.js';
 import type { ImageDataLike } from '../buffers/image-data.js';
 import type { PixelBuffer, Rectangle } from '../buffers/pixel-buffer.js';
 import type { ImageMetadata } from '../codecs/index.js';
 import { badArgument } from '../errors.js';
 import { isObject } from '../options.js';
 import type { RunOptions } from '../run/options.js';
+import { type VideoFrameOptions, toVideoFrame } from '../video/write.js';
 import { checkArgumentCount, limitArguments } from './arity.js';
 import { checkSource } from './check-source.js';
 import type { Colour } from './colours.js';
@@ -355,6 +357,11 @@ export class Chain {
   /** Floats for a model, and the way from their points back to the source's. */
   toTensor(options: TensorOptions = {}): Promise<Tensor> {
     return toTensor(this.#recipe, this.#manner, options);
+  }
+
+  /** A new frame, which the caller must close. By default it has the timestamp and the duration of the source. */
+  toVideoFrame(options: VideoFrameOptions = {}): Promise<VideoFrameLike> {
+    return toVideoFrame(this.#recipe, this.#manner, options);
   }
 
   /** A file's bytes: PNG, unless `format` says otherwise. */

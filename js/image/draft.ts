@@ -2,6 +2,7 @@
 
 import type { ElementType } from '../buffers/element-types.js';
 import type { BufferArgument } from '../buffers/forms.js';
+import type { Loans } from '../buffers/loans.js';
 import type { CompileOptions } from '../compile.js';
 import { AmbrotypeError } from '../errors.js';
 import type { AnimatedFrame } from './animation.js';
@@ -19,6 +20,8 @@ export interface Setting {
   /** Whose primaries the pictures have. By default, sRGB's. */
   readonly gamut?: Gamut;
   readonly animated?: AnimatedFrame;
+  /** Holds the pixels of video frames until the result has settled. */
+  readonly loans?: Loans;
 }
 
 const TOO_LONG =

@@ -37,3 +37,4 @@ export type { Curve, CurvesOptions, LevelsOptions, ThresholdOptions, WhiteBalanc
 export type { TrimOptions } from './steps/trim.js';
 export type { AffineOptions, Matrix, RotateOptions } from './steps/warp.js';
 export type { Tensor, TensorOptions } from './tensor.js';
+export type { VideoFrameOptions } from '../video/write.js';

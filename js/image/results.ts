@@ -51,7 +51,7 @@ export function compileDraft(draft: Draft): Promise<Pipeline> {
   });
 }
 
-async function run(draft: Draft, { signal, onProgress }: RunOptions): Promise<Outputs> {
+export async function run(draft: Draft, { signal, onProgress }: RunOptions): Promise<Outputs> {
   return (await compileDraft(draft)).run(draft.args, { signal, onProgress });
 }
 
@@ -102,6 +102,7 @@ export async function explain(
   declarePixels(picture, type, picture.store(type), out);
   const { source, modules, args, batch } = picture.draft;
   batch?.keepPixels();
+  picture.draft.setting.loans?.keep();
   const explanation = (await compileDraft(picture.draft)).explain(args);
   const { schedule, loops, dispatches, wgsl } = explanation as GpuExplanation;
   return { source, modules, args, schedule, loops, ...(picture.draft.isForGpu ? { dispatches, wgsl } : {}) };

@@ -5,6 +5,7 @@ import { inTurn } from '../run/turns.js';
 import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/element-types.js';
 import { type BufferArgument, type Supplied, bufferReader } from '../buffers/forms.js';
 import { CHANNEL, MAX_CHANNELS, show } from '../buffers/geometry.js';
+import { Loans } from '../buffers/loans.js';
 import { MatStore, isMat } from '../buffers/opencv.js';
 import { aliasesOf } from '../buffers/overlap.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
@@ -26,6 +27,7 @@ import {
 } from '../codecs/index.js';
 import { bytesOfStream, isStream } from '../codecs/read/streams.js';
 import { resolutionAfter } from '../codecs/resolution.js';
+import { draftVideo, isVideo, spaceOfVideo } from '../video/source.js';
 import { Animation } from './animation.js';
 import { Batch, recipesIn } from './batch.js';
 import { type ColourSpace, isSrgb, spaceNamed } from './colour-spaces.js';
@@ -113,7 +115,7 @@ export function colorSpaceOf(buffer: unknown): string | undefined {
 }
 
 function spaceOfPixels(buffer: unknown): ColourSpace {
-  return spaceNamed(colorSpaceOf(buffer) ?? 'srgb');
+  return spaceOfVideo(buffer) ?? spaceNamed(colorSpaceOf(buffer) ?? 'srgb');
 }
 
 async function draftPixels(
@@ -191,6 +193,10 @@ function decode(draft: Draft, source: EncodedSource, { options, steps }: Recipe)
 async function draftSource(draft: Draft, recipe: Recipe): Promise<Drafted> {
   const { source, options, steps } = recipe;
   if (!isEncoded(source)) return draftPixels(draft, source, steps);
+  // Over an animation, it is drawn once for all the frames.
+  if (isVideo(source) && !draft.setting.animated) {
+    return { picture: await applySteps(await draftVideo(draft, source, options), steps), sourceType: 'u8' };
+  }
   const decodeStill = (): Promise<Decoded> => decode(draft, source, recipe);
   return draftDecoded(draft, await (draft.setting.animated?.decoded(options, steps, decodeStill) ?? decodeStill()));
 }
@@ -269,6 +275,7 @@ export async function withDrafted<Result>(
   signal?.throwIfAborted();
   const batch = recipesIn(recipe).some(({ source }) => isFile(source)) ? Batch.join(recipe) : undefined;
   let decoding: Promise<unknown> | undefined;
+  const loans = new Loans();
   let endTurn: (() => void) | undefined;
   try {
     if (batch) {
@@ -279,13 +286,14 @@ export async function withDrafted<Result>(
     const mustLook = colourspace === 'same' || animate !== undefined;
     const file = mustLook ? await unlessAborted((decoding = openEarly(recipe, batch, keepsGamut)), signal) : undefined;
     const gamut = gamutFor(colourspace, file?.colourSpace ?? spaceOfPixels(recipe.source));
-    const draft = new Draft(manner, signal, batch, { gamut });
+    const draft = new Draft(manner, signal, batch, { gamut, loans });
     if (animate && file?.frames) {
       return await unlessAborted((decoding = animate(new Animation(draft, recipe, file, file.frames))), signal);
     }
     return await use(await unlessAborted((decoding = draftRecipe(draft, recipe)), signal));
   } finally {
     batch?.leave();
+    loans.end();
     // A decoder cannot be stopped, so after an abort it keeps the turn for as long as it holds memory.
     if (endTurn) decoding?.then(endTurn, endTurn);
   }

@@ -65,13 +65,16 @@ export function visibleRectOf(name: string, { visibleRect }: VideoFrame): DOMRec
 
 /** A frame on the GPU is copied later, and a memory that is not shared may by then have grown and left its array. */
 async function copy(frame: VideoFrame, store: Allocation, options: VideoFrameCopyToOptions): Promise<void> {
-  for (;;) {
-    const { data } = store;
-    await frame.copyTo(data, options).catch((error: unknown) => {
-      if (data.length > 0) throw error;
-    });
-    if (data.length > 0) return;
+  const { data, block } = store;
+  block.retain(); // An abort ends the loan, but cannot stop the copy.
+  try {
+    await frame.copyTo(data, options);
+  } catch (error) {
+    if (data.length > 0) throw error;
+  } finally {
+    block.release();
   }
+  if (data.length === 0) await copy(frame, store, options);
 }
 
 /** The visible part, as it is stored. */

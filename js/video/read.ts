@@ -7,6 +7,7 @@ import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import type { Room } from '../codecs/read/opened.js';
 import { STRAIGHT, readBack } from '../codecs/read/read-back.js';
 import { causedBy } from '../errors.js';
+import { spaceNamed } from '../image/colour-spaces.js';
 import type { Code, Draft } from '../image/draft.js';
 import { isOpaque } from '../image/opacity.js';
 import { type Frame, Picture, type Size } from '../image/picture.js';
@@ -32,6 +33,7 @@ type TurnedFrame = VideoFrame & { readonly rotation?: number; readonly flip?: bo
 const RGB = 3;
 const RGBA = 4;
 const RGB_FORMAT = /^(RGB|BGR)[AX]$/;
+const SRGB = spaceNamed('srgb');
 const STANDARD = whole('standard', 601, 2020, 709);
 const FULL_RANGE = whole('full_range', 0, 1, 0);
 /** EXIF's tags, by quarter turns. */
@@ -88,11 +90,14 @@ async function draftRgb(reading: Reading, source: VideoFrame, asked?: 'RGBA'): P
   return pictureOf(draft, frame, format.startsWith('BGR') ? draft.call('yuv.bgr_to_rgb', stored) : stored);
 }
 
-/** In sRGB, but as it lies in the frame. Gives nothing if only drawing it will do. */
+/** In the draft's gamut, but as it lies in the frame. Gives nothing if only drawing it will do. */
 async function draftStored(reading: Reading, source: VideoFrame): Promise<Picture | undefined> {
   const { format, colorSpace } = source;
   const yuv = YUV_FORMATS[format ?? ''];
-  if (!yuv && !RGB_FORMAT.test(format ?? '')) return draftRgb(reading, source, 'RGBA');
+  if (!yuv && !RGB_FORMAT.test(format ?? '')) {
+    const converted = await draftRgb(reading, source, 'RGBA');
+    return converted && toGamut(converted, SRGB, 'u8');
+  }
   // A frame from an image names no primaries if the image has a profile of its own.
   const space = (yuv ?? colorSpace.primaries) && spaceOf(colorSpace);
   if (!space) return undefined;
@@ -110,7 +115,8 @@ async function draftDrawn(reading: Reading, source: Drawable, size: Size): Promi
     const room: Room = (bytes) => Promise.resolve(loans.take(heap, 'u8', bytes));
     const { width, height } = bitmap;
     const pixels = await readBack(name, bitmap, { width, height }, { isStraight: true, signal: draft.signal, room });
-    return await fitted(draftRgba(draft, pixels, isOpaque(bufferReader(heap, RGBA_BYTES)(pixels))), size);
+    const picture = draftRgba(draft, pixels, isOpaque(bufferReader(heap, RGBA_BYTES)(pixels)));
+    return await fitted(toGamut(picture, SRGB, 'u8'), size);
   } finally {
     bitmap.close();
   }
@@ -122,7 +128,7 @@ async function fitted(picture: Picture, { width, height }: Size): Promise<Pictur
   return resize({ width, height, fit: 'fill', kernel: 'linear', linear: false })(picture);
 }
 
-/** As a browser would show it at this size: the visible part, upright, and in sRGB. */
+/** As a browser would show it at this size: the visible part, upright, and in the draft's gamut. */
 export async function draftDrawable(reading: Reading, source: Drawable, size: Size): Promise<Picture> {
   if (!isVideoFrame(source)) return draftDrawn(reading, source, size);
   const { rotation = 0, flip }: TurnedFrame = source;

@@ -20,6 +20,13 @@ export const FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
 ];
+// To show a WebGPU canvas, the compositor must run on the same software driver.
+export const GPU_FLAGS = [
+  ...FLAGS.filter((flag) => flag !== '--disable-gpu'),
+  '--enable-unsafe-webgpu',
+  '--enable-features=Vulkan',
+  ...['webgpu-adapter', 'vulkan', 'angle'].map((part) => `--use-${part}=swiftshader`),
+];
 
 export async function serve(headers) {
   const server = createServer(async (request, response) => {

@@ -9,12 +9,12 @@ function noise(length, seed) {
   return Uint8Array.from({ length }, () => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) >>> 24);
 }
 
-/** Of noise, in the legal levels. Those with four bytes a pixel are opaque, unless the fourth means nothing. */
+/** Of noise, in the legal levels. Those with four bytes a pixel have 255 in the fourth, which a canvas always heeds. */
 export function noiseFrame(format, { width = 38, height = 22, seed = 1, ...init } = {}) {
   const pixels = width * height;
   const [across, down] = SUBSAMPLING[format] ?? [];
   const length = across ? 2 * pixels + 2 * Math.ceil(width / across) * Math.ceil(height / down) : 4 * pixels;
-  const levelOf = (byte, at) => (/^[RGB]+A$/.test(format) && at % 4 === 3 ? 255 : 16 + (byte % 220));
+  const levelOf = (byte, at) => (!across && at % 4 === 3 ? 255 : 16 + (byte % 220));
   const data = noise(length, seed).map(levelOf);
   const colorSpace = across && { matrix: 'smpte170m', primaries: 'bt709', transfer: 'bt709', fullRange: false };
   const sizes = { codedWidth: width, codedHeight: height };

@@ -1,13 +1,6 @@
-import { FLAGS, ISOLATED, withPage } from '../browser/chromium.js';
+import { GPU_FLAGS, ISOLATED, withPage } from '../browser/chromium.js';
 import { MARK, interleaved, marked, picture } from '../wrapper/helpers.js';
 
-// To show a WebGPU canvas, the compositor must run on the same software driver.
-const GPU_FLAGS = [
-  ...FLAGS.filter((flag) => flag !== '--disable-gpu'),
-  '--enable-unsafe-webgpu',
-  '--enable-features=Vulkan',
-  ...['webgpu-adapter', 'vulkan', 'angle'].map((part) => `--use-${part}=swiftshader`),
-];
 const [WIDTH, HEIGHT] = [7, 5];
 
 /** Runs in the page. Gives what the canvas shows for each count of channels, and how often it read back meanwhile. */
