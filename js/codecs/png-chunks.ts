@@ -33,7 +33,7 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
 /** Browsers have none, and Node has one only from 20.15. */
 function crc32(bytes: Uint8Array): number {
   let crc = ~0;
-  // eslint-disable-next-line @typescript-eslint/prefer-for-of -- An iterator takes several times as long.
+  // An iterator takes several times as long.
   for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]) & 0xff];
   return ~crc >>> 0;
 }

@@ -28,12 +28,23 @@ export class Parts {
     return this.#run(name, call, file, args, request) as Promise<CodecPixels>;
   }
 
-  encode(name: PartName, { data, width, height }: CodecPixels, request: EncodeRequest, settings: unknown) {
+  encode(
+    name: PartName,
+    { data, width, height }: CodecPixels,
+    request: EncodeRequest,
+    settings: unknown,
+  ): Promise<Uint8Array> {
     const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
     return this.#run(name, 'encode', bytes, [width, height, settings], request) as Promise<Uint8Array>;
   }
 
-  async #run(name: PartName, call: Job['call'], input: Uint8Array, args: unknown[], { signal, warn }: Request) {
+  async #run(
+    name: PartName,
+    call: Job['call'],
+    input: Uint8Array,
+    args: unknown[],
+    { signal, warn }: Request,
+  ): Promise<CodecPixels | Uint8Array> {
     const load = this.#loaders.get(name) ?? lazily(() => loadPart(name, this.folder));
     this.#loaders.set(name, load);
     const answer = await inWorker({ ...(await load()), call, args }, input, signal);

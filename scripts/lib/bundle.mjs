@@ -12,6 +12,7 @@ import { filesUnder } from './files.mjs';
 const BUNDLES = {
   threads: 'targets/wasm/instance.js',
   core: 'index.js',
+  embedding: 'variants/embedding.js',
   stream: 'run/stream.js',
   webgpu: 'targets/webgpu/pipeline.js',
   video: 'video/index.js',
