@@ -9,6 +9,7 @@ import { STRAIGHT, readBack } from '../codecs/read/read-back.js';
 import { causedBy } from '../errors.js';
 import { spaceNamed } from '../image/colour-spaces.js';
 import type { Code, Draft } from '../image/draft.js';
+import { placedInSource } from '../image/frames.js';
 import { isOpaque } from '../image/opacity.js';
 import { type Frame, Picture, type Size } from '../image/picture.js';
 import { whole } from '../image/quantity.js';
@@ -122,10 +123,11 @@ async function draftDrawn(reading: Reading, source: Drawable, size: Size): Promi
   }
 }
 
-/** Pixels need not be square. */
+/** Pixels need not be square. A tensor's points are then counted from what this gives. */
 async function fitted(picture: Picture, { width, height }: Size): Promise<Picture> {
-  if (picture.frame.width === width && picture.frame.height === height) return picture;
-  return resize({ width, height, fit: 'fill', kernel: 'linear', linear: false })(picture);
+  const isFit = picture.frame.width === width && picture.frame.height === height;
+  const stretch = resize({ width, height, fit: 'fill', kernel: 'linear', linear: false });
+  return placedInSource(isFit ? picture : await stretch(picture), undefined);
 }
 
 /** As a browser would show it at this size: the visible part, upright, and in the draft's gamut. */

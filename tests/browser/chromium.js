@@ -12,7 +12,9 @@ export const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Or
 
 const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.wasm': 'application/wasm', '.png': 'image/png' };
 const PAGE = `<!doctype html>
-  <script type="importmap">{ "imports": { "ambrotype": "/dist/index.js" } }</script>
+  <script type="importmap">
+    { "imports": { "ambrotype": "/dist/index.js", "ambrotype/image": "/dist/image/index.js" } }
+  </script>
   <canvas width="600" height="400"></canvas>`;
 export const FLAGS = [
   '--disable-gpu',

@@ -4,7 +4,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { compile } from 'ambrotype';
-import { withPage } from '../browser/chromium.js';
+import { FLAGS, withPage } from '../browser/chromium.js';
 import { ROOT, runModule } from '../wrapper/helpers.js';
 
 const pages = ['README.md', ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
@@ -20,15 +20,18 @@ function blocks(language, pattern) {
     });
 }
 
+const FAKE_CAMERA = ['--use-fake-device-for-media-stream', '--use-fake-ui-for-media-stream'];
+
 async function runInChromium(code) {
-  return withPage({}, async (page) => {
+  const run = async (page) => {
     const lines = [];
     page.on('console', (message) => message.type() === 'log' && lines.push(message.text()));
     await page.evaluate(async (text) => {
       await import(URL.createObjectURL(new Blob([text], { type: 'text/javascript' })));
     }, code);
     return lines.join('\n');
-  });
+  };
+  return withPage({}, run, [...FLAGS, ...FAKE_CAMERA]);
 }
 
 test.each(blocks('js', /^import /m))('%s runs, and prints what it says', async (_, code) => {

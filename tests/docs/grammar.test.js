@@ -20,15 +20,23 @@ function tokensOf(text) {
     const { tokens, ruleStack } = grammar.tokenizeLine(line, state);
     state = ruleStack;
     const scoped = tokens.filter(({ scopes }) => scopes.length > 1);
-    return scoped.map(({ startIndex, endIndex, scopes }) => `${line.slice(startIndex, endIndex)} ${scopes[1].split('.')[0]}`);
+    return scoped.map(
+      ({ startIndex, endIndex, scopes }) => `${line.slice(startIndex, endIndex)} ${scopes[1].split('.')[0]}`,
+    );
   });
 }
 
 test.each([
   ['input src: u8[w]', ['input storage', 'src variable', ': keyword', 'u8 storage', 'w variable']],
-  ['0..=4 1.5e-3 .5 0xFF', ['0 constant', '..= keyword', '4 constant', '1.5e-3 constant', '.5 constant', '0xFF constant']],
+  [
+    '0..=4 1.5e-3 .5 0xFF',
+    ['0 constant', '..= keyword', '4 constant', '1.5e-3 constant', '.5 constant', '0xFF constant'],
+  ],
   ['out2(x1) / 2 // if', ['out2 entity', 'x1 variable', '/ keyword', '2 constant', '// if comment']],
-  ['/* if\nif */ import "a//b"', ['/* comment', ' if comment', 'if  comment', '*/ comment', 'import keyword', '"a//b" string']],
+  [
+    '/* if\nif */ import "a//b"',
+    ['/* comment', ' if comment', 'if  comment', '*/ comment', 'import keyword', '"a//b" string'],
+  ],
   ['n while more', ['n variable', 'while keyword', 'more variable']],
   ['= while + 1', ['= keyword', 'while variable', '+ keyword', '1 constant']],
 ])('%j', (text, tokens) => {

@@ -42,6 +42,25 @@ async function compare({ image, closing, drawn, distance }, format) {
   return rows;
 }
 
+/** Runs in the page. How far each way through the GPU is from wasm. */
+async function compareTargets({ image, compile, COPY, noiseFrame, closing, distance }) {
+  const copy = await compile(COPY, { target: 'webgpu' });
+  return closing(noiseFrame('NV12', { width: 37, height: 21 }), async (src) => {
+    const [onGpu, onWasm] = [image(src, { target: 'webgpu' }), image(src)];
+    const there = (chain) => chain.toVideoFrame({ format: 'I420' });
+    const thereAndBack = async (chain) => closing(await there(chain), (frame) => image(frame).toPixels());
+    return [
+      distance(await onGpu.toPixels(), await onWasm.toPixels()),
+      distance((await copy.run({ src })).out, await onWasm.toPixels()),
+      distance(await thereAndBack(onGpu), await thereAndBack(onWasm)),
+    ];
+  });
+}
+
+test('WebGPU gives the same bytes', async () => {
+  expect(await withPage({}, (page) => callIn(page, compareTargets), GPU_FLAGS)).toEqual([0, 0, 0]);
+});
+
 test("colours are within 3 levels of Chromium's, but for the blue that its canvas gets wrong", async () => {
   const compareBoth = async (page) => [
     ...(await callIn(page, compare, 'NV12')),

@@ -153,6 +153,32 @@ describe('in Chromium', () => {
     expect(results).toEqual(['I420P10', null, expect.any(String)].map((format) => [format, true]));
   });
 
+  test("a tensor's points are placed in the frame as it is shown", async () => {
+    const place = await inPage(({ image, noiseFrame, closing }) =>
+      closing(noiseFrame('NV12', { rotation: 90, displayWidth: 44, displayHeight: 38 }), async (frame) => {
+        const { scale, offset } = await image(frame).resize(11, 19, { fit: 'fill' }).toTensor();
+        return [scale, offset];
+      }),
+    );
+    expect(place).toEqual([
+      [4, 2],
+      [0, 0],
+    ]);
+  });
+
+  test("a wide frame keeps its colours in a result of Display P3, and a narrow one's are converted", async () => {
+    const results = await inPage(({ image, closing }) => {
+      const init = { format: 'RGBX', codedWidth: 1, codedHeight: 1, timestamp: 0 };
+      const redOf = (primaries, colourspace) => {
+        const colorSpace = { primaries, matrix: 'rgb', transfer: 'iec61966-2-1', fullRange: true };
+        const frame = new VideoFrame(Uint8Array.of(255, 0, 0, 255), { ...init, colorSpace });
+        return closing(frame, async () => (await image(frame).toPixels({ colourspace })).data.join());
+      };
+      return Promise.all([redOf('smpte432', 'same'), redOf('bt709', 'display-p3')]);
+    });
+    expect(results).toEqual(['255,0,0,255', '234,51,35,255']);
+  });
+
   test('a frame may be a layer, and is explained', async () => {
     const results = await inPage(async ({ image, compile, noiseFrame, closing, distance }) =>
       closing(noiseFrame('NV12'), async (frame) => {
