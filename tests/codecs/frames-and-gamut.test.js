@@ -48,8 +48,8 @@ describe.each(ENGINES)('%s', (engine) => {
 
   test('carries the colour of every wide file to a tagged one', async () => {
     const files = await wideFiles();
-    // Firefox has no canvas in Display P3 for its own decoder to convert to.
-    const readable = files.filter(([name]) => engine !== 'firefox' || name !== 'a profile of tables');
+    // A browser's decoder takes that one to sRGB.
+    const readable = files.filter(([name]) => name !== 'a profile of tables');
     for (const [name, file, colour] of readable) {
       const found = await p3InFile(await rewritten(file, { colourspace: 'same' }));
       expect([name, gap(found, colour) <= 2]).toEqual([name, true]);

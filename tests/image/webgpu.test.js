@@ -1,5 +1,7 @@
 import { image } from 'ambrotype/image';
+import sharp from 'sharp';
 import { newDevice, tightened } from '../webgpu/devices.mjs';
+import { animationOf } from './animations.js';
 import { convert, difference, noise, paint } from './helpers.js';
 import { STEPS } from './steps.js';
 
@@ -79,6 +81,19 @@ test('every result can be had from the GPU', async () => {
   expect(wgsl).toContain('@compute');
   expect(wgsl).toContain(dispatches.at(-1).wgsl);
   expect(await onCpu.explain()).not.toHaveProperty('wgsl');
+});
+
+test('the GPU edits an animation, and keeps Display P3', async () => {
+  const file = await animationOf('webp', [12, 8, 3, 3], (frame, x, y, c) => 40 * frame + 5 * x + 20 * c);
+  const options = { format: 'webp', lossless: true, colourspace: 'display-p3' };
+  const written = both(file, (chain) => chain.flop().normalise()).map((chain) => chain.toBuffer(options));
+  const framesIn = async (writing) =>
+    await sharp(await writing, { animated: true, ignoreIcc: true })
+      .raw()
+      .toBuffer();
+  const [got, wanted] = await Promise.all(written.map(framesIn));
+  expect(got).toHaveLength(wanted.length);
+  expect(Math.max(...got.map((value, at) => Math.abs(value - wanted[at])))).toBeLessThanOrEqual(1);
 });
 
 test("a chain measures a picture that does not fit the given device's bindings", async () => {

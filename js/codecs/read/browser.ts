@@ -9,7 +9,7 @@ import { mediaTypeOf } from '../formats.js';
 import { cannotHonour } from '../write/encoder-options.js';
 import { openSvg } from './browser-svg.js';
 import { allJoined } from '../bytes.js';
-import { needsWideDecoder, storedSpace } from './colour.js';
+import { storedSpace } from './colour.js';
 import { type Frames, animated, checkAnimationSize } from './frames.js';
 import { exifFacts, upright } from './headers/exif.js';
 import {
@@ -26,7 +26,7 @@ import { type SmallerJpeg, smallerJpeg } from './smaller-jpeg.js';
 import { damaged, undecodable } from './sniff.js';
 
 /** Who converts a file's colours. */
-interface ColourPlan extends Pick<ReadBackOptions, 'colorSpace'> {
+interface ColourPlan {
   /** That of the pixels that will come. */
   readonly colourSpace?: ColourSpace;
   readonly colorSpaceConversion: ColorSpaceConversion;
@@ -35,17 +35,9 @@ interface ColourPlan extends Pick<ReadBackOptions, 'colorSpace'> {
 const READABLE = ['JPEG', 'PNG', 'GIF', 'WebP', 'AVIF', 'BMP'];
 const MICROSECONDS_IN_MS = 1000;
 
-/** To Display P3 if that is wished, and it can. */
-function convertedByBrowser(isWide = false): ColourPlan {
-  const wide =
-    isWide && hasP3Canvas() && ({ colorSpace: 'display-p3', colourSpace: spaceNamed('display-p3') } as const);
-  return { colorSpaceConversion: 'default', ...wide };
-}
-
 function colourPlan({ name, header }: EncodedFile, keepsGamut: boolean | undefined): ColourPlan {
   const colourSpace = storedSpace(name, header, keepsGamut);
-  if (colourSpace) return { colourSpace, colorSpaceConversion: 'none' };
-  return convertedByBrowser(needsWideDecoder(header, keepsGamut));
+  return { colourSpace, colorSpaceConversion: colourSpace ? 'none' : 'default' };
 }
 
 /** Closes the bitmap. */
@@ -132,7 +124,7 @@ async function frameOf(
 async function decodeFile(
   file: EncodedFile,
   options: ReadOptions & Pick<ReadBackOptions, 'room'>,
-  { colorSpaceConversion, colorSpace }: ColourPlan,
+  { colorSpaceConversion }: ColourPlan,
   smaller?: SmallerJpeg,
 ): Promise<PixelBuffer<'u8'>> {
   const { name, header } = file;
@@ -149,14 +141,13 @@ async function decodeFile(
     ...options,
     isOpaque,
     isStraight: !isFrame,
-    colorSpace,
   });
 }
 
 async function openAnimation(given: EncodedFile, options: ReadOptions, plan: ColourPlan): Promise<OpenImage> {
   const { name, header } = given;
   const { width = 0, height = 0, orientation, frameCount = 1 } = header;
-  const { colourSpace, colorSpace, colorSpaceConversion } = plan;
+  const { colourSpace, colorSpaceConversion } = plan;
   checkAnimationSize(name, { width, height }, frameCount, options);
   const file = { ...given, bytes: allJoined(header.tidied ?? [given.bytes]) };
   const settings = { ...STRAIGHT, colorSpaceConversion };
@@ -175,7 +166,7 @@ async function openAnimation(given: EncodedFile, options: ReadOptions, plan: Col
       try {
         for (let index = 0; index < count; index++) {
           const { bitmap, delay } = await orUndecodable(file, bitmapAt(decoder, index, settings));
-          const pixels = await pixelsOf(name, bitmap, { ...options, colorSpace });
+          const pixels = await pixelsOf(name, bitmap, options);
           yield { pixels, delay };
         }
       } finally {
@@ -230,6 +221,7 @@ export async function openDrawable(source: ImageBitmapSource, options: ReadOptio
   } catch (error) {
     throw causedBy('format', `${name} is broken, closed or empty`, error);
   }
-  const { colourSpace, colorSpace } = convertedByBrowser(options.keepsGamut);
+  const colorSpace = options.keepsGamut && hasP3Canvas() ? 'display-p3' : undefined;
+  const colourSpace = colorSpace && spaceNamed(colorSpace);
   return { ...alreadyDecoded(await pixelsOf(name, bitmap, { ...options, colorSpace })), colourSpace };
 }
