@@ -156,12 +156,13 @@ describe('in Chromium', () => {
   test("a tensor's points are placed in the frame as it is shown", async () => {
     const place = await inPage(({ image, noiseFrame, closing }) =>
       closing(noiseFrame('NV12', { rotation: 90, displayWidth: 44, displayHeight: 38 }), async (frame) => {
-        const { scale, offset } = await image(frame).resize(11, 19, { fit: 'fill' }).toTensor();
+        const half = image(frame).resize(frame.displayWidth / 2, frame.displayHeight / 2, { fit: 'fill' });
+        const { scale, offset } = await half.toTensor();
         return [scale, offset];
       }),
     );
     expect(place).toEqual([
-      [4, 2],
+      [2, 2],
       [0, 0],
     ]);
   });
