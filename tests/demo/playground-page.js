@@ -88,3 +88,26 @@ export function useSite(siteOptions = {}) {
   return (use, options) =>
     site.withPage('index.html', (page) => settled(page).then(() => use(page)), { reducedMotion: 'reduce', ...options });
 }
+
+/** The same, but the block's tests share one page, which each finds with a new program and the cheapest tab. */
+export function useOnePage(withPlayground) {
+  let page, leave, visit;
+  beforeAll(async () => {
+    page = await new Promise((resolve, reject) => {
+      visit = withPlayground((opened) => {
+        resolve(opened);
+        return new Promise((done) => (leave = done));
+      });
+      visit.catch(reject);
+    });
+  });
+  afterAll(() => {
+    leave?.();
+    return visit;
+  });
+  return async (use) => {
+    await page.getByRole('tab', { name: 'Loops' }).click();
+    await press(page, 'New');
+    await use(page);
+  };
+}

@@ -70,51 +70,60 @@ test('the reference is the manual, its links lead somewhere, and its programs op
     expect(new Set((await user.picture(reference)).red)).toEqual(new Set([0, 255]));
   }));
 
-test('Enter ends a line after a whole name, and completes a part of one', () =>
-  withPlayground(async (page) => {
-    const head = 'input src: u8[w, h]\nconst bayer = [1, 2]\nf(x, y) = ';
-    async function typeAndEnter(start, key, offered) {
-      await user.write(page, 'Algorithm', head + start);
-      await page.keyboard.type(key);
-      await page.locator('.cm-tooltip-autocomplete [aria-selected]', { hasText: offered }).waitFor();
-      // The editor takes no choice in the first moments of a list.
-      await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 100)));
-      await page.keyboard.press('Enter');
-      return (await user.read(page, 'Algorithm')).slice(head.length);
-    }
-    expect(await typeAndEnter('p', 'i', 'pi')).toBe('pi\n');
-    expect(await typeAndEnter('1 + ', 'x', /^x$/)).toBe('1 + x\n');
-    expect(await typeAndEnter('smooths', 't', 'smoothstep')).toBe('smoothstep');
-    expect(await typeAndEnter('iter', 'a', 'iterate')).toBe('iterate');
-    expect(await typeAndEnter('sum(1 for i in 0..9 whi', 'l', 'while')).toMatch(/ while$/);
-    expect(await typeAndEnter('bay', 'e', 'bayertable')).toBe('bayer');
-  }));
+describe('the editor', () => {
+  const withNew = user.useOnePage(withPlayground);
 
-test("each of the compiler's functions and directives is highlighted, as are while and a table", () =>
-  withPlayground(async (page) => {
-    const namesIn = (text) => [...text.matchAll(/^ {4}(?:\[\w+\] = )?\{"(\w+)",/gm)].map(([, name]) => name);
-    // A second table holds what only the standard modules may call.
-    const builtIns = namesIn(/\{"f32"[^]*?\n\};/.exec(textOf('../../src/elaborate/builtins.c'))[0]);
-    const names = [...builtIns, ...namesIn(textOf('../../src/plan/actions.c'))];
-    expect(names).toEqual(expect.arrayContaining(['iterate', 'smoothstep', 'argmax', 'without']));
-    await user.write(page, 'Algorithm', `${names.map((name) => `${name}()`).join(' ')}\nwhile [[0.5], [2]]`);
-    await user.settled(page);
-    const marked = await page.locator('#algorithm :is(.code-function, .code-type)').allTextContents();
-    expect(marked).toEqual(names);
-    expect(await page.locator('#algorithm :is(.code-keyword, .code-literal)').allTextContents()).toEqual([
-      'while',
-      '0.5',
-      '2',
-    ]);
-  }));
+  test('Enter ends a line after a whole name, and completes a part of one', () =>
+    withNew(async (page) => {
+      const head = 'input src: u8[w, h]\nconst bayer = [1, 2]\nf(x, y) = ';
+      async function typeAndEnter(start, key, offered) {
+        await user.write(page, 'Algorithm', head + start);
+        await page.keyboard.type(key);
+        await page.locator('.cm-tooltip-autocomplete [aria-selected]', { hasText: offered }).waitFor();
+        // The editor takes no choice in the first moments of a list.
+        await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 100)));
+        await page.keyboard.press('Enter');
+        return (await user.read(page, 'Algorithm')).slice(head.length);
+      }
+      expect(await typeAndEnter('p', 'i', 'pi')).toBe('pi\n');
+      expect(await typeAndEnter('1 + ', 'x', /^x$/)).toBe('1 + x\n');
+      expect(await typeAndEnter('smooths', 't', 'smoothstep')).toBe('smoothstep');
+      expect(await typeAndEnter('iter', 'a', 'iterate')).toBe('iterate');
+      expect(await typeAndEnter('sum(1 for i in 0..9 whi', 'l', 'while')).toMatch(/ while$/);
+      expect(await typeAndEnter('bay', 'e', 'bayertable')).toBe('bayer');
+    }));
 
-test('on a phone the animation, the mend of an error and Stop are in sight', () =>
+  test("each of the compiler's functions and directives is highlighted, as are while and a table", () =>
+    withNew(async (page) => {
+      const namesIn = (text) => [...text.matchAll(/^ {4}(?:\[\w+\] = )?\{"(\w+)",/gm)].map(([, name]) => name);
+      // A second table holds what only the standard modules may call.
+      const builtIns = namesIn(/\{"f32"[^]*?\n\};/.exec(textOf('../../src/elaborate/builtins.c'))[0]);
+      const names = [...builtIns, ...namesIn(textOf('../../src/plan/actions.c'))];
+      expect(names).toEqual(expect.arrayContaining(['iterate', 'smoothstep', 'argmax', 'without']));
+      await user.write(page, 'Algorithm', `${names.map((name) => `${name}()`).join(' ')}\nwhile [[0.5], [2]]`);
+      await user.settled(page);
+      const marked = await page.locator('#algorithm :is(.code-function, .code-type)').allTextContents();
+      expect(marked).toEqual(names);
+      expect(await page.locator('#algorithm :is(.code-keyword, .code-literal)').allTextContents()).toEqual([
+        'while',
+        '0.5',
+        '2',
+      ]);
+    }));
+});
+
+test('on a phone the animation, the mend of an error and Stop are in sight, and the focus stays near', () =>
   withPlayground(async (page) => {
     await page.tap('#tour-next');
     await user.settled(page);
     for (const stage of ['src', 'blur_x', 'out']) {
       expect(await isInSight(page.locator(`[data-stage=${stage}] canvas`))).toBe(true);
     }
+    await page.press('#tour-back', 'Enter');
+    expect(await user.focused(page)).toBe('Next');
+    await page.press('#tour-close', 'Enter');
+    expect(await user.focused(page)).toBe('Tour');
+
     await page.tap('#new');
     const long = `${'\n'.repeat(30)}input src: u8[w]; output out: u8[w]; out(x) = src(w - 1 - x / 2)`;
     await user.writeProgram(page, long);
@@ -129,15 +138,6 @@ test('on a phone the animation, the mend of an error and Stop are in sight', () 
     await page.tap('#stop');
     expect(await user.focused(page)).toBe('Stopped');
   }, PHONE));
-
-test('the focus stays near after Back, and after the tour is closed', () =>
-  withPlayground(async (page) => {
-    await page.press('#tour-next', 'Enter');
-    await page.press('#tour-back', 'Enter');
-    expect(await user.focused(page)).toBe('Next');
-    await page.press('#tour-close', 'Enter');
-    expect(await user.focused(page)).toBe('Tour');
-  }));
 
 // The file holds what the playground of 0.2.0 stored, the links that it gave, and the pictures that it showed.
 test.each(['storage', 'links'])('the %s of 0.2.0 give the same work and the same pixels', (kind) =>

@@ -38,6 +38,7 @@ export class Refresher {
     onStop: () => {
       this.#search = this.#live.job = undefined;
       this.cancel();
+      this.panels.result.frameRate.restart();
     },
   });
   readonly #live: LiveView;

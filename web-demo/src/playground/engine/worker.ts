@@ -1,4 +1,4 @@
-import { type Services, services } from './services.js';
+import { type FrameRendering, type Services, services } from './services.js';
 
 export interface Question {
   readonly name: keyof Services;
@@ -24,6 +24,14 @@ async function answer({ name, args }: Question): Promise<Answer> {
   }
 }
 
+/** A rendering's pixels are its own, so they are moved, where a copy would take longer than most programs do. */
+function pixelsIn(reply: Answer): ArrayBufferLike[] {
+  if ('fault' in reply) return [];
+  const { image, plane, input } = (reply.value ?? {}) as Partial<FrameRendering>;
+  return [image, plane, input].flatMap((pixels) => pixels?.data.buffer ?? []);
+}
+
 self.onmessage = async ({ data }: MessageEvent<Question>) => {
-  self.postMessage(await answer(data));
+  const reply = await answer(data);
+  self.postMessage(reply, { transfer: pixelsIn(reply) });
 };

@@ -19,6 +19,7 @@ function sizeOf(text: string): Size {
 }
 
 function remarkOn({ film, size }: Recording, wanted: Size): string {
+  if (film.grids.length === 0) return 'The stages of this program are too large to draw.';
   if (!film.hasPoints) return NO_POINTS;
   if (size.join() === wanted.join()) return '';
   return `At ${wanted.join(' × ')} there are too many points to show, so this is ${size.join(' × ')}.`;

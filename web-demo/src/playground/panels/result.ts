@@ -36,7 +36,7 @@ function describeLevels(levels: Rendering['levels']): string {
 
 export class ResultPanel {
   readonly views: ViewChooser;
-  readonly #frameRate = new FrameRate();
+  readonly frameRate = new FrameRate();
   #plane: Plane | undefined;
   #inputs: string | undefined;
   readonly #viewer = new Viewer(byId('viewer', HTMLElement), {
@@ -57,7 +57,7 @@ export class ResultPanel {
 
   forgetPhoto(): void {
     this.#inputs = undefined;
-    this.#frameRate.restart();
+    this.frameRate.restart();
   }
 
   /** What the program reads, which may be a grey or raw form of the photo, goes left of the divider. */
@@ -84,7 +84,7 @@ export class ResultPanel {
   showFrame(rendering: FrameRendering): void {
     this.show(rendering);
     if (rendering.input) this.#viewer.setBefore(rendering.input);
-    this.#frameRate.count();
+    this.frameRate.count();
   }
 
   showSpeed(ms: number, pixels: number): void {
