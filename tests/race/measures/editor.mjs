@@ -17,7 +17,8 @@ async function timeMoves(target, { action, count }) {
   const stage = document.querySelector('#stage');
   const { left, top, width, height } = target.getBoundingClientRect();
   const point = (type, move) => {
-    const [clientX, clientY] = [left + width * (0.5 + 0.4 * Math.sin(move / 9)), top + height * (0.1 + move / 160)];
+    const clientX = left + width * (0.5 + 0.3 * Math.sin(move / 9));
+    const clientY = top + height * (0.4 + 0.3 * Math.cos(move / 9) + move / 500);
     target.dispatchEvent(new PointerEvent(type, { clientX, clientY, isPrimary: true, bubbles: true }));
   };
   const actions = {

@@ -5,8 +5,8 @@ import type { PixelBuffer } from 'ambrotype';
 import { type Chain, type Cube, image } from 'ambrotype/image';
 import type { Target } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
-import { startsWith } from '../model/equal.js';
-import { placementOf } from '../model/framing.js';
+import { isEqual, startsWith } from '../model/equal.js';
+import { UNCROPPED, placementOf } from '../model/framing.js';
 import type { LocalEdit, Stroke } from '../model/locals.js';
 import { OWN_COLOURS, readLut } from './files.js';
 import { heal } from './healing.js';
@@ -119,9 +119,12 @@ export class Developer {
 
   async #frame(name: string, pixels: PixelBuffer, { photo, framing }: Edit): Promise<PixelBuffer> {
     const { quarterTurns, isMirrored, straighten, crop } = framing;
-    const turned = await this.#stage(`${name}, turned`, [pixels, quarterTurns, isMirrored], () =>
-      turn(image(pixels, { target: this.target }), framing),
-    );
+    const turning = (): Chain => turn(image(pixels, { target: this.target }), framing);
+    const isUpright = quarterTurns === 0 && !isMirrored;
+    const turned = isUpright
+      ? pixels
+      : await this.#stage(`${name}, turned`, [pixels, quarterTurns, isMirrored], turning);
+    if (straighten === 0 && isEqual(crop, UNCROPPED)) return turned;
     return this.#stage(`${name}, cropped`, [turned, straighten, crop], () =>
       straightenAndCrop(chainOf(turned, photo, this.target), turned, framing),
     );
