@@ -20,7 +20,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^ambrotype$/, replacement: at('../dist/index.js') },
-      { find: /^ambrotype\/image$/, replacement: at('../dist/image/index.js') },
+      { find: /^ambrotype\/(image|wasm-codec)$/, replacement: at('../dist/$1/index.js') },
     ],
   },
   server: { headers },
