@@ -24,7 +24,7 @@ test(
     await editor.thumbnail(page, 'É.jpg').click();
     await showTab(page, 'Custom');
     // It is quick in the preview, and slow at full size.
-    const slow = 'sum(sin(src(x, y, c) + k) for k in 0..(scale < 1 ? 1 : 50000))';
+    const slow = 'sum(sin(src(x, y, c) + k) for k in 0..(scale < 1 ? 1 : 5000))';
     await page.getByLabel('Your own step').fill(`def step(src, w, h, scale) = {\nf(x, y, c) = ${slow}\nf\n}`);
     await press(page, 'Apply');
     await page.getByText('Applied', { exact: true }).waitFor();
@@ -72,6 +72,26 @@ test(
 );
 
 test(
+  'an unedited PNG exports with equal pixels, at every alpha, and a GIF has no metadata to lose',
+  withEditor(async (page) => {
+    const soft = await pngOf(256, 255, (x, y) => [x, (7 * x + y) % 256, 255 - x, y + 1]);
+    await openPhoto(page, 'soft.png', soft);
+    for (const keeps of [false, true]) {
+      const exported = await exportAs(page, 'PNG', () => page.getByLabel('Keep metadata').setChecked(keeps));
+      expect(editor.worstGap(exported, await decode(soft))).toBe(0);
+    }
+    await openPhoto(
+      page,
+      'old.gif',
+      await sharp(await flat(77))
+        .gif()
+        .toBuffer(),
+    );
+    expect(pixelAt(await exportAs(page, 'PNG'), 9, 9)).toEqual([77, 77, 77, 255]);
+  }),
+);
+
+test(
   'a photo in Display P3 is shown and exported in it, and the next photo in sRGB',
   withEditor(async (page) => {
     const shown = (canvas) =>
@@ -89,7 +109,7 @@ test(
       const { colorSpace, data } = await shown(page.locator(`.viewer-${side}`));
       expect([colorSpace, gap(data, VIVID) <= 2]).toEqual(['display-p3', true]);
     }
-    for (const format of ['JPEG', 'PNG']) {
+    for (const format of ['JPEG', 'PNG', 'AVIF']) {
       expect(gap(await p3InFile((await exportAs(page, format)).bytes), VIVID)).toBeLessThanOrEqual(3);
     }
 
@@ -98,7 +118,7 @@ test(
   }),
 );
 
-test('exports in every format, and opens again, after the server is gone', async () => {
+test('exports, and opens again, after the server is gone', async () => {
   const [site, browser] = [await serveSite({ isolated: true }), await launchChromium()];
   try {
     const page = await browser.newPage();
@@ -117,7 +137,7 @@ test('exports in every format, and opens again, after the server is gone', async
     );
     await setSliders(page, { Light: { Exposure: 1 } });
     await editor.saved(page);
-    for (const format of ['JPEG', 'PNG']) {
+    for (const format of ['JPEG', 'PNG', 'AVIF']) {
       const file = await exportAs(page, format, () => page.getByLabel('Keep metadata').check());
       expect(gap(file.data, [176, 176, 176])).toBeLessThanOrEqual(2);
     }

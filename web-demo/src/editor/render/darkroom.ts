@@ -6,6 +6,8 @@ export interface JobOptions {
   readonly onProgress?: (fraction: number) => void;
   /** Counted from when the job starts. */
   readonly limitSeconds?: number;
+  /** Parts of the arguments that move to the worker, and are not copied. */
+  readonly transfer?: Transferable[];
 }
 
 type ResultOf<Job extends keyof Jobs> = Awaited<ReturnType<Jobs[Job]>>;
@@ -34,7 +36,7 @@ export class Darkroom {
     this.#fail?.(new JobError({ message: reason }));
   }
 
-  #start(request: unknown, { onProgress, limitSeconds }: JobOptions): Promise<unknown> {
+  #start(request: unknown, { onProgress, limitSeconds, transfer }: JobOptions): Promise<unknown> {
     const worker = (this.#worker ??= new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' }));
     const giveUp = (): void => {
       this.stop(`it was stopped after ${String(limitSeconds)} seconds`);
@@ -50,7 +52,7 @@ export class Darkroom {
       worker.onerror = () => {
         this.stop('the worker that does the pixel work has failed, or could not be loaded');
       };
-      worker.postMessage(request);
+      worker.postMessage(request, { transfer });
     }).finally(() => {
       clearTimeout(timer);
     });

@@ -1,18 +1,19 @@
 // Makes an edit of a shrunk photo. The work is a row of stages, each a program of its own that keeps its last result,
 // so a slider runs only the stages from its own onwards, and a costly stage is skipped while it is neutral.
 
-import type { PixelBuffer } from 'ambrotype';
+import type { BufferArgument, PixelBuffer } from 'ambrotype';
 import { type Chain, type Cube, image } from 'ambrotype/image';
 import type { Target } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
 import { isEqual, startsWith } from '../model/equal.js';
 import { UNCROPPED, placementOf } from '../model/framing.js';
-import type { LocalEdit, Stroke } from '../model/locals.js';
+import type { Stroke } from '../model/locals.js';
 import { OWN_COLOURS, readLut } from './files.js';
 import { heal } from './healing.js';
+import { LocalStage } from './local-stage.js';
 import { Masks } from './masks.js';
 import { Memo } from './memo.js';
-import { applyLocals, chainOf, clarify, denoise, grade, sharpen, straightenAndCrop, turn } from './steps.js';
+import { chainOf, clarify, denoise, grade, sharpen, straightenAndCrop, turn } from './steps.js';
 
 /** Clarity works on detail up to about this size, in whatever pixels it is given. */
 const CLARITY_SIGMA = 37;
@@ -40,8 +41,8 @@ const WITH_LIGHT_OF_HALOS = `
 const HALO_FALLOFF = 4;
 
 /** Every stage takes and gives RGBA, so that none is compiled again when the one before it is skipped. */
-export function toRgba(chain: Chain): Promise<PixelBuffer> {
-  return chain.ensureAlpha().toPixels(OWN_COLOURS);
+export function toRgba(chain: Chain, out?: BufferArgument): Promise<PixelBuffer> {
+  return chain.ensureAlpha().toPixels({ out, ...OWN_COLOURS });
 }
 
 /** `chain` starts from `pixels`. */
@@ -63,19 +64,19 @@ export interface Developed {
   /** Framed alike, but with no other change. */
   readonly before: PixelBuffer;
   readonly after: PixelBuffer;
-  readonly maskOf: (local: LocalEdit) => Promise<PixelBuffer>;
+  readonly masks: Masks;
 }
 
 export class Developer {
   readonly #cube = new Memo<Cube>();
-  readonly #masks = new Memo<Masks>();
+  readonly #localStage = new Memo<LocalStage>();
   readonly #stages = new Map<string, Memo<PixelBuffer>>();
   #healed: { shrunk: PixelBuffer; strokes: readonly Stroke[]; pixels: PixelBuffer } | undefined;
 
   constructor(readonly target: Target) {}
 
-  /** `shrunk` is the whole photo in RGBA, at `scale` of its size. */
-  async develop(shrunk: PixelBuffer, scale: number, edit: Edit): Promise<Developed> {
+  /** `shrunk` is the whole photo in RGBA, at `scale` of its size. The result goes into `spare`, if it fits. */
+  async develop(shrunk: PixelBuffer, scale: number, edit: Edit, spare?: Uint8ClampedArray): Promise<Developed> {
     const { photo, framing, sliders, locals, lut } = edit;
     const before = await this.#frame('before', shrunk, edit);
     let pixels = edit.healing.length > 0 ? await this.#frame('healed', await this.#heal(shrunk, edit), edit) : before;
@@ -89,21 +90,21 @@ export class Developer {
     await unlessNeutral('clarity', () => clarifyShrunk(soFar(), pixels, sliders.clarity, scale));
     await unlessNeutral('sharpen', () => sharpenShrunk(soFar(), pixels, sliders, scale));
 
-    const whole = (): Chain => image(pixels, { target: this.target });
-    const masks = await this.#masks.get([before], () => new Masks(before, placementOf(photo, framing, shrunk)));
-    masks.keepOnly(locals);
-    if (locals.length > 0) {
-      pixels = await this.#stage('locals', [pixels, locals], () => applyLocals(whole(), locals, masks));
-    }
+    const newMasks = (): Masks => new Masks(before, placementOf(photo, framing, shrunk));
+    const localStage = await this.#localStage.get([before], () => new LocalStage(newMasks(), this.target));
+    pixels = await localStage.apply(pixels, locals);
 
     const cube = lut && (await this.#cube.get([lut.id], () => readLut(lut)));
-    return { before, after: await toRgba(grade(whole(), edit, cube, scale)), maskOf: (local) => masks.of(local) };
+    const graded = grade(image(pixels, { target: this.target }), edit, cube, scale);
+    const { width, height, colorSpace } = pixels;
+    const out = spare?.length === pixels.data.length ? { data: spare, width, height, colorSpace } : undefined;
+    return { before, after: await toRgba(graded, out), masks: localStage.masks };
   }
 
-  #stage(name: string, key: readonly unknown[], chain: () => Chain | Promise<Chain>): Promise<PixelBuffer> {
+  #stage(name: string, key: readonly unknown[], chain: () => Chain): Promise<PixelBuffer> {
     const memo = this.#stages.get(name) ?? new Memo<PixelBuffer>();
     this.#stages.set(name, memo);
-    return memo.get(key, async () => toRgba(await chain()));
+    return memo.get(key, () => toRgba(chain()));
   }
 
   /** Another stroke is added to the last result. */

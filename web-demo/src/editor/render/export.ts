@@ -1,6 +1,7 @@
 // Makes the finished file.
 
 import { type Chain, image } from 'ambrotype/image';
+import { codec } from 'ambrotype/wasm-codec';
 import type { Target } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
 import { framedSize, limitedSize, placementOf, turnedSize } from '../model/framing.js';
@@ -17,39 +18,47 @@ export interface ExportOptions {
   readonly keepMetadata: boolean;
 }
 
+/** Browsers write no AVIF, and their canvases round the colour of a PNG's soft alpha. */
+const CODECS = { jpeg: undefined, webp: undefined, png: codec, avif: codec };
+/** On the sample photo at quality 90, this takes a tenth of the default's time, and the file is no larger. */
+const AVIF_EFFORT = 2;
+
 /** Metadata comes only from a chain that starts at the file, so there the healed pixels are laid in the file's place. */
-async function healedPhoto({ photo, healing }: Edit, keepMetadata: boolean, target: Target): Promise<Chain> {
-  const file = image(photo.bytes, { frame: 0, target });
-  if (healing.length === 0) return file;
+async function healedPhoto(
+  { photo, healing }: Edit,
+  { format, keepMetadata }: ExportOptions,
+  target: Target,
+): Promise<Chain> {
   const pixels = await decodePhoto(photo);
   await heal(pixels, photo, healing);
-  return keepMetadata ? file.composite([{ input: pixels, blend: 'source' }]) : image(pixels, { target });
+  const options = { target, codec: CODECS[format] };
+  // What the codec cannot read, such as a GIF, has no metadata to keep.
+  const hasMetadata = keepMetadata && codec.reads.includes((await image(photo.bytes).metadata()).format);
+  if (!hasMetadata) return image(pixels, options);
+  return image(photo.bytes, { ...options, frame: 0 }).composite([{ input: pixels, blend: 'source' }]);
 }
 
 /** After healing it is one chain, so the pixels are rounded once. */
 export async function exportPhoto(
   edit: Edit,
-  { format, quality, longestSide, keepMetadata }: ExportOptions,
+  options: ExportOptions,
   target: Target,
   onProgress: (fraction: number) => void,
 ): Promise<Blob> {
   const { photo, framing, sliders, locals, lut } = edit;
-  const healed = await healedPhoto(edit, keepMetadata, target);
+  const { format, quality, longestSide, keepMetadata } = options;
+  const healed = await healedPhoto(edit, options, target);
   const turned = turn(photo.isOpaque ? healed.removeAlpha() : healed, framing);
   let chain = straightenAndCrop(turned, turnedSize(photo, framing), framing);
   if (sliders.denoise !== 0) chain = denoise(chain, sliders.denoise, 1);
   if (sliders.clarity !== 0) chain = clarify(chain, sliders.clarity);
   if (sliders.sharpen !== 0) chain = sharpen(chain, sliders.sharpen, sliders.sharpenRadius, 1);
   const framed = framedSize(photo, framing);
-  if (locals.length > 0) chain = await applyLocals(chain, locals, new Masks(framed, placementOf(photo, framing)));
+  const { masks } = await new Masks(framed, placementOf(photo, framing)).update(locals);
+  if (locals.length > 0) chain = applyLocals(chain, locals, masks);
   chain = grade(chain, edit, lut && (await readLut(lut)), 1);
   chain = chain.resize({ ...limitedSize(framed, longestSide), fit: 'fill' });
   if (format === 'jpeg') chain = chain.flatten({ background: '#ffffff' });
-  return chain.toBlob({
-    format,
-    quality: format === 'png' ? undefined : quality,
-    keepMetadata,
-    onProgress,
-    ...OWN_COLOURS,
-  });
+  const settings = { jpeg: { quality }, webp: { quality }, png: {}, avif: { quality, effort: AVIF_EFFORT } }[format];
+  return chain.toBlob({ format, ...settings, keepMetadata, onProgress, ...OWN_COLOURS });
 }

@@ -2,9 +2,9 @@
 
 import type { PixelBuffer } from 'ambrotype';
 import type { Photo } from '../model/edit.js';
-import { type Stroke, pointsOf } from '../model/locals.js';
+import type { Stroke } from '../model/locals.js';
 import { OWN_COLOURS } from './files.js';
-import { boxAround, drawStroke, emptyMask, scaleOf } from './masks.js';
+import { boxOf, drawStroke, emptyMask } from './masks.js';
 import { chainOf } from './steps.js';
 
 /** In pixels: what is kept round a stroke to fill it from. */
@@ -14,8 +14,7 @@ const RIM = 4;
 export async function heal(pixels: PixelBuffer, photo: Photo, strokes: readonly Stroke[]): Promise<void> {
   const placement = new DOMMatrix().scale(pixels.width / photo.width, pixels.height / photo.height);
   for (const stroke of strokes) {
-    const points = pointsOf(stroke.path).map((point) => placement.transformPoint(point));
-    const box = boxAround(points, stroke.radius * scaleOf(placement) + RIM, pixels);
+    const box = boxOf(stroke, placement, RIM, pixels);
     if (box.width * box.height === 0) continue;
     const hole = await emptyMask(box);
     const inBox = new DOMMatrix().translate(-box.left, -box.top).multiply(placement);

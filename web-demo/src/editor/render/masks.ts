@@ -3,7 +3,7 @@
 import { type PixelBuffer, type Rectangle, compile } from 'ambrotype';
 import { isEqual, startsWith } from '../model/equal.js';
 import { type Size, clamp } from '../model/framing.js';
-import { type Gradient, type LocalEdit, type Mask, type MaskStroke, type Point } from '../model/locals.js';
+import { type Gradient, type LocalEdit, type Mask, type MaskStroke, type Point, type Stroke } from '../model/locals.js';
 import { LEAST_RADIUS, distance, pointsOf } from '../model/locals.js';
 import BRUSH from './programs/brush.ambro?raw';
 import GRADIENT from './programs/gradient.ambro?raw';
@@ -35,7 +35,7 @@ export function emptyMask(size: Size): Promise<PixelBuffer> {
 }
 
 /** The part of a picture that lies within `reach` of the box round these points. It may be empty. */
-export function boxAround(points: readonly Point[], reach: number, { width, height }: Size): Rectangle {
+function boxAround(points: readonly Point[], reach: number, { width, height }: Size): Rectangle {
   const span = (axis: keyof Point, side: number): [number, number] => {
     const least = points.reduce((found, point) => Math.min(found, point[axis]), Infinity);
     const most = points.reduce((found, point) => Math.max(found, point[axis]), -Infinity);
@@ -46,21 +46,22 @@ export function boxAround(points: readonly Point[], reach: number, { width, heig
 }
 
 /** How many of the mask's pixels there are to one of the photo's. */
-export const scaleOf = ({ a, b, c, d }: DOMMatrix): number => Math.sqrt(Math.abs(a * d - b * c));
+const scaleOf = ({ a, b, c, d }: DOMMatrix): number => Math.sqrt(Math.abs(a * d - b * c));
 
-/** Paints on `mask`. The stroke's first `drawn` points are there already. */
-export async function drawStroke(
-  mask: PixelBuffer,
-  stroke: MaskStroke,
-  placement: DOMMatrix,
-  drawn = 0,
-): Promise<void> {
+/** The part of a picture that a stroke covers, with a margin in its pixels. */
+export function boxOf({ radius, path }: Stroke, placement: DOMMatrix, margin: number, size: Size): Rectangle {
+  const points = pointsOf(path).map((point) => placement.transformPoint(point));
+  return boxAround(points, radius * scaleOf(placement) + margin, size);
+}
+
+/** Paints on `mask`. */
+export async function drawStroke(mask: PixelBuffer, stroke: MaskStroke, placement: DOMMatrix): Promise<void> {
   const pipeline = await compile(BRUSH);
   const { feather, erases } = stroke;
   const radius = stroke.radius * scaleOf(placement);
   const points = pointsOf(stroke.path).map((point) => placement.transformPoint(point));
-  for (let index = drawn; index < points.length; index++) {
-    const [from, to] = [points[Math.max(index - 1, 0)], points[index]];
+  for (const [index, to] of points.entries()) {
+    const from = points[Math.max(index - 1, 0)];
     const box = boxAround([from, to], radius + 1, mask);
     if (box.width * box.height === 0) continue;
     const ends = { from_x: from.x - box.left, from_y: from.y - box.top, to_x: to.x - box.left, to_y: to.y - box.top };
@@ -69,50 +70,58 @@ export async function drawStroke(
   }
 }
 
-/** Whether `strokes` come of painting on from where `earlier` stopped. */
-function continues(strokes: readonly MaskStroke[], earlier: readonly MaskStroke[]): boolean {
-  const [last, same] = [earlier.at(-1), strokes.at(earlier.length - 1)];
-  if (!last || !same) return !last;
-  const asItWas = { ...same, path: same.path.slice(0, last.path.length) };
-  return isEqual(asItWas, last) && startsWith(strokes, earlier.slice(0, -1));
-}
-
-interface Drawn {
-  readonly mask: Mask;
-  readonly pixels: PixelBuffer;
-}
-
-async function redraw(mask: Mask, size: Size, placement: DOMMatrix, old?: Drawn): Promise<PixelBuffer> {
-  if (old && isEqual(old.mask, mask)) return old.pixels;
+async function drawMask(mask: Mask, size: Size, placement: DOMMatrix): Promise<PixelBuffer> {
   if (mask.kind !== 'brush') return drawGradient(mask, size, placement);
-  const isContinued = old?.mask.kind === 'brush' && continues(mask.strokes, old.mask.strokes);
-  const earlier = isContinued ? old.mask.strokes : [];
-  const pixels = isContinued ? old.pixels : await emptyMask(size);
-  for (let index = Math.max(earlier.length - 1, 0); index < mask.strokes.length; index++) {
-    await drawStroke(pixels, mask.strokes[index], placement, (earlier.at(index)?.path.length ?? 0) / 2);
-  }
+  const pixels = await emptyMask(size);
+  for (const stroke of mask.strokes) await drawStroke(pixels, stroke, placement);
   return pixels;
+}
+
+function unionOf(boxes: readonly Rectangle[], size: Size): Rectangle {
+  const corners = boxes.flatMap(({ left, top, width, height }) => pointsOf([left, top, left + width, top + height]));
+  return boxes.length > 0 ? boxAround(corners, 0, size) : { left: 0, top: 0, width: 0, height: 0 };
+}
+
+/** The strokes that turn one mask into the other, if that comes of painting on from where the first stopped. */
+function paintedSince(earlier: Mask, mask: Mask): MaskStroke[] | undefined {
+  if (earlier.kind !== 'brush' || mask.kind !== 'brush') return isEqual(earlier, mask) ? [] : undefined;
+  if (startsWith(mask.strokes, earlier.strokes)) return mask.strokes.slice(earlier.strokes.length);
+  const index = earlier.strokes.length - 1;
+  const [last, longer] = [earlier.strokes[index], mask.strokes.at(index)];
+  if (!longer || !startsWith(mask.strokes, earlier.strokes.slice(0, index))) return undefined;
+  if (!isEqual({ ...longer, path: longer.path.slice(0, last.path.length) }, last)) return undefined;
+  return [{ ...longer, path: longer.path.slice(last.path.length - 2) }, ...mask.strokes.slice(index + 1)];
 }
 
 /** The masks of one picture's local edits. Each is kept, so that painting draws only what is new. */
 export class Masks {
   readonly #size: Size;
   readonly #placement: DOMMatrix;
-  readonly #drawn = new Map<string, Drawn>();
+  #drawn = new Map<string, { readonly mask: Mask; readonly pixels: PixelBuffer }>();
 
   constructor({ width, height }: Size, placement: DOMMatrix) {
     this.#size = { width, height };
     this.#placement = placement;
   }
 
-  /** The result holds until the next call for the same edit. */
-  async of({ id, mask }: LocalEdit): Promise<PixelBuffer> {
-    const pixels = await redraw(mask, this.#size, this.#placement, this.#drawn.get(id));
-    this.#drawn.set(id, { mask, pixels });
-    return pixels;
+  /** As of the last update. */
+  get(id: string): PixelBuffer | undefined {
+    return this.#drawn.get(id)?.pixels;
   }
 
-  keepOnly(locals: readonly LocalEdit[]): void {
-    for (const id of this.#drawn.keys()) if (!locals.some((local) => local.id === id)) this.#drawn.delete(id);
+  /** Gives a mask for each, which the next update may change, and a box that holds all that this one has changed. */
+  async update(locals: readonly LocalEdit[]): Promise<{ masks: PixelBuffer[]; changed: Rectangle }> {
+    const [size, placement, old] = [this.#size, this.#placement, this.#drawn];
+    const boxes: Rectangle[] = [];
+    this.#drawn = new Map();
+    for (const { id, mask } of locals) {
+      const earlier = old.get(id);
+      const added = earlier && paintedSince(earlier.mask, mask);
+      const pixels = added ? earlier.pixels : await drawMask(mask, size, placement);
+      for (const stroke of added ?? []) await drawStroke(pixels, stroke, placement);
+      boxes.push(...(added?.map((stroke) => boxOf(stroke, placement, 1, size)) ?? [{ left: 0, top: 0, ...size }]));
+      this.#drawn.set(id, { mask, pixels });
+    }
+    return { masks: [...this.#drawn.values()].map(({ pixels }) => pixels), changed: unionOf(boxes, size) };
   }
 }

@@ -14,7 +14,7 @@ import {
   scaledSize,
 } from '../model/framing.js';
 import { type Developed, Developer, toRgba } from './developer.js';
-import { OWN_COLOURS, decodePhoto } from './files.js';
+import { decodePhoto } from './files.js';
 import { histogramOf } from './histogram.js';
 import { Memo } from './memo.js';
 import { chainOf } from './steps.js';
@@ -68,14 +68,12 @@ export class Preview {
     };
   }
 
-  async draw(edit: Edit, view: View, target: Target): Promise<Frame> {
-    const { before, after, maskOf } = await this.#render(edit, view, target);
+  /** `spare` holds an earlier frame, and saves the time that the first touch of new memory takes. */
+  async draw(edit: Edit, view: View, target: Target, spare?: Uint8ClampedArray): Promise<Frame> {
+    const { before, after, masks } = await this.#render(edit, view, target, spare);
     const histogram = await histogramOf(after);
-    const local = edit.locals.find(({ id }) => id === view.shownMask);
-    if (local)
-      await image(after)
-        .apply(WITH_MASK_IN_RED, { mask: await maskOf(local) })
-        .toPixels({ out: after, ...OWN_COLOURS });
+    const mask = view.shownMask && masks.get(view.shownMask);
+    if (mask) await toRgba(image(after).apply(WITH_MASK_IN_RED, { mask }), after);
     const isNewBefore = before !== this.#lastBefore;
     this.#lastBefore = before;
     return { after: after.toImageData(), before: isNewBefore ? before.toImageData() : undefined, histogram };
@@ -104,7 +102,7 @@ export class Preview {
     return this.#decoded.get([file.id], () => decodePhoto(file));
   }
 
-  async #render(edit: Edit, view: View, target: Target): Promise<Developed> {
+  async #render(edit: Edit, view: View, target: Target, spare?: Uint8ClampedArray): Promise<Developed> {
     const { photo } = edit;
     const framing = view.isCropping ? { ...edit.framing, crop: UNCROPPED } : edit.framing;
     const shown = framedSize(photo, view.isCropping ? { ...framing, straighten: 0 } : framing);
@@ -113,6 +111,6 @@ export class Preview {
     const shrunk = await this.#shrunk.get([photo.id, size, target], async () =>
       toRgba(chainOf(await this.#pixelsOf(photo), photo, target).resize({ ...size, fit: 'fill' })),
     );
-    return this.#developers[target].develop(shrunk, scale, { ...edit, framing });
+    return this.#developers[target].develop(shrunk, scale, { ...edit, framing }, spare);
   }
 }

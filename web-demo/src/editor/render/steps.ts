@@ -8,7 +8,6 @@ import type { Edit, PhotoFacts } from '../model/edit.js';
 import { type Framing, SAMPLING_REACH, type Size, cropInPixels } from '../model/framing.js';
 import type { LocalEdit } from '../model/locals.js';
 import { LOCAL_SLIDERS } from '../model/sliders.js';
-import type { Masks } from './masks.js';
 import LOCALS from './programs/locals.ambro?raw';
 
 /** Any narrower, and a Gaussian no longer reaches the next pixel as it should. */
@@ -54,9 +53,8 @@ export function sharpen(chain: Chain, strength: number, radius: number, scale: n
   return chain.sharpen({ sigma, amount, m1: 1, m2: 1, y2: 20, y3: 20 * scale });
 }
 
-/** There must be at least one. */
-export async function applyLocals(chain: Chain, locals: readonly LocalEdit[], drawn: Masks): Promise<Chain> {
-  const masks = await Promise.all(locals.map((local) => drawn.of(local)));
+/** There must be at least one, and a mask for each. */
+export function applyLocals(chain: Chain, locals: readonly LocalEdit[], masks: PixelBuffer[]): Chain {
   const data = Float32Array.from(locals.flatMap(({ sliders }) => LOCAL_SLIDERS.map((name) => sliders[name])));
   const sliders = { data, shape: [LOCAL_SLIDERS.length, locals.length], stride: [1, LOCAL_SLIDERS.length] };
   return chain.apply(LOCALS, { masks, sliders, count: locals.length });

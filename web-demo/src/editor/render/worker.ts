@@ -23,7 +23,7 @@ function reply(message: Reply, transfer: Transferable[] = []): void {
 
 const jobs = {
   open: (file: LoadedFile) => preview.open(file),
-  draw: (edit: Edit, view: View, target: Target) => preview.draw(edit, view, target),
+  draw: (edit: Edit, view: View, target: Target, spare?: Uint8ClampedArray) => preview.draw(edit, view, target, spare),
   check: (edit: Edit, view: View) => preview.check(edit, view),
   thumbnail: (edit: Edit) => preview.thumbnail(edit),
   rehearse: (photo: Photo) => preview.rehearse(photo),

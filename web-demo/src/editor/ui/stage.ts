@@ -32,6 +32,8 @@ export class Stage {
   readonly #overlays = new Map<string, HTMLElement>();
   #isFullDetail = false;
   #room = { width: 1, height: 1 };
+  /** The last frame's memory, which goes back to the worker for the next. */
+  #spare: Uint8ClampedArray | undefined;
   #isStale = false;
   #isDrawing = false;
   #rehearsedPhoto: string | undefined;
@@ -151,7 +153,11 @@ export class Stage {
 
   async #draw(edit: Edit, target: Target): Promise<void> {
     const limitSeconds = edit.step ? FRAME_SECONDS : undefined;
-    const frame = await this.#darkroom.run('draw', [edit, this.#view, target], { limitSeconds });
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const options = { limitSeconds, transfer: spare && [spare.buffer] };
+    const frame = await this.#darkroom.run('draw', [edit, this.#view, target, spare], options);
+    this.#spare = frame.after.data;
     if (frame.before) this.viewer.setBefore(frame.before);
     this.viewer.setAfter(frame.after);
     this.#onFrame(frame);
