@@ -42,6 +42,27 @@ test.each(['node', ...NODE_VERSIONS.map((version) => `node${version}`), 'bun', '
   },
 );
 
+/** Gives the MB that a run of 400 MB on workers leaves behind, once that is little or time is up. */
+async function leftAfterLargeRun() {
+  const { compile } = await import('ambrotype');
+  const source = 'param n: i32; output out: u8[n, 4096]; out(x, y) = (x + y) & 255';
+  const fill = await compile(source, { threads: 2, offload: 'always', schedule: 'out.parallel(y)' });
+  await fill.run({ n: 16 });
+  const before = process.memoryUsage().rss;
+  const left = () => (process.memoryUsage().rss - before) / 1e6;
+  await fill.run({ n: 100_000 }).then(() => undefined);
+  const deadline = Date.now() + 30_000;
+  while (left() > 200 && Date.now() < deadline) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    globalThis.Bun?.gc(true);
+  }
+  return left();
+}
+
+test.each(['bun', 'deno'])('in %s, a large memory is given back with its workers', async (host) => {
+  expect(await project.evaluate(host, leftAfterLargeRun)).toBeLessThanOrEqual(200);
+});
+
 test.each(NODE_VERSIONS)('Node %d is that version', async (version) => {
   expect(await project.runIn(`node${version}`, '--version')).toMatch(`v${version}.`);
 });

@@ -30,6 +30,8 @@ interface Member {
   readonly kernels: Set<number>;
   messagesPosted: number;
   isReady: boolean;
+  /** Ends an idle worker, even once its memory is no longer the heap's. */
+  dismiss(): void;
 }
 
 export class Pool {
@@ -46,7 +48,7 @@ export class Pool {
   ) {
     this.#watchForStalls();
     heap.onRenewal = () => {
-      for (const member of this.#members.splice(0)) member?.thread.stop();
+      for (const member of this.#members.splice(0)) member?.dismiss();
       this.#watchForStalls();
     };
   }
@@ -151,6 +153,11 @@ export class Pool {
         kernels: new Set(),
         messagesPosted: 0,
         isReady: false,
+        dismiss() {
+          // Deno stops a worker only in its event loop, where this sends it.
+          exports.worker_announce(seat, member.messagesPosted + 1);
+          thread.stop();
+        },
       };
       this.#post(member, { runtime: module, memory, seat, stackTop: stack + STACK_BYTES });
       // A job counts on this seat if an earlier worker there had not started.
