@@ -6,9 +6,10 @@ import type { OpenImage, OpenOptions } from '../codecs/index.js';
 import type { Frames } from '../codecs/read/frames.js';
 import type { Decoded } from './decoding.js';
 import type { Draft } from './draft.js';
+import { isOpaqueFrame } from './opacity.js';
 import type { Picture } from './picture.js';
 import { compileDraft } from './results.js';
-import { type Drafted, type Recipe, draftRecipe, isOpaqueBuffer } from './source.js';
+import { type Drafted, type Recipe, draftRecipe } from './source.js';
 import type { Step } from './step.js';
 
 /** `pictures` has the picture of each frame, as it is when it reaches the step. Each can be ended and run. */
@@ -65,9 +66,9 @@ export class AnimatedFrame {
 
 /** It chooses the program, and so must hold for all frames. Decoding them again would cost more than it gains. */
 async function isOpaqueThroughout(frames: Frames, first: PixelBuffer): Promise<boolean> {
-  if (frames.staysOpaque) return isOpaqueBuffer(first);
+  if (frames.staysOpaque) return isOpaqueFrame(first);
   if (!frames.areKept) return false;
-  for await (const { pixels } of frames.read()) if (!(await isOpaqueBuffer(pixels))) return false;
+  for await (const { pixels } of frames.read()) if (!isOpaqueFrame(pixels)) return false;
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 import type { TypedArray } from '../buffers/element-types.js';
 import type { Supplied } from '../buffers/forms.js';
+import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 
 const RGBA = 4;
 const OPAQUE_BYTE = 0xff;
@@ -33,4 +34,10 @@ export function isOpaque({ shape: [width, height, channels], views, isStack }: S
     if (!isOpaqueRow(words, (y * rowStep) / RGBA, width)) return false;
   }
   return true;
+}
+
+/** The same for the dense pixels of a decoder. */
+export function isOpaqueFrame({ type, data, channels }: PixelBuffer): boolean {
+  const words = type === 'u8' && channels === RGBA ? wordsOf(data, 0) : undefined;
+  return words !== undefined && isOpaqueRow(words, 0, words.length);
 }

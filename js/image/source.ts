@@ -106,10 +106,6 @@ async function describe(buffer: BufferArgument): Promise<Supplied & { type: Pixe
   return { ...supplied, type: form.type as PixelType };
 }
 
-export async function isOpaqueBuffer(buffer: BufferArgument): Promise<boolean> {
-  return isOpaque(await describe(buffer));
-}
-
 export function colorSpaceOf(buffer: unknown): string | undefined {
   return isObject(buffer) && typeof buffer.colorSpace === 'string' ? buffer.colorSpace : undefined;
 }

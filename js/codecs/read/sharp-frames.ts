@@ -4,6 +4,7 @@
 import type { Metadata } from 'sharp';
 import type { PixelBuffer, Rectangle } from '../../buffers/pixel-buffer.js';
 import { compile } from '../../compile.js';
+import { isOpaqueFrame } from '../../image/opacity.js';
 import type { Size } from '../../image/picture.js';
 import { discard } from '../discard.js';
 import { type FrameParts, framePartsOf } from './frame-parts.js';
@@ -62,7 +63,8 @@ class Backdrop {
 
   /** Changes the frame. */
   async showThrough(frame: Pixels): Promise<Pixels> {
-    if (this.#pixels) await (await compile(LAY_OVER)).run({ over: frame, under: this.#pixels, out: frame });
+    const under = this.#pixels;
+    if (under && !isOpaqueFrame(frame)) await (await compile(LAY_OVER)).run({ over: frame, under, out: frame });
     return frame;
   }
 
