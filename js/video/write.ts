@@ -58,7 +58,7 @@ async function toYuvFrame(
   const { draft, frame } = picture;
   const { w, h, width, height } = frame;
   const { store, layout, luma, chroma } = await lendPlanes(loansOf(draft), YUV_FORMATS[format] as YuvFormat, frame);
-  const bytes = (await flatten({})(picture)).asRgb().store('u8');
+  const bytes = flatten({})(picture).asRgb().store('u8');
   const encoding = declareEncoding(draft, { standard: STANDARDS[matrix], full_range: fullRange });
   const [columns, rows] = [w, h].map((side) => `((${side} + 1) div 2)`);
   draft.write(`output luma: u8[2 * ${columns}, 2 * ${rows}]`);

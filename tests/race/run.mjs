@@ -22,6 +22,7 @@ const MEASURES = [
   'animation',
   'widths',
   'upload',
+  'video',
   'unrivalled',
   'small',
   'sharing',

@@ -32,6 +32,7 @@ export const PARTS = {
   'standard modules, on demand': [inDist('stdlib.wasm')],
   'stream and tune, on demand': beyondCore('run/stream.js', 'targets/wasm/tuner.js'),
   'webgpu, on demand': [...beyondCore('targets/webgpu/pipeline.js'), inDist('wgsl-compiler.wasm')],
+  'video frames, on demand': beyondCore('video/index.js'),
   'ambrotype/image': beyondCore('image/index.js'),
 };
 

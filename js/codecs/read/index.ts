@@ -1,5 +1,6 @@
 // Turns image files into pixels, with the caller's codec, or else sharp in Node and the platform's own in browsers.
 
+import { DRAWABLES, type Drawable, isDrawable } from '../../buffers/drawables.js';
 import { badArgument, causedBy } from '../../errors.js';
 import { FLAG, checkOptions, isIntegerIn, oneOf } from '../../options.js';
 import { PATHS, isOneOf } from '../classes.js';
@@ -12,26 +13,11 @@ import { type ByteStream, bytesOfStream, isStream } from './streams.js';
 export type { ImageMetadata } from './describe.js';
 export type { OpenImage, OpenOptions, Room, SizeHint } from './opened.js';
 
-/** A class that a project's types lack, as they may in Node or in a worker, drops out. */
-type InstanceOf<Name> = Name extends keyof typeof globalThis
-  ? (typeof globalThis)[Name] extends { prototype: infer Instance }
-    ? Instance
-    : never
-  : never;
-type Drawable = InstanceOf<(typeof DRAWABLES)[number]>;
 type Bytes = Uint8Array | ArrayBuffer | Blob;
 export type EncodedSource = Path | Bytes | ByteStream | Drawable;
 
 const BLOBS = ['Blob', 'File'];
 const BYTES = ['Uint8Array', 'ArrayBuffer', ...BLOBS];
-const DRAWABLES = [
-  'ImageBitmap',
-  'HTMLCanvasElement',
-  'OffscreenCanvas',
-  'HTMLImageElement',
-  'HTMLVideoElement',
-  'VideoFrame',
-] as const;
 
 /** Enough for the header of nearly any JPEG, with a camera's EXIF and its preview, and for most chunks of a PNG. */
 const END_BYTES = 128 << 10;
@@ -51,10 +37,6 @@ const OPEN_RULES = {
 /** Whether `open` takes it. A bare `Uint8Array` counts as a file's bytes. */
 export function isEncoded(source: unknown): source is EncodedSource {
   return isOneOf([...PATHS, ...BYTES, ...DRAWABLES], source) || isStream(source);
-}
-
-function isDrawable(source: unknown): source is Drawable {
-  return isOneOf(DRAWABLES, source);
 }
 
 /** Whether it has yet to be decoded. */
