@@ -1,17 +1,13 @@
 // app/ is built, as a user would build it, from the installed tarball. Its pages then run in Chromium.
 
-import { once } from 'node:events';
-import { readFile, rm } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import path from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
-import { chromium } from 'playwright-core';
 import { hostPackage } from '../../scripts/lib/host-tools.mjs';
-import { npmProgram, root, which } from '../../scripts/lib/shell.mjs';
-import { FLAGS, ISOLATED } from '../browser/chromium.js';
+import { npmProgram } from '../../scripts/lib/shell.mjs';
+import { ISOLATED } from '../browser/chromium.js';
 import { Project, example, promisedBy } from './project.js';
+import { buildWithWebpack, launchChromium, serving, visit } from './site.js';
 
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.wasm': 'application/wasm' };
 const STRICT = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'" };
 
 let project;
@@ -20,8 +16,7 @@ let browser;
 beforeAll(async () => {
   project = await Project.withTarball();
   await project.copy('app');
-  const args = [...FLAGS, '--enable-unsafe-webgpu'];
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args });
+  browser = await launchChromium('--enable-unsafe-webgpu');
 });
 
 afterAll(async () => {
@@ -29,40 +24,13 @@ afterAll(async () => {
   await project?.remove();
 });
 
-/** Calls `use` with the URL of one of the project's folders. */
-async function serving(folder, headers, use) {
-  const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, 'http://localhost');
-    const file = project.at(path.join(folder, pathname === '/' ? 'index.html' : pathname));
-    const body = await readFile(file).catch(() => undefined);
-    const status = pathname === '/favicon.ico' ? 204 : body ? 200 : 404;
-    response.writeHead(status, { ...headers, 'Content-Type': TYPES[path.extname(file)] ?? 'text/plain' }).end(body);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return use(`http://127.0.0.1:${server.address().port}/`).finally(() => server.close());
-}
-
-/** Opens the page and gives the result of `use`. An error or a warning in the page fails it. */
-async function visit(url, use) {
-  const page = await browser.newPage();
-  const problems = [];
-  page.on('pageerror', (error) => problems.push(error.message));
-  page.on('console', (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()));
-  try {
-    return await use(page, page.goto(url));
-  } finally {
-    await page.close();
-    expect(problems).toEqual([]);
-  }
-}
-
 async function expectJobsToRun(url, usedWorkers, places = ['inPage', 'inWorker']) {
   const expected = {
     program: { usedWorkers, corner: [11, 21, 31] },
     chain: { usedWorkers, corner: [245, 235, 225] },
     onDemand: { streamed: 512, isTuned: true, upright: [1, 2] },
   };
-  await visit(url, async (page, loading) => {
+  await visit(browser, url, async (page, loading) => {
     await loading;
     for (const place of places) expect(await page.evaluate(`${place}()`)).toEqual(expected);
     if (usedWorkers) expect(await page.evaluate('onGpu()')).toEqual([255, 200, 0]);
@@ -70,13 +38,13 @@ async function expectJobsToRun(url, usedWorkers, places = ['inPage', 'inWorker']
 }
 
 async function expectSiteToWork(folder, policy = STRICT) {
-  await serving(folder, { ...ISOLATED, ...policy }, (url) => expectJobsToRun(url, true));
-  await serving(folder, {}, (url) => expectJobsToRun(url, false, ['inPage']));
+  await serving(project, folder, { ...ISOLATED, ...policy }, (url) => expectJobsToRun(url, true));
+  await serving(project, folder, {}, (url) => expectJobsToRun(url, false, ['inPage']));
 }
 
 /** Gives the gzipped KB that the page of core/ downloads for a first run. */
 async function weighCore(url) {
-  const paths = await visit(url, async (page, loading) => {
+  const paths = await visit(browser, url, async (page, loading) => {
     const asked = new Set();
     page.context().on('request', (request) => asked.add(new URL(request.url()).pathname));
     await loading;
@@ -105,7 +73,7 @@ describe.each([
 
   test('keeps the core to 200 KB gzipped, and loads the rest at need', async () => {
     await project.exec(vite, 'build', 'core');
-    expect(await serving('core/dist', ISOLATED, weighCore)).toBeLessThanOrEqual(200);
+    expect(await serving(project, 'core/dist', ISOLATED, weighCore)).toBeLessThanOrEqual(200);
   });
 
   test('serves for development, with threads once it sends the headers', async () => {
@@ -123,31 +91,16 @@ test('an esbuild bundle for browsers works, threads included', async () => {
   await expectSiteToWork('esbuilt', {});
 });
 
-/** webpack's own command is another package, and does no more than this. */
-async function buildWithWebpack(location) {
-  const { default: webpack } = await import(location);
-  webpack({ mode: 'production' }, (error, stats) => {
-    if (error) throw error;
-    const { errors, warnings } = stats.toJson({ all: false, errors: true, warnings: true });
-    console.log(JSON.stringify([...errors, ...warnings].map(({ message }) => message)));
-  });
-}
-
 test('a webpack build with no configuration works, threads included', async () => {
-  await rm(project.at('dist'), { recursive: true, force: true });
-  const location = path.join(root, 'node_modules/webpack/lib/index.js');
-  const messages = JSON.parse(await project.run('node', '--eval', `(${buildWithWebpack})(process.argv[1])`, location));
-  // compiler.wasm is larger than webpack's hint for any one file.
-  expect(messages.filter((message) => !/^(asset size limit|webpack performance)/.test(message))).toEqual([]);
-  await project.write('dist/index.html', '<!doctype html><script src="main.js"></script>');
+  expect(await buildWithWebpack(project)).toEqual([]);
   await expectSiteToWork('dist');
 });
 
 test('a bare module script works, threads included', async () => {
   const html = example('index.html');
   await project.write('bare.html', html);
-  const printed = await serving('.', {}, (url) =>
-    visit(`${url}bare.html`, async (page, loading) => {
+  const printed = await serving(project, '.', {}, (url) =>
+    visit(browser, `${url}bare.html`, async (page, loading) => {
       const [message] = await Promise.all([page.waitForEvent('console'), loading]);
       return message.text();
     }),
@@ -156,5 +109,5 @@ test('a bare module script works, threads included', async () => {
 
   await project.write('bare.html', `${html}<script type="module" src="src/index.js"></script>`);
   // An import map does not reach into a worker of the page's own.
-  await serving('.', ISOLATED, (url) => expectJobsToRun(`${url}bare.html`, true, ['inPage']));
+  await serving(project, '.', ISOLATED, (url) => expectJobsToRun(`${url}bare.html`, true, ['inPage']));
 });

@@ -11,7 +11,7 @@ import { hostProgram } from '../../scripts/lib/host-tools.mjs';
 import { root, which } from '../../scripts/lib/shell.mjs';
 
 export const PHOTO = path.join(root, 'examples/photos/coffee.png');
-const PAGES = ['install', 'tools'].map((name) => readFile(path.join(root, `docs/${name}.md`), 'utf8'));
+const PAGES = ['install', 'tools', 'recipes', 'wasm-codec'].map((name) => readFile(path.join(root, `docs/${name}.md`), 'utf8'));
 const MANUAL = (await Promise.all(PAGES)).join('\n');
 
 /** The block of the manual whose first line is a comment with this name. */

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { DYNAMIC_IMPORT, FILE_URL, STATIC_IMPORT, Variant, literalFor, resolve } from './scripts.mjs';
 
 const HELPERS = 'variants/embedding.js';
+const PEER_URL = /new URL\(("@[^"]+"),import\.meta\.url\)/g;
 const WORKER = 'targets/wasm/worker.js';
 
 /** The scripts here are written with each .wasm, and not with the wrapper. */
@@ -21,6 +22,17 @@ const scriptFor = (wasm) => `wasm/${path.parse(wasm).name}.js`;
 function standIn(script, file) {
   if (file === WORKER) return 'embeddedWorker()';
   return `{href:"${file}",read:async()=>(await import(${literalFor(script, scriptFor(file))})).read()}`;
+}
+
+/**
+ * Vite 8's development server takes the name of a package for a relative path as it joins a dependency's scripts.
+ * Brackets hide the URL from that step, which drops them, so that a later one finds the package.
+ * @param {string} plain the URL of a file of another package
+ * @param {string} name its string literal
+ * @returns {string} one that also serves once the script has been moved
+ */
+function movablePeerUrl(plain, name) {
+  return `(import.meta.url.includes("/variants/embedded/")?${plain}:new URL(${name},(import.meta.url)))`;
 }
 
 /** @param {Variant} variant */
@@ -55,6 +67,7 @@ export async function writeEmbeddedVariant(emitted) {
   for (const script of variant.reach([...variant.entries, HELPERS], [STATIC_IMPORT, DYNAMIC_IMPORT])) {
     const code = variant
       .read(script)
+      .replace(PEER_URL, movablePeerUrl)
       .replace(FILE_URL, (_, name) => `(${standIn(script, resolve(script, name))})`)
       .replaceAll('createRequire(import.meta.url)', 'createRequire(bundleLocation())');
     const imports = Object.entries({ embeddedWorker: WORKER, bundleLocation: HELPERS })

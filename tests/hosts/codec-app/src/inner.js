@@ -1,0 +1,3 @@
+import { convert } from './jobs.js';
+
+onmessage = async ({ data }) => postMessage(await convert(...data));
