@@ -1,6 +1,6 @@
 // Takes an image as the body of a POST, and answers with another.
 
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
@@ -60,6 +60,7 @@ function send(response, status, type, body) {
  */
 function departureOf({ socket }, response) {
   const departure = new AbortController();
+  setMaxListeners(0, departure.signal); // Each variant listens.
   const depart = () => {
     socket.off('close', depart);
     departure.abort();
