@@ -29,7 +29,7 @@ options:
 options of run:
   -o, --output PATH       a file or, for several inputs, a folder
       --format FORMAT     jpeg, png, webp, avif, tiff, gif, json or same
-  -q, --quality 1..100    for a lossy format; it gives a PNG a palette
+  -q, --quality 1..100    for a lossy format
       --pick NAME         which of several outputs to write
       --colourspace WHICH srgb, display-p3, or same as the input
       --limit-frames N    the most frames that an animation may have

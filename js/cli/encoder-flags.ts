@@ -1,7 +1,7 @@
 // The encoders' options as flags of `run`: `chromaSubsampling` is `--chroma-subsampling`, and a switch has a `--no-`.
 
 import type { Format } from '../codecs/index.js';
-import { ENCODER_RULES, type EncoderOptions } from '../codecs/write/encoder-options.js';
+import { ENCODER_RULES, type EncoderOptions, encoderOptionsFor } from '../codecs/write/encoder-options.js';
 import { AmbrotypeError } from '../errors.js';
 import { FLAG, type Rule } from '../options.js';
 
@@ -65,7 +65,7 @@ function valueOf(flags: Flags, name: string, rule: Rule): unknown {
 /** Those that the format takes. */
 export function encoderOptionsIn(flags: Flags, format: Format): EncoderOptions {
   const values = rulesOf(format).map(([name, rule]) => [name, valueOf(flags, name, rule)] as const);
-  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+  return encoderOptionsFor(format, Object.fromEntries(values));
 }
 
 /** In a batch of several formats, a flag need be for only one of them. */

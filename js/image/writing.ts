@@ -163,7 +163,8 @@ async function writeFrames(animation: Animation, encoding: Encoding, options: Fi
 /** Refuses options that the format or the codec does not take. */
 function encodingOf(format: Format, options: FileOptions, codec: Codec | undefined): Encoding {
   colourspaceIn(format, options.colourspace);
-  const settings = encoderOptionsFor(format, options);
+  const canChooseChroma = usesSharp({ codec }) || codec?.honours?.(format, 'chromaSubsampling', '4:4:4') === true;
+  const settings = encoderOptionsFor(format, options, canChooseChroma);
   if (codec) checkCodecWrites(codec, format, settings);
   return { format, codec, settings };
 }

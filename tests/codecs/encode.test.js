@@ -16,7 +16,7 @@ const writeImage = (file, pixels, options) => image(pixels).toFile(file, options
 const samplePixels = () => decode(patches().png().toBuffer());
 
 test.each(FORMATS)('%s is written, with no metadata', async (format) => {
-  const file = await encode(await samplePixels(), { format, quality: 95, png: { palette: false } });
+  const file = await encode(await samplePixels(), { format, quality: 95 });
   const { mediaType, exif, icc, xmp, isPalette } = await sharp(file).metadata();
   expect([mediaType, exif, icc, xmp, isPalette]).toEqual([
     `image/${format}`,
@@ -56,6 +56,23 @@ test('quality changes the size of a lossy file', async () => {
   const photo = await decode(PHOTO);
   const [low, high] = await Promise.all([20, 95].map((quality) => encode(photo, { format: 'JPG', quality })));
   expect(3 * low.length).toBeLessThan(high.length);
+});
+
+test('from quality 90 a JPEG keeps the full resolution of colour, unless it is told otherwise', async () => {
+  const pixels = await samplePixels();
+  const sampling = async (options) =>
+    (await sharp(await encode(pixels, { format: 'jpeg', ...options })).metadata()).chromaSubsampling;
+  const qualities = [undefined, 89, 90, 100].map((quality) => ({ quality }));
+  expect(await Promise.all(qualities.map(sampling))).toEqual(['4:2:0', '4:2:0', '4:4:4', '4:4:4']);
+  expect(await sampling({ quality: 95, chromaSubsampling: '4:2:0' })).toBe('4:2:0');
+});
+
+test('a quality counts for a PNG only if it is to have a palette', async () => {
+  const photo = image('examples/photos/coffee.png').resize(60);
+  expect(await photo.toBuffer({ quality: 20 })).toEqual(await photo.toBuffer());
+  const reduced = await photo.toBuffer({ quality: 20, palette: true });
+  expect(reduced).toEqual(await photo.toBuffer({ png: { quality: 20 } }));
+  expect(reduced.length).toBeLessThan((await photo.toBuffer({ palette: true })).length);
 });
 
 describe('nothing of what is transparent is written', () => {

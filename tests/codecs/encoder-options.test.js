@@ -76,7 +76,7 @@ const CASES = [
 test.each(CASES)(
   "$format with $options has the pixels and the size of sharp's",
   async ({ format, options, source }) => {
-    const ours = await image(source).toBuffer({ format, ...options });
+    const ours = await image(source).toBuffer({ format, [format]: options });
     const reference = sharp(source, { animated: true }).toColourspace(source === GREY ? 'b-w' : 'srgb');
     const theirs = await reference.toFormat(format, options).toBuffer();
     expect(Math.abs(ours.length / theirs.length - 1)).toBeLessThanOrEqual(0.05);
@@ -120,7 +120,7 @@ describe('at the settings of services that use sharp', () => {
   test.each(SETTINGS)("%s's %s of a resized photo is within 5%% of sharp's", async (_, format, options) => {
     const ours = await image(PHOTO)
       .resize(300)
-      .toBuffer({ format, ...options });
+      .toBuffer({ format, [format]: options });
     const theirs = await sharp(PHOTO).resize(300).toFormat(format, options).toBuffer();
     expect(Math.abs(ours.length / theirs.length - 1)).toBeLessThanOrEqual(0.05);
   });

@@ -7,7 +7,7 @@ import type { Format } from '../formats.js';
 import { TIMING_RULES, type TimingOptions } from './animation.js';
 
 interface CommonOptions {
-  /** From 1 to 100. It gives a PNG a palette, and a GIF pays it no heed. */
+  /** From 1 to 100. A GIF pays it no heed, and nor does a PNG, unless it has a palette or this is under `png`. */
   readonly quality?: number;
 }
 
@@ -37,7 +37,7 @@ export interface PngOptions extends CommonOptions, QuantiserOptions {
   readonly progressive?: boolean;
   readonly compressionLevel?: number;
   readonly adaptiveFiltering?: boolean;
-  /** By default, whether `quality`, `effort`, `colours` or `dither` is given. */
+  /** By default, whether `effort`, `colours`, `dither`, or a `quality` under `png` is given. */
   readonly palette?: boolean;
 }
 
@@ -112,6 +112,8 @@ function oneNumberOf(...choices: readonly number[]): Rule {
   return { wanted: choices.join(' or '), accepts: (value) => choices.includes(value as number) };
 }
 
+/** From here, colour at half the resolution would lose more than the quantiser does. */
+const FULL_COLOUR_QUALITY = 90;
 const QUALITY = whole('quality', 1, 100);
 const SUBSAMPLING = oneOf('4:2:0', '4:4:4');
 const TABLE = whole('table', 0, 8);
@@ -218,12 +220,20 @@ function checkFor(format: Format, options: EncoderOptions): void {
   checkOptions<object>(options, rules);
 }
 
+/** One that is meant for any format leaves a PNG lossless, and if high, spares a JPEG's colour. */
+function withCommonQuality(format: Format, options: EncoderOptions, canChooseChroma: boolean): EncoderOptions {
+  const { quality = 0, ...others } = options;
+  if (format === 'png' && !asksForPalette(others)) return others;
+  const sparesColour = format === 'jpeg' && quality >= FULL_COLOUR_QUALITY && canChooseChroma;
+  return sparesColour ? { chromaSubsampling: '4:4:4', ...options } : options;
+}
+
 /** Picks the encoder's options out of all of a call's, and checks them. */
-export function encoderOptionsFor(format: Format, choices: EncoderChoices): EncoderOptions {
+export function encoderOptionsFor(format: Format, choices: EncoderChoices, canChooseChroma = true): EncoderOptions {
   for (const each of FORMATS) if (choices[each]) checkFor(each, choices[each]);
   const options = { ...given(choices), ...given(choices[format]) };
   checkFor(format, options);
-  return options;
+  return choices[format]?.quality === undefined ? withCommonQuality(format, options, canChooseChroma) : options;
 }
 
 /** Whether a PNG is to be reduced to a palette, by sharp's rule. */

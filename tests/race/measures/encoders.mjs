@@ -9,7 +9,7 @@ const WIDTH = 640;
 const ENCODINGS = {
   mozjpeg: ['jpeg', { quality: 75, mozjpeg: true }],
   'progressive JPEG': ['jpeg', { quality: 50, progressive: true }],
-  'PNG with a palette': ['png', { quality: 75 }],
+  'PNG with a palette': ['png', { quality: 75, palette: true }],
   'PNG at level 9': ['png', { compressionLevel: 9, adaptiveFiltering: true }],
   WebP: ['webp', { quality: 75 }],
   AVIF: ['avif', { quality: 47, effort: 3 }],
