@@ -35,6 +35,7 @@ import { type ResizeOptions, resize } from './steps/resize.js';
 import * as survey from './steps/survey.js';
 import * as tone from './steps/tone.js';
 import { type TrimOptions, trim } from './steps/trim.js';
+import * as turns from './steps/turns.js';
 import * as warp from './steps/warp.js';
 import { type Tensor, type TensorOptions, toTensor } from './tensor.js';
 import * as writing from './writing.js';
@@ -80,12 +81,12 @@ export class Chain {
 
   /** Top to bottom. */
   flip(enabled = true): Chain {
-    return this.#thenIf(enabled, onlyMoving(geometry.flip, 'flip'));
+    return this.#thenIf(enabled, onlyMoving(turns.flip, 'flip'));
   }
 
   /** Left to right. */
   flop(enabled = true): Chain {
-    return this.#thenIf(enabled, onlyMoving(geometry.flop, 'flop'));
+    return this.#thenIf(enabled, onlyMoving(turns.flop, 'flop'));
   }
 
   /** Clockwise. */
@@ -103,7 +104,7 @@ export class Chain {
 
   /** Turns pixels that have this EXIF orientation upright. Files are upright already. */
   orient(exifTag: number): Chain {
-    return this.#then(geometry.orient(exifTag));
+    return this.#then(turns.orient(exifTag));
   }
 
   exposure(stops: number): Chain {

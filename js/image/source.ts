@@ -41,7 +41,7 @@ import { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
 import { compileForBytes, toPixels } from './results.js';
 import { type Step, applySteps } from './step.js';
-import { orient } from './steps/geometry.js';
+import { orient } from './steps/turns.js';
 import { toGamut } from './to-gamut.js';
 
 export type ImageSource = BufferArgument | EncodedSource;

@@ -13,8 +13,8 @@ import { placedInSource } from '../image/frames.js';
 import { isOpaque } from '../image/opacity.js';
 import { type Frame, Picture, type Size } from '../image/picture.js';
 import { whole } from '../image/quantity.js';
-import { orient } from '../image/steps/geometry.js';
-import { resize } from '../image/steps/resize.js';
+import { orient } from '../image/steps/turns.js';
+import { resample } from '../image/steps/resample.js';
 import { toGamut } from '../image/to-gamut.js';
 import { loadHeap } from '../targets/wasm/heap.js';
 import { type YuvEncoding, encodingOf, spaceOf } from './colours.js';
@@ -117,17 +117,15 @@ async function draftDrawn(reading: Reading, source: Drawable, size: Size): Promi
     const { width, height } = bitmap;
     const pixels = await readBack(name, bitmap, { width, height }, { isStraight: true, signal: draft.signal, room });
     const picture = draftRgba(draft, pixels, isOpaque(bufferReader(heap, RGBA_BYTES)(pixels)));
-    return await fitted(toGamut(picture, SRGB, 'u8'), size);
+    return fitted(toGamut(picture, SRGB, 'u8'), size);
   } finally {
     bitmap.close();
   }
 }
 
 /** Pixels need not be square. A tensor's points are then counted from what this gives. */
-async function fitted(picture: Picture, { width, height }: Size): Promise<Picture> {
-  const isFit = picture.frame.width === width && picture.frame.height === height;
-  const stretch = resize({ width, height, fit: 'fill', kernel: 'linear', linear: false });
-  return placedInSource(isFit ? picture : await stretch(picture), undefined);
+function fitted(picture: Picture, { width, height }: Size): Picture {
+  return placedInSource(resample(picture, { width, height }, { kernel: 'linear', linear: false }), undefined);
 }
 
 /** As a browser would show it at this size: the visible part, upright, and in the draft's gamut. */

@@ -32,6 +32,11 @@ test('no other part downloads the chain', () => {
   expect(withChain).toEqual(['ambrotype/image']);
 });
 
+test('what reads video frames for a run brings no codec and no library with it', () => {
+  expect(urlsOf(PARTS['video frames, on demand'])).toEqual(['/dist/video/index.js', '/dist/bundles/video.js']);
+  expect(sizeOf(PARTS['video frames, on demand']).gzipped).toBeLessThanOrEqual(20);
+});
+
 test('a bundler finds no import of an optional package or of a module of Node', () => {
   const scripts = scriptsOf([...Object.values(PARTS).flat(), path.join(root, 'dist/bundles/openers.js')]);
   const text = scripts.map((file) => readFileSync(file, 'utf8')).join('\n');

@@ -7,7 +7,7 @@ import type { Picture } from '../picture.js';
 import { COEFFICIENT, SHARE, real } from '../quantity.js';
 import { toFloats } from '../results.js';
 import type { Step } from '../step.js';
-import { lyingDown } from './geometry.js';
+import { lyingDown } from './turns.js';
 import { fromSample } from './sample.js';
 
 /** Percentiles. */

@@ -6,7 +6,7 @@ import { type Code, tuple } from '../draft.js';
 import type { Picture, Space } from '../picture.js';
 import { COEFFICIENT, FLAG, type Quantity, SHARE, SLIDER, check, either, listOf, real, whole } from '../quantity.js';
 import type { Step } from '../step.js';
-import { lyingDown } from './geometry.js';
+import { lyingDown } from './turns.js';
 
 export interface WhiteBalanceOptions {
   readonly temperature?: number;

@@ -9,7 +9,7 @@ import { IDENTITY, type Mapping, type Row } from '../mapping.js';
 import type { Frame, Picture, Weighted } from '../picture.js';
 import { COEFFICIENT, LONGEST_SIDE, type Quantity, check, either, listOf, real, whole } from '../quantity.js';
 import type { Step } from '../step.js';
-import { orient } from './geometry.js';
+import { orient } from './turns.js';
 import { resample } from './resample.js';
 
 export interface RotateOptions {
