@@ -127,15 +127,17 @@ test(
 );
 
 test(
-  'healing fills a wire from around it, and touches nothing else',
+  'healing fills two wires from around them, and touches nothing else',
   withEditor(async (page) => {
     const sky = (x, y) => [x, 100 + y, 200];
-    const isWire = (x, y) => Math.abs(y - 50) < 2 && x > 50 && x < 150;
+    const isWire = (x, y) => Math.abs(y - 50) < 2 && x > 50 && x < 150 && Math.abs(x - 94) > 8;
     const wired = await pngOf(200, 100, (x, y) => (isWire(x, y) ? [0, 0, 0] : sky(x, y)));
     await openPhoto(page, 'wire.png', wired);
     await setSliders(page, { Heal: { Size: 4 } });
     const at = await placesIn(page.locator('.heal-overlay'));
-    await drag(page, at(0.24, 0.5), at(0.76, 0.5));
+    await drag(page, at(0.24, 0.5), at(0.44, 0.5));
+    const half = await preview(page);
+    await drag(page, at(0.5, 0.5), at(0.76, 0.5));
     const [clean, original] = await Promise.all([await pngOf(200, 100, sky), wired].map(editor.decode));
     for (const picture of [await preview(page), await exportAs(page, 'PNG')]) {
       expect(worstGap(picture, clean)).toBeLessThanOrEqual(3);
@@ -143,6 +145,8 @@ test(
     }
     expect(worstGap(await preview(page, 'before'), original)).toBe(0);
     await press(page, 'Remove last');
+    expect(worstGap(await preview(page), half)).toBe(0);
+    await press(page, 'Remove healing');
     expect(worstGap(await preview(page), original)).toBe(0);
   }),
 );

@@ -98,6 +98,7 @@ export class Shoot {
     if (item.kind === 'look') this.#looks.set(id, item);
     else if (shot) Object.assign(shot, { history: withEdit(shot.history, item.edit), draft: item.draft });
     else this.#shots.push({ id, addedAt: item.addedAt, history: historyOf(item.edit), draft: item.draft });
+    if (shot === this.#selected) this.endGesture();
     this.#shots.sort(byAge);
     this.#announce();
   }

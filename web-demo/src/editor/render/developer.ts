@@ -107,13 +107,15 @@ export class Developer {
     return memo.get(key, () => toRgba(chain()));
   }
 
-  /** Another stroke is added to the last result. */
+  /** Another stroke is added to the last result, in place. A new view of it tells the later stages to run again. */
   async #heal(shrunk: PixelBuffer, { photo, healing: strokes }: Edit): Promise<PixelBuffer> {
     const last = this.#healed;
-    const start = last?.shrunk === shrunk && startsWith(strokes, last.strokes) ? last : { pixels: shrunk, strokes: [] };
-    if (start.strokes.length === strokes.length) return start.pixels;
-    const pixels = await image(start.pixels).toPixels(OWN_COLOURS);
-    await heal(pixels, photo, strokes.slice(start.strokes.length));
+    const isContinued = last?.shrunk === shrunk && startsWith(strokes, last.strokes);
+    const added = strokes.slice(isContinued ? last.strokes.length : 0);
+    if (isContinued && added.length === 0) return last.pixels;
+    this.#healed = undefined;
+    const pixels = isContinued ? last.pixels.crop(0, 0, shrunk.width, shrunk.height) : await toRgba(image(shrunk));
+    await heal(pixels, photo, added);
     this.#healed = { shrunk, strokes, pixels };
     return pixels;
   }

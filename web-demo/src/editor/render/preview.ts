@@ -26,8 +26,11 @@ export interface View extends Size {
   readonly shownMask?: string;
 }
 
+/** The parts of an `ImageData`. Chromium copies a whole one twice on its way to the page, even if told to move its data. */
+export type Pixels = Pick<ImageData, 'data' | 'width' | 'height' | 'colorSpace'>;
+
 export interface Frame {
-  readonly after: ImageData;
+  readonly after: Pixels;
   /** Framed alike, but with no other change. It is left out while it stays the same. */
   readonly before?: ImageData;
   /** Red, green and blue. */
@@ -42,8 +45,15 @@ const WITH_MASK_IN_RED = `
 const MINIATURE_SIDE = 192;
 
 async function miniatureOf({ colourSpace, miniature: { bytes, width, height } }: Photo): Promise<PixelBuffer> {
-  const data = new Uint8ClampedArray(await bytes.arrayBuffer());
-  return toRgba(image(new ImageData(data, width, height, { colorSpace: colourSpace })));
+  const pixels = { data: new Uint8Array(await bytes.arrayBuffer()), width, height, colorSpace: colourSpace };
+  return toRgba(image(pixels));
+}
+
+/** Firefox can show only sRGB. The edit and the export keep their wider colours there too. */
+async function forScreen(pixels: PixelBuffer): Promise<ImageData> {
+  return pixels.colorSpace && !('colorSpace' in ImageData.prototype)
+    ? image(pixels).toImageData()
+    : pixels.toImageData();
 }
 
 export class Preview {
@@ -76,12 +86,18 @@ export class Preview {
     if (mask) await toRgba(image(after).apply(WITH_MASK_IN_RED, { mask }), after);
     const isNewBefore = before !== this.#lastBefore;
     this.#lastBefore = before;
-    return { after: after.toImageData(), before: isNewBefore ? before.toImageData() : undefined, histogram };
+    const { data, width, height, colorSpace } = await forScreen(after);
+    return {
+      after: { data, width, height, colorSpace },
+      before: isNewBefore ? await forScreen(before) : undefined,
+      histogram,
+    };
   }
 
   async thumbnail(edit: Edit): Promise<ImageData> {
     const small = await miniatureOf(edit.photo);
-    return (await this.#thumbnails.develop(small, small.width / edit.photo.width, edit)).after.toImageData();
+    const { after } = await this.#thumbnails.develop(small, small.width / edit.photo.width, edit);
+    return forScreen(after);
   }
 
   /** Throws if the edit's LUT or step is at fault. It uses the CPU, where a step that never ends can be stopped. */

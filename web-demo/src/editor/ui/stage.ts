@@ -157,9 +157,10 @@ export class Stage {
     this.#spare = undefined;
     const options = { limitSeconds, transfer: spare && [spare.buffer] };
     const frame = await this.#darkroom.run('draw', [edit, this.#view, target, spare], options);
-    this.#spare = frame.after.data;
+    const { data, width, height, colorSpace } = frame.after;
+    this.#spare = data;
     if (frame.before) this.viewer.setBefore(frame.before);
-    this.viewer.setAfter(frame.after);
+    this.viewer.setAfter(new ImageData(data, width, height, { colorSpace }));
     this.#onFrame(frame);
     clearProblem('drawing');
     if (edit.photo.id === this.#edit?.photo.id) this.#host.classList.remove('opening');
