@@ -57,7 +57,7 @@ test(
     await openPhoto(page, 'grey.png', await flat(128));
     await showTab(page, 'Curves');
     const at = await placesIn(page.locator('#curve-graph'));
-    await touch(page, [at(0.5, 0.5), at(0.5, 0.5)]);
+    await page.touchscreen.tap(...at(0.5, 0.5));
     await editor.sliderNamed(page, 'Point 3').waitFor();
     await touch(page, [at(0.5, 0.5), at(0.5, 0.25)]);
     const bent = await level(page);

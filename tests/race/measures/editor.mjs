@@ -10,7 +10,7 @@ const [WIDTH, HEIGHT] = [4000, 3000];
 /** It leaves room for a preview of just over 1 MP. */
 const VIEWPORT = { width: 1600, height: 1110 };
 const WARMING_MOVES = 20;
-const MOVES = 100;
+const MOVES = 60;
 
 /** Runs in the page. `target` is a slider, or the surface of a brush. Gives the ms that each move took to show. */
 async function timeMoves(target, { action, count }) {

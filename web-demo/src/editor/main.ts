@@ -31,7 +31,11 @@ async function start(): Promise<void> {
   const stage = new Stage(byId('stage', HTMLElement), darkroom, targets, ({ histogram }) => {
     drawHistogram(byId('histogram', HTMLCanvasElement), histogram);
   });
-  setUpTabs(byId('tabs', HTMLDivElement), stage.setPanel.bind(stage));
+  setUpTabs(byId('tabs', HTMLDivElement), (panel) => {
+    stage.setPanel(panel);
+    // On a phone the tabs scroll, and this brings the next ones into sight.
+    byId(`${panel}-tab`, HTMLButtonElement).scrollIntoView({ block: 'nearest', inline: 'center' });
+  });
 
   const sample = await (await fetch(sampleUrl)).blob();
   const shoot = new Shoot(await openPhoto(darkroom, 'coffee.png', sample));

@@ -5,7 +5,7 @@ import { button, byId, element } from '../../shared/dom.js';
 /** A problem lasts until it is dismissed, or until its topic is cleared or has another. */
 export type Topic = 'starting' | 'opening' | 'drawing' | 'gpu' | 'exporting' | 'saving' | 'unreadable' | 'conflict';
 
-const NOTICE_MS = 6000;
+const NOTICE_MS = 10_000;
 
 const problems = new Map<Topic, { text: string; row: HTMLElement }>();
 let noticeTimer: number | undefined;
