@@ -160,11 +160,15 @@ async function writeFrames(animation: Animation, encoding: Encoding, options: Fi
   return encodeRendered({ ...last, pixels }, { ...encoding, settings }, options, timing);
 }
 
+function writesFullColourJpeg(codec: Codec | undefined): boolean {
+  if (!codec?.writes?.includes('jpeg')) return usesSharp({ codec });
+  return codec.honours?.('jpeg', 'chromaSubsampling', '4:4:4') ?? false;
+}
+
 /** Refuses options that the format or the codec does not take. */
 function encodingOf(format: Format, options: FileOptions, codec: Codec | undefined): Encoding {
   colourspaceIn(format, options.colourspace);
-  const canChooseChroma = usesSharp({ codec }) || codec?.honours?.(format, 'chromaSubsampling', '4:4:4') === true;
-  const settings = encoderOptionsFor(format, options, canChooseChroma);
+  const settings = encoderOptionsFor(format, options, format === 'jpeg' && writesFullColourJpeg(codec));
   if (codec) checkCodecWrites(codec, format, settings);
   return { format, codec, settings };
 }
