@@ -3,14 +3,14 @@ import { Loans } from '../buffers/loans.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
 import { badArgument } from '../errors.js';
 
-/** Named as the arguments of `yuv_to_rgb` are, so that a program's inputs and params can be. */
-export interface Planes {
-  readonly luma: PixelBuffer<'u8'>;
+/** Named as the arguments of `yuv_to_rgb` are, so that a program's inputs and params can be. An interface would not fit `run`. */
+export type Planes = Readonly<{
+  luma: PixelBuffer<'u8'>;
   /** Cb and Cr, at half the size, rounded up. */
-  readonly chroma: PixelBuffer<'u8'>;
-  readonly standard: number;
-  readonly full_range: boolean;
-}
+  chroma: PixelBuffer<'u8'>;
+  standard: number;
+  full_range: boolean;
+}>;
 
 /** Copies an NV12 or I420 frame into the pipelines' memory, where it stays until what `use` gives has settled. */
 export async function withPlanes<Result>(
