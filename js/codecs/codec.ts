@@ -2,8 +2,11 @@
 // holds to limits, turns pictures upright, converts their colours and writes their metadata.
 
 import { type Rule, isObject } from '../options.js';
-import type { Format } from './formats.js';
 import type { EncoderOptions } from './write/encoder-options.js';
+
+/** Those that the chain can put metadata and a profile into, whoever wrote them. */
+export const CODEC_FORMATS = ['jpeg', 'png', 'webp', 'avif'] as const;
+export type CodecFormat = (typeof CODEC_FORMATS)[number];
 
 /** Dense RGBA with straight alpha, as an `ImageData` has it. */
 export interface CodecPixels {
@@ -25,7 +28,7 @@ export interface DecodeRequest {
 }
 
 export interface EncodeRequest {
-  readonly format: Format;
+  readonly format: CodecFormat;
   /** Those that the caller gave, all checked, and all honoured by the codec. */
   readonly options: EncoderOptions;
   /** How many the file needs: 1 for grey, 2 with alpha, 3 for colour and 4 with alpha. The pixels always have 4. */
@@ -38,11 +41,11 @@ export interface Codec {
   readonly name: string;
   /** Formats, in lower case. 'unknown' stands for any file that the chain does not recognise. */
   readonly reads?: readonly string[];
-  readonly writes?: readonly Format[];
+  readonly writes?: readonly CodecFormat[];
   /** Whether `encode` takes a `Uint16Array` for a PNG. */
   readonly writesDeepPng?: boolean;
   /** Whether `encode` obeys this encoder option. Without this method, it is given only `quality`. */
-  honours?(format: Format, option: keyof EncoderOptions, value: unknown): boolean;
+  honours?(format: CodecFormat, option: keyof EncoderOptions, value: unknown): boolean;
   /** Gives the first frame as it is stored, in an array that becomes the chain's. */
   decode?(bytes: Uint8Array, request: DecodeRequest): CodecPixels | Promise<CodecPixels>;
   /** Gives a file with no metadata. The pixels last only until then. */

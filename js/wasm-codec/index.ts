@@ -1,8 +1,7 @@
 // Reads and writes files with no native addon, through the jSquash packages.
 
 import { PATHS, isOneOf } from '../codecs/classes.js';
-import type { Codec } from '../codecs/codec.js';
-import type { Format } from '../codecs/formats.js';
+import { CODEC_FORMATS, type Codec } from '../codecs/codec.js';
 import { isNode } from '../host.js';
 import { checkOptions } from '../options.js';
 import { avif } from './avif.js';
@@ -36,7 +35,7 @@ export function createCodec(options: WasmCodecOptions = {}): Required<Codec> {
   return {
     name: 'the wasm codec',
     reads: Object.keys(FORMATS),
-    writes: Object.keys(FORMATS) as Format[],
+    writes: CODEC_FORMATS,
     writesDeepPng: true,
     honours(format, option, value) {
       const values: typeof ANY | readonly unknown[] = FORMATS[format].options[option] ?? [];

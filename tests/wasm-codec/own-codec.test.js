@@ -90,6 +90,17 @@ test.each([
   await expect(image(tagged, { codec: { ...plain, decode: () => pixels } }).toPixels()).rejects.toThrow(message);
 });
 
+test("another encoder's AVIF takes metadata too", async () => {
+  const encode = ({ data, width, height }) =>
+    sharp(data, { raw: { width, height, channels: 4 } })
+      .avif({ effort: 0 })
+      .toBuffer();
+  const chain = image(tagged, { codec: { ...plain, writes: ['avif'], encode } });
+  const file = await chain.toBuffer({ format: 'avif', keepMetadata: true });
+  expect(patchesIn(await image(file).toPixels(), 8)).toEqual(UPRIGHT[6]);
+  expect(String((await sharp(file).metadata()).exif)).toContain('Talbot');
+});
+
 test('a file from it must be bytes', async () => {
   const chain = image(RED, { codec: { ...plain, encode: () => new ArrayBuffer(9) } });
   await expect(chain.toBuffer({ format: 'jpeg' })).rejects.toThrow('what the plain codec encodes must be a Uint8Array');

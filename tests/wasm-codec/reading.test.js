@@ -4,7 +4,17 @@ import { image } from 'ambrotype/image';
 import { codec } from 'ambrotype/wasm-codec';
 import sharp from 'sharp';
 import { ENGINES, openPage } from '../browser/engines.js';
-import { COLOURS, P3_COLOUR, UPRIGHT, animatedPng, animation, drawn, heic, hugePng } from '../codecs/files.js';
+import {
+  COLOURS,
+  P3_AS_SRGB,
+  P3_COLOUR,
+  UPRIGHT,
+  animatedPng,
+  animation,
+  drawn,
+  heic,
+  hugePng,
+} from '../codecs/files.js';
 import { patches, patchesIn, truncated } from '../codecs/files.js';
 import { faultIn, outcomeOf, readingCases } from '../codecs/reading-cases.js';
 import * as make from '../codecs/structures.js';
@@ -59,13 +69,23 @@ test.each(ENGINES)('%s reads every case', async (engine) => {
     await page.evaluate(`(async () => {
       const { image } = await import('/dist/image/index.js');
       const codec = (await import('/dist/wasm-codec/index.js')).createCodec({ packages: '/node_modules' });
-      globalThis.outcome = (file, options) => (${outcomeOf})(image, file, { codec, ...options });
+      globalThis.outcome = (file, { usesBrowser, ...options }) =>
+        (${outcomeOf})(image, file, usesBrowser ? options : { codec, ...options });
     })()`);
     const inPage = async (base64, options) =>
       JSON.stringify(await globalThis.outcome(Uint8Array.fromBase64(base64), options));
     const outcome = async (file, options = {}) =>
       JSON.parse(await page.evaluate(inPage, file.toString('base64'), options));
     expect(await faultsWith(outcome)).toEqual({});
+    // The browser's own decoder is stricter than sharp about an AVIF's boxes.
+    const p3 = await make
+      .filled([...P3_AS_SRGB, 255])
+      .withIccProfile('p3')
+      .withExif({ IFD0: { Artist: 'A' } })
+      .png()
+      .toBuffer();
+    const avif = await read(p3).toBuffer({ format: 'avif', lossless: true, colourspace: 'same', keepMetadata: true });
+    expect(await faultIn(['', avif, P3_AS_SRGB], (file) => outcome(file, { usesBrowser: true }))).toBeUndefined();
   } finally {
     await close();
   }
@@ -156,6 +176,10 @@ describe('damage', () => {
     const [, odd] = cases.find(([name]) => name === 'a JPEG with bytes between its segments');
     await expect(read(odd, { failOn: 'warning' }).toPixels()).rejects.toThrow(/truncated or damaged JPEG/);
     expect((await read(odd, { failOn: 'error' }).toPixels()).width).toBe(64);
+  });
+
+  test.each(['png', 'webp', 'avif'])('part of a %s is refused, whatever failOn says', async (format) => {
+    await expect(read(await truncated(format), { failOn: 'none' }).toPixels()).rejects.toThrow(/truncated or damaged/);
   });
 
   test("the caller's bytes are left as they were", async () => {

@@ -1,5 +1,6 @@
 // Puts metadata into an AVIF. Its boxes point to its data, so the file is laid out again.
 
+import { AmbrotypeError } from '../../errors.js';
 import { type Bytes, allJoined, ascii, bigEndian, joined, viewOf } from '../bytes.js';
 import { Fields, VERSION_BYTES, boxIn, boxesIn, dataOf, itemTypes, primaryItem } from '../read/headers/boxes.js';
 import type { Labels } from './containers.js';
@@ -37,7 +38,9 @@ function versionedBox(type: string, version: number, ...parts: Parts): Bytes {
 /** What follows the version and the flags. With neither set, ids take two bytes and indices one, as encoders write. */
 function plainContent(parent: Uint8Array | undefined, type: string): Uint8Array {
   const content = boxIn(parent, type);
-  if (content && viewOf(content).getUint32(0) !== 0) throw new Error(`the AVIF's box ${type} has an unusual form`);
+  if (content && viewOf(content).getUint32(0) !== 0) {
+    throw new AmbrotypeError('unsupported', `metadata cannot be put into an AVIF whose box '${type}' has this form`);
+  }
   return content?.subarray(VERSION_BYTES) ?? new Uint8Array();
 }
 
@@ -79,22 +82,22 @@ function propertiesBox(meta: Uint8Array, profile: Uint8Array | undefined): Bytes
   return box('iprp', container, versionedBox('ipma', 0, long(uses.length), ...uses));
 }
 
-function descriptionsOf({ exif, xmp, resolution }: Labels, firstId: number): Description[] {
+function descriptionsOf({ exif, xmp, resolution }: Labels): Omit<Description, 'id'>[] {
   const block = exifBlock(exif, resolution);
-  const descriptions = [
+  return [
     // EXIF starts with how far on its TIFF header is.
     ...(block ? [{ kind: 'Exif\0', data: joined(long(0), block) }] : []),
     ...(xmp ? [{ kind: 'mime\0application/rdf+xml\0', data: xmp }] : []),
   ];
-  return descriptions.map((description, index) => ({ ...description, id: firstId + index }));
 }
 
 export function labelAvif(file: Uint8Array, labels: Labels): Uint8Array {
+  const descriptions = descriptionsOf(labels);
+  if (descriptions.length === 0 && !labels.profile) return file;
+
   const meta = plainContent(file, 'meta');
   const ids = [...itemTypes(meta).keys()];
-  const added = descriptionsOf(labels, Math.max(...ids) + 1);
-  if (added.length === 0 && !labels.profile) return file;
-
+  const added = descriptions.map((each, index) => ({ ...each, id: Math.max(...ids) + 1 + index }));
   const pictures = ids.map((id) => ({ id, data: dataOf(file, meta, id) ?? new Uint8Array() }));
   const items = [...added, ...pictures];
   const replaced = ['iloc', 'iinf', 'iref', 'iprp', 'idat'];

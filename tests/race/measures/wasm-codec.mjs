@@ -32,7 +32,7 @@ function raceFromCold(path) {
 
 export async function measure({ kernels: names, size = SIX_MEGAPIXELS }) {
   const source = picture(size, 3);
-  const small = await image(source).resize(WIDTH).toPixels();
+  const small = picture([WIDTH, Math.round((WIDTH * size[1]) / size[0])], 3);
   const raceOne = async (name) => {
     const [, verb, format] = /^(read|write)? ?(\w+)/.exec(name);
     if (verb === 'write') {
