@@ -12,7 +12,7 @@ const NOT_RGB = /unsupported color conversion/i;
 function settingsFor({ options, channels }: EncodeRequest): object {
   const { quality = DEFAULT_QUALITY, mozjpeg = false } = options;
   // As in sharp, scans are optimised only in a progressive file, so asking for that makes one.
-  const progressive = options.progressive === true || (options.optimiseScans ?? options.optimizeScans ?? mozjpeg);
+  const progressive = [mozjpeg, options.progressive, options.optimiseScans, options.optimizeScans].includes(true);
   return {
     quality,
     // This keeps the tables within 8 bits, but also rules out scans.
@@ -44,7 +44,7 @@ async function decode(parts: Parts, file: Uint8Array, request: DecodeRequest): P
 }
 
 export const jpeg: FormatCodec = {
-  // This build cannot turn off its trellis or its deringing.
+  // This build cannot turn off its trellis, its deringing or its choice of scans.
   options: {
     quality: ANY,
     progressive: ANY,
@@ -52,8 +52,8 @@ export const jpeg: FormatCodec = {
     mozjpeg: ANY,
     optimiseCoding: ANY,
     optimizeCoding: ANY,
-    optimiseScans: ANY,
-    optimizeScans: ANY,
+    optimiseScans: [true],
+    optimizeScans: [true],
     quantisationTable: ANY,
     quantizationTable: ANY,
     trellisQuantisation: [true],

@@ -19,6 +19,7 @@ const MEASURES = [
   'sharp',
   'files',
   'encoders',
+  'wasm-codec',
   'animation',
   'widths',
   'upload',
@@ -45,8 +46,8 @@ measures: ${MEASURES.map((name) => `--${name}`).join(' ')}`;
 
 function pictureOf({ picture, channels }, measures) {
   const isOnly = (...names) => measures.length > 0 && measures.every((name) => names.includes(name));
-  if (picture && !isOnly('sharp', 'files', 'encoders', 'widths'))
-    throw new Error('Only --sharp, --files, --encoders and --widths take --picture.');
+  if (picture && !isOnly('sharp', 'files', 'encoders', 'wasm-codec', 'widths'))
+    throw new Error('Only --sharp, --files, --encoders, --wasm-codec and --widths take --picture.');
   if (picture && !/^[1-9]\d{1,3}x[1-9]\d{1,3}$/.test(picture))
     throw new Error('--picture takes a size from 10x10 to 9999x9999.');
   if (channels && !isOnly('sharp')) throw new Error('Only --sharp takes --channels.');

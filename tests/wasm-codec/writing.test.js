@@ -98,7 +98,7 @@ describe('encoder options', () => {
 
   test('a picture that the format cannot hold is refused, and the next is written', async () => {
     const wide = { data: new Uint8Array(16384), width: 16384, height: 1, channels: 1 };
-    await expect(write(wide, { format: 'webp' })).rejects.toThrow(/cannot encode 16384 x 1 pixels as webp/);
+    await expect(write(wide, { format: 'webp' })).rejects.toThrow(/cannot encode 16384 x 1 pixels as webp.*over 16383/);
     expect((await sharp(await write(wide, { format: 'jpeg' })).metadata()).width).toBe(16384);
   });
 });

@@ -10,8 +10,6 @@ import { type EncoderOptions, cannotHonour } from './encoder-options.js';
 import type { EncodeOptions } from './options.js';
 
 const DEFAULT_QUALITY = 80;
-/** Chromium crops a larger picture without a word. */
-const LONGEST_WEBP_SIDE = 16383;
 /** A few milliseconds of copying. */
 const STRIP_PIXELS = 1 << 20;
 
@@ -38,9 +36,6 @@ export async function encodeInBrowser(
 ): Promise<Uint8Array> {
   checkHonoured(settings);
   const { width, height } = pixels;
-  if (format === 'webp' && Math.max(width, height) > LONGEST_WEBP_SIDE) {
-    throw new RangeError(`too large: no side of a WebP may be over ${LONGEST_WEBP_SIDE}`);
-  }
   const type = mediaTypeOf(format);
   const context = contextOfSize(width, height, 'unorm8'); // A deeper canvas would write a 16-bit PNG.
   try {

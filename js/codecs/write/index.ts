@@ -26,6 +26,9 @@ import { keptXmp } from './xmp.js';
 export { type EncodeOptions, type Origin, originOf } from './options.js';
 export { checkCodecWrites } from './with-codec.js';
 
+/** Chromium crops a larger picture without a word. */
+const LONGEST_WEBP_SIDE = 16383;
+
 const LABELLERS: Partial<Record<Format, (file: Uint8Array, labels: Labels) => Uint8Array>> = {
   jpeg: labelJpeg,
   png: labelPng,
@@ -59,6 +62,9 @@ async function encodeRgba(pixels: PixelBuffer, options: EncodeOptions): Promise<
   const { format, codec, timing, signal } = options;
   const encodeStill = (still: PixelBuffer): Promise<Uint8Array> => {
     signal?.throwIfAborted();
+    if (format === 'webp' && Math.max(still.width, still.height) > LONGEST_WEBP_SIDE) {
+      throw new RangeError(`too large: no side of a WebP may be over ${LONGEST_WEBP_SIDE}`);
+    }
     return codec ? encodeWithCodec(codec, still, options) : encodeInBrowser(still, options);
   };
   const isAnimated = timing && format === 'webp';
