@@ -72,9 +72,9 @@ export function cannotLoad(name: PartName, cause: unknown): AmbrotypeError {
 async function filesOf(name: PartName, folder: URL | undefined): Promise<readonly URL[]> {
   if (folder) return PATHS[name].map((path) => new URL(path, folder));
   if (!isNode) return BUNDLED[name]();
-  const { createRequire } = await importFromNode<typeof NodeModules>('module');
   const { pathToFileURL } = await importFromNode<typeof NodeUrl>('url');
-  const load = createRequire(import.meta.url);
+  // The build looks for exactly this call, to make it fit a bundle.
+  const load = (await importFromNode<typeof NodeModules>('module')).createRequire(import.meta.url);
   return PATHS[name].map((path) => pathToFileURL(load.resolve(path)));
 }
 

@@ -159,7 +159,8 @@ test('the recipe uploads a small upright WebP, with no metadata', async () => {
 
 describe('the serverless recipe', () => {
   async function askHandler(file, bytes) {
-    const { default: handler } = await import(file);
+    const { default: exported } = await import(file);
+    const handler = exported.default ?? exported;
     const answers = [];
     for (const body of [Uint8Array.from(bytes), 'not a picture']) {
       const response = await handler.fetch(new Request('http://localhost/', { method: 'POST', body }));
@@ -176,12 +177,15 @@ describe('the serverless recipe', () => {
     expect(await project.evaluate(host, askHandler, './handler.js', [...JPEG])).toEqual(ANSWERS);
   });
 
-  test('answers as a bundle, with only @jsquash beside it', async () => {
-    const deployed = path.join(project.home, 'deployed');
+  test.each([
+    ['esm', 'handler.mjs'],
+    ['cjs', 'handler.cjs'],
+  ])('answers as one file of %s, with only @jsquash beside it', async (format, name) => {
+    const deployed = path.join(project.home, format);
     await mkdir(deployed);
     await cp(project.at('node_modules/@jsquash'), path.join(deployed, 'node_modules/@jsquash'), { recursive: true });
-    const bundle = path.join(deployed, 'handler.mjs');
-    const flags = ['--bundle', '--platform=node', '--format=esm', '--log-level=warning', `--outfile=${bundle}`];
+    const bundle = path.join(deployed, name);
+    const flags = ['--bundle', '--platform=node', `--format=${format}`, '--log-level=warning', `--outfile=${bundle}`];
     expect((await project.exec(hostPackage('.bin/esbuild'), 'handler.js', ...flags)).stderr).toBe('');
     expect(await project.evaluate('node', askHandler, bundle, [...JPEG])).toEqual(ANSWERS);
   });
