@@ -45,9 +45,12 @@ test("the XMP's own word comes first, and UTF-8 is read as such", async () => {
   expect([xmp.includes('© XMP'), xmp.includes('IPTC'), xmp.includes('Zoë 山田')]).toEqual([true, false, true]);
 });
 
-test("a PNG's compressed XMP, and IPTC as ImageMagick writes it, are kept", async () => {
+test.each([
+  ['ImageMagick', 'iptc'],
+  ['ExifTool', 'IPTC profile'],
+])("a PNG's compressed XMP, and IPTC as %s writes it, are kept", async (_, name) => {
   const digits = RECORDS.toString('hex').replace(/.{72}/g, '$&\n');
-  const zTXt = concat('Raw profile type iptc\0\0', deflateSync(`\niptc\n      ${RECORDS.length}\n${digits}\n`));
+  const zTXt = concat('Raw profile type iptc\0\0', deflateSync(`\n${name}\n      ${RECORDS.length}\n${digits}\n`));
   const iTXt = concat('XML:com.adobe.xmp\0\x01\0en\0\0', deflateSync(RIGHTS));
   const file = await keep(pngOf([1, 2, 3], { zTXt }, { after: [['iTXt', iTXt]] }), 'jpeg');
   expect([iptcOf(file).Keywords.length, await xmpIn(file)]).toEqual([2, expect.stringContaining('© XMP')]);

@@ -11,6 +11,9 @@ const DESCRIPTIVE = /^(Title|Author|Description|Copyright|Creation Time|Software
 const XMP = /^XML:com\.adobe\.xmp\0/;
 const RAW_XMP = /^Raw profile type xmp\0/;
 const RAW_IPTC = /^Raw profile type (iptc|8bim)\0/;
+const RAW_HEAD = /^\n?.*\r?\n *\d+\s/;
+const LONGEST_RAW_HEAD = 100;
+const DIGIT_VALUES = Array.from({ length: 256 }, (_, code) => parseInt(String.fromCharCode(code), 16));
 const LONGEST_KEYWORD = 80;
 const LONGEST_TEXT = 1 << 24;
 
@@ -39,12 +42,20 @@ async function textOf({ type, content }: Chunk): Promise<Uint8Array | undefined>
   return rest[0] ? inflated(text, 'deflate', LONGEST_TEXT) : text;
 }
 
-/** ImageMagick and ExifTool write a name, a length, and then lines of hexadecimal digits. */
+/** ImageMagick and ExifTool write a line with a name, one with a length, and then lines of hexadecimal digits. */
 function rawProfile(text: Uint8Array | undefined): Uint8Array | undefined {
-  if (!text) return undefined;
-  const [, , ...lines] = new TextDecoder().decode(text).trim().split(/\s+/);
-  const digits = lines.join('');
-  return Uint8Array.from({ length: digits.length >> 1 }, (_, at) => parseInt(digits.slice(2 * at, 2 * at + 2), 16));
+  const head = text && RAW_HEAD.exec(textAt(text, 0, LONGEST_RAW_HEAD));
+  if (!head) return undefined;
+  const bytes = new Uint8Array(text.length >> 1);
+  let digits = 0;
+  // A few KB of a file may inflate to millions of digits, and strings of them would take a second.
+  for (let at = head[0].length; at < text.length; at++) {
+    const value = DIGIT_VALUES[text[at]];
+    if (Number.isNaN(value)) continue;
+    bytes[digits >> 1] = 16 * bytes[digits >> 1] + value;
+    digits++;
+  }
+  return bytes.subarray(0, digits >> 1);
 }
 
 export async function descriptionsIn(texts: readonly Chunk[]): Promise<Descriptions> {
