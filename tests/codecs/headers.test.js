@@ -1,9 +1,10 @@
+import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { open } from '../../dist/codecs/index.js';
 import { codePointsOfStream } from '../../dist/codecs/read/headers/av1.js';
 import { readHeader } from '../../dist/codecs/read/headers/index.js';
 import { expectError } from '../wrapper/helpers.js';
-import { patches, truncated } from './files.js';
+import { chunk, patches, truncated } from './files.js';
 import { readingCases } from './reading-cases.js';
 import {
   concat,
@@ -107,4 +108,15 @@ test('a file with any bytes changed, or cut anywhere, is opened or gets a clear 
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('a PNG with no end is inflated only as far as its picture could reach, and not at all over the limit', async () => {
+  const unended = (length) => {
+    const head = pngOf([1, 2, 3]).subarray(0, 33);
+    return concat(head, chunk('IDAT', deflateSync(Buffer.alloc(length)).subarray(0, -8)));
+  };
+  expect((await readHeader(unended(100))).isTruncated).toBe(true);
+  // In these two, the damage lies beyond what is read.
+  expect((await readHeader(unended(1e6))).isTruncated).toBe(false);
+  expect((await readHeader(unended(100), { limitPixels: 1 })).isTruncated).toBe(false);
 });

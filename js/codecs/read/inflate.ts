@@ -35,6 +35,9 @@ export async function inflated(
   return isWhole ? allJoined(parts) : undefined;
 }
 
-export function isWholeDeflateStream(bytes: Uint8Array): Promise<boolean> {
-  return inflate(bytes, 'deflate', () => true);
+/** Whether the data ends too soon, or is damaged, before it has given `enough` bytes. No more are inflated. */
+export async function isCutShort(bytes: Uint8Array, enough: number): Promise<boolean> {
+  let length = 0;
+  const isWhole = await inflate(bytes, 'deflate', (part) => (length += part.length) < enough);
+  return !isWhole && length < enough;
 }

@@ -20,9 +20,9 @@ import { openWithCodec } from './with-codec.js';
 export { openDrawable } from './browser.js';
 export { describePicture } from './describe.js';
 
-async function fileOf(path: Path | undefined, given: Uint8Array, frame: number | undefined): Promise<EncodedFile> {
+async function fileOf(path: Path | undefined, given: Uint8Array, options: OpenOptions): Promise<EncodedFile> {
   const bytes = await plainSvg(given);
-  return { name: String(path ?? 'the image'), bytes, header: await readHeader(bytes, frame) };
+  return { name: String(path ?? 'the image'), bytes, header: await readHeader(bytes, options) };
 }
 
 async function uprightResolution(
@@ -46,7 +46,7 @@ export async function openBytes(
   options: OpenOptions,
   signal?: AbortSignal,
 ): Promise<OpenImage> {
-  let file = await fileOf(path, bytes, options.frame);
+  let file = await fileOf(path, bytes, options);
   const { format, refusedKind, lacksEnd, xmp, iptc, pngText, resolution, packing, isOpaque } = file.header;
   if (refusedKind) throw unreadableKind(file.name, refusedKind);
   const { codec, failOn, limitPixels } = options;
@@ -73,7 +73,7 @@ export async function describeEnds(
   { frame }: OpenOptions,
 ): Promise<ImageMetadata | undefined> {
   const bytes = abridged(ends);
-  const file = bytes && (await fileOf(path, bytes, frame));
+  const file = bytes && (await fileOf(path, bytes, { frame }));
   return file?.header.details && describeFile(file, ends.size, frame);
 }
 
@@ -82,7 +82,7 @@ export async function describeBytes(
   path: Path | undefined,
   options: OpenOptions,
 ): Promise<ImageMetadata> {
-  const file = await fileOf(path, bytes, options.frame);
+  const file = await fileOf(path, bytes, { frame: options.frame, limitPixels: 0 });
   if (file.header.format !== 'SVG') return describeFile(file, bytes.length, options.frame);
   // Its size may be in any of CSS's units, or be that of what it draws, which only a renderer knows.
   const { width, height } = await openBytes(bytes, path, options);

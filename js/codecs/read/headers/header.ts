@@ -3,6 +3,13 @@ import type { Resolution } from '../../resolution.js';
 import type { Packing } from '../../write/options.js';
 import type { Descriptions, Details } from './details.js';
 
+export interface HeaderOptions {
+  /** The page of a TIFF to tell of. */
+  readonly frame: number;
+  /** A larger picture will not be decoded, so no work goes into whether it is truncated. */
+  readonly limitPixels: number;
+}
+
 export interface TiffPage {
   /** Among all of the file's directories, previews included. */
   readonly index: number;

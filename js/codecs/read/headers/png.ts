@@ -2,13 +2,15 @@ import { type ColourSpace, SRGB_CURVE, fromChromaticities, powerCurve } from '..
 import { allJoined, viewOf } from '../../bytes.js';
 import { type Chunk, END_CHUNK, SIGNATURE_BYTES, chunksOf } from '../../png-chunks.js';
 import { CM_PER_INCH } from '../../resolution.js';
-import { inflated, isWholeDeflateStream } from '../inflate.js';
+import { inflated, isCutShort } from '../inflate.js';
 import { exifFacts } from './exif.js';
-import type { Header } from './header.js';
+import type { Header, HeaderOptions } from './header.js';
 import { descriptionsIn, isDescriptiveText, isText } from './png-text.js';
 
 const [HAS_COLOUR, PALETTE, HAS_ALPHA] = [2, 3, 4];
 const DELAY_AT = 20;
+/** Four channels of 16 bits, and the byte that starts a row. */
+const MOST_PIXEL_BYTES = 9;
 const FIXED_POINT = 100_000;
 const LARGEST_PROFILE = 1 << 24;
 /** Programs write a gamma of 1 / 2.2 to mean sRGB, and round it in several ways. */
@@ -44,7 +46,7 @@ function delayOf(control: Uint8Array): number {
   return Math.round((1000 * view.getUint16(DELAY_AT)) / (view.getUint16(DELAY_AT + 2) || 100));
 }
 
-export async function pngHeader(bytes: Uint8Array): Promise<Header> {
+export async function pngHeader(bytes: Uint8Array, { limitPixels }: HeaderOptions): Promise<Header> {
   const leading: Partial<Record<string, Uint8Array>> = {};
   let exifChunk: Chunk | undefined;
   const pixels: Uint8Array[] = [];
@@ -78,6 +80,9 @@ export async function pngHeader(bytes: Uint8Array): Promise<Header> {
   const profile = iCCP && (await inflated(iCCP.subarray(iCCP.indexOf(0) + 2), 'deflate', LARGEST_PROFILE));
   const unprofiled = sRGB ? colourSpaceOf() : colourSpaceOf(gAMA, cHRM);
   const hidesFallback = frames > 0 && !fcTL;
+  // Only inflating tells whether a still that has no end has all its pixels.
+  const lacksPixels = async (): Promise<boolean> =>
+    width * height <= limitPixels && isCutShort(allJoined(pixels), MOST_PIXEL_BYTES * width * height);
   return {
     width,
     height,
@@ -86,7 +91,7 @@ export async function pngHeader(bytes: Uint8Array): Promise<Header> {
     isGrey,
     isOpaque: (colourType & HAS_ALPHA) === 0 && !tRNS && frames === 0,
     packing: { isPalette: colourType === PALETTE, isGrey, bits },
-    isTruncated: !hasEnd && (frames > 0 || !(await isWholeDeflateStream(allJoined(pixels)))),
+    isTruncated: !hasEnd && (frames > 0 || (await lacksPixels())),
     exif,
     details: {
       model: isGrey ? 'grey' : 'rgb',

@@ -4,7 +4,7 @@ import { UNIT, resolutionIn } from '../../resolution.js';
 import { type Fields, TIFF_BLOCKS, Tiff, valuesOf } from '../../tiff.js';
 import type { Details } from './details.js';
 import { turningOrientation } from './exif.js';
-import type { Header, TiffPage } from './header.js';
+import type { Header, HeaderOptions, TiffPage } from './header.js';
 
 const TAGS = {
   254: 'roles',
@@ -98,7 +98,7 @@ function detailsOf(page: Directory): Details {
   };
 }
 
-export function tiffHeader(bytes: Uint8Array, frame: number): Header {
+export function tiffHeader(bytes: Uint8Array, { frame }: HeaderOptions): Header {
   const tiff = new Tiff(bytes);
   const chain = chainOf(tiff);
   if (chain.length === 0) return { isTruncated: true };
