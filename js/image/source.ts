@@ -270,7 +270,7 @@ export async function withDrafted<Result>(
 ): Promise<Result> {
   signal?.throwIfAborted();
   const batch = recipesIn(recipe).some(({ source }) => isFile(source)) ? Batch.join(recipe) : undefined;
-  let decoding: Promise<unknown> | undefined;
+  let decoding: Promise<unknown> = Promise.resolve();
   const loans = new Loans();
   let endTurn: (() => void) | undefined;
   try {
@@ -291,6 +291,6 @@ export async function withDrafted<Result>(
     batch?.leave();
     loans.end();
     // A decoder cannot be stopped, so after an abort it keeps the turn for as long as it holds memory.
-    if (endTurn) decoding?.then(endTurn, endTurn);
+    if (endTurn) decoding.then(endTurn, endTurn);
   }
 }

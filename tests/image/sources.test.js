@@ -79,8 +79,12 @@ test('an abort waits neither for a turn nor for the decoder, and no failure lose
   controller.abort();
   expect(await Promise.all(outcomes)).toEqual(Array(3 * AT_ONCE).fill('AbortError'));
   files.release();
-  for (let count = 0; count < AT_ONCE; count++)
+  const hdr = { data: new Uint8Array(4), width: 1, height: 1, colorSpace: 'rec2100-pq' };
+  const underFile = image(hdr).composite([{ input: Buffer.of(1) }]);
+  for (let count = 0; count < AT_ONCE; count++) {
     await expectError(() => image(Buffer.of(1)).stats(), 'format', /not an image/);
+    await expectError(() => underFile.stats(), 'unsupported', /colorSpace/);
+  }
 
   const later = heldFiles();
   const results = Array.from({ length: 2 * AT_ONCE }, () => image(later.next()).toPixels());
