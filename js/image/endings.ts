@@ -8,11 +8,12 @@ import { checkOptions, oneOf } from '../options.js';
 import { RUN_RULES, type RunOptions } from '../run/options.js';
 import type { Manner } from './draft.js';
 import { COLOUR_RULES, type ColourOptions, type Gamut } from './gamut.js';
+import { withDrafted } from './job.js';
 import type { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
 import { check } from './quantity.js';
 import * as results from './results.js';
-import { type Drafted, PIXEL_TYPES, type Recipe, colorSpaceOf, formOf, withDrafted } from './source.js';
+import { type Drafted, PIXEL_TYPES, type Recipe, colorSpaceOf, formOf } from './source.js';
 
 export interface ResultOptions extends RunOptions, ColourOptions {}
 

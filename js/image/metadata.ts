@@ -5,7 +5,8 @@ import { checkOptions } from '../options.js';
 import { unlessAborted } from '../run/abort.js';
 import { RUN_RULES, type RunOptions } from '../run/options.js';
 import type { Manner } from './draft.js';
-import { type Recipe, withDrafted } from './source.js';
+import { withDrafted } from './job.js';
+import type { Recipe } from './source.js';
 
 export type MetadataOptions = Pick<RunOptions, 'signal'>;
 

@@ -1,11 +1,9 @@
 // Makes a source, encoded or not, an input of the draft.
 
-import { unlessAborted } from '../run/abort.js';
 import { inTurn } from '../run/turns.js';
 import { ELEMENT_TYPES, type ElementType, elementTypeOf } from '../buffers/element-types.js';
 import { type BufferArgument, type Supplied, bufferReader } from '../buffers/forms.js';
 import { CHANNEL, MAX_CHANNELS, show } from '../buffers/geometry.js';
-import { Loans } from '../buffers/loans.js';
 import { MatStore, isMat } from '../buffers/opencv.js';
 import { aliasesOf } from '../buffers/overlap.js';
 import type { PixelBuffer } from '../buffers/pixel-buffer.js';
@@ -22,20 +20,16 @@ import {
   type OpenOptions,
   type Origin,
   isEncoded,
-  isFile,
   originOf,
 } from '../codecs/index.js';
-import { bytesOfStream, isStream } from '../codecs/read/streams.js';
 import { resolutionAfter } from '../codecs/resolution.js';
 import { draftVideo, isVideo, spaceOfVideo } from '../video/source.js';
-import { Animation } from './animation.js';
-import { Batch, recipesIn } from './batch.js';
 import { type ColourSpace, isSrgb, spaceNamed } from './colour-spaces.js';
 import { type Decoded, Decoding } from './decoding.js';
 import { Draft, type Manner } from './draft.js';
 import { transposes } from './first-resize.js';
-import { type ColourOptions, type Gamut, gamutFor } from './gamut.js';
 import { placedInSource } from './frames.js';
+import type { Gamut } from './gamut.js';
 import { isOpaque } from './opacity.js';
 import { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
@@ -57,12 +51,6 @@ export interface Recipe {
 export interface Drafted extends Origin {
   readonly picture: Picture;
   readonly sourceType: PixelType;
-}
-
-/** What a result asks beside its picture. */
-export interface Wishes<Result> extends ColourOptions {
-  /** Makes the result if the source is an animation. Without it, one is refused. */
-  readonly animate?: (animation: Animation) => Promise<Result>;
 }
 
 export const PIXEL_TYPES: readonly ElementType[] = ['u8', 'u16', 'f32'];
@@ -110,7 +98,7 @@ export function colorSpaceOf(buffer: unknown): string | undefined {
   return isObject(buffer) && typeof buffer.colorSpace === 'string' ? buffer.colorSpace : undefined;
 }
 
-function spaceOfPixels(buffer: unknown): ColourSpace {
+export function spaceOfPixels(buffer: unknown): ColourSpace {
   return spaceOfVideo(buffer) ?? spaceNamed(colorSpaceOf(buffer) ?? 'srgb');
 }
 
@@ -239,58 +227,4 @@ export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted
   const isReshaped = recipe.steps.some(({ reshapes }) => reshapes);
   const resolution = resolutionAfter(drafted.resolution, { isTransposed: transposes(recipe.steps), isReshaped });
   return { ...drafted, picture, resolution };
-}
-
-/** For a result that must see the file before it is drafted. The compiler loads meanwhile. */
-async function openEarly(
-  { source, options }: Recipe,
-  batch: Batch | undefined,
-  keepsGamut: boolean,
-): Promise<OpenImage | undefined> {
-  const opening = isEncoded(source) ? batch?.open(source, options, keepsGamut) : undefined;
-  const [file] = await Promise.all([opening, loadCompiler(), loadHeap()]);
-  return file;
-}
-
-/** A slow stream must not keep a turn from the chains that could be at work. */
-async function awaitStreams(recipe: Recipe, signal: AbortSignal | undefined): Promise<void> {
-  const readings = recipesIn(recipe).flatMap(({ source, options }) =>
-    isStream(source) ? bytesOfStream(source, options.limitBytes) : [],
-  );
-  if (readings.length > 0) await unlessAborted(Promise.all(readings), signal);
-}
-
-/** Calls `use` with the recipe's picture. If files must be decoded, all of that is done in a turn. */
-export async function withDrafted<Result>(
-  recipe: Recipe,
-  manner: Manner,
-  signal: AbortSignal | undefined,
-  use: (drafted: Drafted) => Promise<Result>,
-  { colourspace = 'srgb', animate }: Wishes<Result> = {},
-): Promise<Result> {
-  signal?.throwIfAborted();
-  const batch = recipesIn(recipe).some(({ source }) => isFile(source)) ? Batch.join(recipe) : undefined;
-  let decoding: Promise<unknown> = Promise.resolve();
-  const loans = new Loans();
-  let endTurn: (() => void) | undefined;
-  try {
-    if (batch) {
-      await awaitStreams(recipe, signal);
-      endTurn = await batch.takeTurn(signal);
-    }
-    const keepsGamut = colourspace !== 'srgb';
-    const mustLook = colourspace === 'same' || animate !== undefined;
-    const file = mustLook ? await unlessAborted((decoding = openEarly(recipe, batch, keepsGamut)), signal) : undefined;
-    const gamut = gamutFor(colourspace, file?.colourSpace ?? spaceOfPixels(recipe.source));
-    const draft = new Draft(manner, signal, batch, { gamut, loans });
-    if (animate && file?.frames) {
-      return await unlessAborted((decoding = animate(new Animation(draft, recipe, file, file.frames))), signal);
-    }
-    return await use(await unlessAborted((decoding = draftRecipe(draft, recipe)), signal));
-  } finally {
-    batch?.leave();
-    loans.end();
-    // A decoder cannot be stopped, so after an abort it keeps the turn for as long as it holds memory.
-    if (endTurn) decoding.then(endTurn, endTurn);
-  }
 }

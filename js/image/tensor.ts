@@ -6,11 +6,12 @@ import { AmbrotypeError } from '../errors.js';
 import { type Rule, checkOptions, oneOf } from '../options.js';
 import { RUN_RULES, type RunOptions } from '../run/options.js';
 import { type Code, type Manner, tuple } from './draft.js';
+import { withDrafted } from './job.js';
 import { IDENTITY, type Mapping, type Point } from './mapping.js';
 import { Picture } from './picture.js';
 import { COEFFICIENT, either, listOf, real } from './quantity.js';
 import { toPixels } from './results.js';
-import { type Recipe, withDrafted } from './source.js';
+import type { Recipe } from './source.js';
 import { flatten } from './steps/layers.js';
 import { greyscale } from './steps/tone.js';
 

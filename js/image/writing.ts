@@ -33,11 +33,12 @@ import { RUN_RULES, type RunOptions } from '../run/options.js';
 import type { Animation } from './animation.js';
 import type { Manner } from './draft.js';
 import { COLOUR_RULES, type ColourOptions } from './gamut.js';
+import { withDrafted } from './job.js';
 import type { Picture, Size } from './picture.js';
 import type { PixelType } from './planes.js';
 import { FLAG } from './quantity.js';
 import { toFilePixels } from './results.js';
-import { type Drafted, type Recipe, withDrafted } from './source.js';
+import type { Drafted, Recipe } from './source.js';
 import { flatten } from './steps/layers.js';
 import { inGivenPalette } from './steps/palette.js';
 
