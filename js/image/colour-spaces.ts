@@ -2,12 +2,10 @@
 
 import { AmbrotypeError } from '../errors.js';
 import type { Gamut } from './gamut.js';
+import { AXES, type Matrix, applied, inverse, product, transposed } from './matrices.js';
 
 /** From a stored value to light: a table over 0..1, or ICC's `v < d ? c v + f : (a v + b)^g + e`, from `g` to `f`. */
 export type Curve = { readonly table: Float32Array } | { readonly terms: readonly number[] };
-
-/** Three rows of three. */
-export type Matrix = readonly (readonly number[])[];
 
 export interface ColourSpace {
   /** One for all channels, or one for each. */
@@ -70,31 +68,10 @@ const BRADFORD = [
   [-0.7502, 1.7135, 0.0367],
   [0.0389, -0.0685, 1.0296],
 ];
-const AXES = [0, 1, 2];
 /** Files round sRGB's own primaries to about four places. */
 const ROUNDING = 0.002;
 /** How far below 0 a primary may lie in sRGB, and not be seen to lie outside it. */
 const NEARLY_INSIDE = 0.01;
-
-function applied(matrix: Matrix, vector: readonly number[]): number[] {
-  return matrix.map((row) => row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2]);
-}
-
-function transposed(matrix: Matrix): Matrix {
-  return AXES.map((column) => matrix.map((row) => row[column]));
-}
-
-function product(left: Matrix, right: Matrix): Matrix {
-  return left.map((row) => applied(transposed(right), row));
-}
-
-function inverse(matrix: Matrix): Matrix {
-  const at = (row: number, column: number): number => matrix[row % 3][column % 3];
-  const cofactor = (r: number, c: number): number =>
-    at(r + 1, c + 1) * at(r + 2, c + 2) - at(r + 1, c + 2) * at(r + 2, c + 1);
-  const determinant = AXES.reduce((sum, column) => sum + at(0, column) * cofactor(0, column), 0);
-  return AXES.map((row) => AXES.map((column) => cofactor(column, row) / determinant));
-}
 
 function withScaledColumns(matrix: Matrix, factors: readonly number[]): Matrix {
   return matrix.map((row) => row.map((value, column) => value * factors[column]));
@@ -219,8 +196,8 @@ function lightToSrgb(light: number): number {
   return light < slope * knee ? light / slope : (light ** (1 / gamma) - b) / a;
 }
 
-/** The values that show a colour of sRGB in the gamut. Grey has the same in both. */
+/** The values that show a colour of sRGB in the gamut, unclipped. Grey has the same in both. */
 export function colourIn(gamut: Gamut, rgb: readonly number[]): readonly number[] {
   if (gamut === 'srgb' || rgb.every((value) => value === rgb[0])) return rgb;
-  return applied(SRGB_TO_P3, rgb.map(srgbToLight)).map((light) => Math.min(Math.max(lightToSrgb(light), 0), 1));
+  return applied(SRGB_TO_P3, rgb.map(srgbToLight)).map(lightToSrgb);
 }

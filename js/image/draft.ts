@@ -31,6 +31,11 @@ export function tuple(items: readonly Code[]): Code {
   return `(${items.join(', ')})`;
 }
 
+/** An expression of `k`, which gives that item of a tuple of `count`. */
+export function itemOf(items: Code, count: number): Code {
+  return `mux(k, ${Array.from({ length: count }, (_, index) => `${items}[${index}]`).join(', ')})`;
+}
+
 /** A step offers forms that the result may not take, and those need not be compiled. */
 function withoutUnusedNames(lines: readonly string[]): string[] {
   const used = new Set<string>();

@@ -1,5 +1,7 @@
 // Maps between the points of two pictures, which are counted in pixels from the top left corner.
 
+import { inverse, product } from './matrices.js';
+
 export type Point = readonly [x: number, y: number];
 export type Row = readonly [across: number, down: number, shift: number];
 
@@ -17,20 +19,11 @@ export function scaling([across, down]: Point, [left, top]: Point = [0, 0]): Map
 export const IDENTITY = scaling([1, 1]);
 export const TRANSPOSITION: Mapping = [IDENTITY[1], IDENTITY[0], IDENTITY[2]];
 
-function tabulated(entry: (row: number, column: number) => number): Mapping {
-  const rowAt = (row: number): Row => [entry(row, 0), entry(row, 1), entry(row, 2)];
-  return [rowAt(0), rowAt(1), rowAt(2)];
-}
-
 /** `inner`, and then `outer`. */
 export function composed(outer: Mapping, inner: Mapping): Mapping {
-  return tabulated((row, column) => outer[row].reduce((sum, value, k) => sum + value * inner[k][column], 0));
+  return product(outer, inner) as Mapping;
 }
 
 export function inverted(mapping: Mapping): Mapping {
-  const at = (row: number, column: number): number => mapping[row % 3][column % 3];
-  const cofactor = (row: number, column: number): number =>
-    at(row + 1, column + 1) * at(row + 2, column + 2) - at(row + 1, column + 2) * at(row + 2, column + 1);
-  const determinant = mapping[0].reduce((sum, value, column) => sum + value * cofactor(0, column), 0);
-  return tabulated((row, column) => cofactor(column, row) / determinant);
+  return inverse(mapping) as Mapping;
 }

@@ -7,7 +7,7 @@ import { compile } from '../compile.js';
 import type { Pipeline } from '../pipeline.js';
 import type { RunOptions } from '../run/options.js';
 import type { GpuExplanation } from '../targets/webgpu/pipeline.js';
-import { type Code, Draft } from './draft.js';
+import { type Code, Draft, itemOf } from './draft.js';
 import { Picture } from './picture.js';
 import type { PixelType } from './planes.js';
 
@@ -148,11 +148,11 @@ export async function stats(picture: Picture, type: PixelType, options: RunOptio
   const { draft, frame, channels: count } = picture;
   const totals = draft.call('measure.statistics', picture.store(type), frame.w, frame.h);
   draft.write(`output out: f64[4, ${count}]`);
-  draft.write(`out(k, c) = mux(k, ${[0, 1, 2, 3].map((k) => `${totals}(c)[${k}]`).join(', ')})`);
+  draft.write(`out(k, c) = ${itemOf(`${totals}(c)`, 4)}`);
   const bytes = picture.withAlpha(undefined).asRgb().store('u8');
   const commonest = draft.call('measure.dominant', bytes, picture.alpha(), frame.w, frame.h);
   draft.write('output colour: u8[3]');
-  draft.write(`colour(c) = mux(c, ${[0, 1, 2].map((c) => `${commonest}()[${c}]`).join(', ')})`);
+  draft.write(`colour(k) = ${itemOf(`${commonest}()`, 3)}`);
   const { out, colour } = await run(draft, options);
   const data = out.data as Float64Array;
   const [r, g, b] = colour.data as Uint8Array;

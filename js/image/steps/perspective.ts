@@ -5,6 +5,7 @@ import { type Rule, checkOptions } from '../../options.js';
 import { ableToShow, toRgba } from '../colours.js';
 import { SIDE, newFrame } from '../frames.js';
 import { type Mapping, type Point, composed, inverted, scaling } from '../mapping.js';
+import { applied } from '../matrices.js';
 import type { Picture, Size } from '../picture.js';
 import { listOf } from '../quantity.js';
 import type { Step } from '../step.js';
@@ -82,7 +83,7 @@ function sizeOf(from: Corners, { to, width, height }: PerspectiveOptions): Size 
 /** The most that a step along each of the picture's axes is stretched by, at any corner. */
 function greatestScales(toResult: Mapping, from: Corners): number[] {
   const scaleAt = ([x, y]: readonly number[], axis: number): number => {
-    const [u, v, depth] = toResult.map(([across, down, shift]) => across * x + down * y + shift);
+    const [u, v, depth] = applied(toResult, [x, y, 1]);
     const slope = (row: number, value: number): number => toResult[row][axis] - (value / depth) * toResult[2][axis];
     return Math.hypot(slope(0, u), slope(1, v)) / depth;
   };

@@ -2,7 +2,7 @@
 
 import { AmbrotypeError } from '../../errors.js';
 import { checkOptions } from '../../options.js';
-import type { Code } from '../draft.js';
+import { type Code, itemOf } from '../draft.js';
 import type { Picture } from '../picture.js';
 import { COEFFICIENT, SHARE, real } from '../quantity.js';
 import { toFloats } from '../results.js';
@@ -41,7 +41,7 @@ function fromLuma<Answer>(picture: Picture, find: (luma: Picture) => Promise<Ans
 async function normaliseApart(picture: Picture, shares: readonly number[]): Promise<Picture> {
   const [gain, offset] = await fromLuma(picture, (luma) => {
     const line = luma.draft.call('measure.normalising_line', ...surveyOf(luma), ...luma.draft.params(SHARE, shares));
-    return toFloats(luma.draft, `mux(k, ${line}()[0], ${line}()[1])`, 2);
+    return toFloats(luma.draft, itemOf(`${line}()`, 2), 2);
   });
   const args = picture.draft.params(COEFFICIENT, [gain, offset]);
   return picture.withColour(picture.draft.call('measure.stretch_grey', picture.colour(), lumaOf(picture), ...args));

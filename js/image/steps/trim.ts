@@ -2,6 +2,7 @@
 
 import { checkOptions } from '../../options.js';
 import { COLOUR, type Colour, type Rgba, ableToShow, toRgba, weightedColour } from '../colours.js';
+import { itemOf } from '../draft.js';
 import type { Picture } from '../picture.js';
 import { WHITE } from '../planes.js';
 import { FLAG, LONGEST_SIDE, real, whole } from '../quantity.js';
@@ -57,7 +58,7 @@ async function contentOf(original: Picture, { background, threshold, lineArt }: 
           draft.param(THRESHOLD, ((levels + ROUNDING) * white) / WHITE.u8),
         ];
   const box = draft.call('interest.content_box', stage, frame.w, frame.h, channels, ...border, lineArt);
-  return toFloats(draft, `mux(k, ${[0, 1, 2, 3].map((side) => `${box}()[${side}]`).join(', ')})`, 4);
+  return toFloats(draft, itemOf(`${box}()`, 4), 4);
 }
 
 const outermost = (first: number, second: number, side: number): number =>
