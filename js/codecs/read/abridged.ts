@@ -3,10 +3,8 @@
 import { hasText, joined, viewOf } from '../bytes.js';
 import type { Ends } from '../files.js';
 import { END_CHUNK, FRAMING_BYTES, chunksOf } from '../png-chunks.js';
-import { WEBP_FLAGS, WEBP_HEADER_BYTES } from '../webp-chunks.js';
+import { WEBP_FLAGS, webpFlags } from '../webp-chunks.js';
 import { sniffFormat } from './sniff.js';
-
-const WEBP_FLAGS_AT = 20;
 
 /** Whether the chunk before the closing one is of pixels, so that no text or EXIF follows them. */
 function closesWithPixels(end: Uint8Array): boolean {
@@ -24,7 +22,7 @@ function abridgedPng({ start, end, size }: Ends): Uint8Array | undefined {
 }
 
 function isBareWebp(start: Uint8Array): boolean {
-  return !hasText(start, WEBP_HEADER_BYTES, 'VP8X') || (start[WEBP_FLAGS_AT] & ~WEBP_FLAGS.hasAlpha) === 0;
+  return (webpFlags(start) & ~WEBP_FLAGS.hasAlpha) === 0;
 }
 
 /** Gives nothing if the middle may be needed. A JPEG's start may yet turn out too short. */

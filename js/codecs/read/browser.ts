@@ -10,7 +10,7 @@ import { cannotHonour } from '../write/encoder-options.js';
 import { openSvg } from './browser-svg.js';
 import { allJoined } from '../bytes.js';
 import { storedSpace } from './colour.js';
-import { type Frames, animated, checkAnimationSize } from './frames.js';
+import { type Frames, animated, checkAnimationSize, checkStatedSize } from './frames.js';
 import { exifFacts, upright } from './headers/exif.js';
 import {
   type EncodedFile,
@@ -146,9 +146,9 @@ async function decodeFile(
 
 async function openAnimation(given: EncodedFile, options: ReadOptions, plan: ColourPlan): Promise<OpenImage> {
   const { name, header } = given;
-  const { width = 0, height = 0, orientation, frameCount = 1 } = header;
+  const { width = 0, height = 0, orientation } = header;
   const { colourSpace, colorSpaceConversion } = plan;
-  checkAnimationSize(name, { width, height }, frameCount, options);
+  checkStatedSize(given, options);
   const file = { ...given, bytes: allJoined(header.tidied ?? [given.bytes]) };
   const settings = { ...STRAIGHT, colorSpaceConversion };
   const start = (): Promise<ImageDecoder> => orUndecodable(file, decoderOf(file, settings));

@@ -1,19 +1,14 @@
 // Takes an animated GIF or WebP apart, so that any run of its frames can be decoded as a file of its own.
 
-import type { Rectangle } from '../../buffers/pixel-buffer.js';
 import type { Size } from '../../image/picture.js';
 import { allJoined, ascii, hasText, joined, viewOf } from '../bytes.js';
 import { GIF, emptyGifFrame, gifBlocks, paletteBits, resizedScreen } from '../gif-blocks.js';
-import { WEBP_FLAGS, riffChunk, webpChunks } from '../webp-chunks.js';
+import { type WebpFrame, frameChunk, frameIn, riffChunk, webpChunks } from '../webp-chunks.js';
 import type { Frames } from './frames.js';
 
-export interface FramePart {
+/** A GIF's frames are told of as a WebP's are. */
+export interface FramePart extends Pick<WebpFrame, 'area' | 'replaces' | 'isCleared'> {
   readonly chunks: readonly Uint8Array[];
-  readonly area: Rectangle;
-  /** Whether it takes the place of what is in its area, and is not laid over that. */
-  readonly replaces: boolean;
-  /** Whether its area is cleared once it has been shown. */
-  readonly isCleared: boolean;
 }
 
 export interface FrameParts extends Pick<Frames, 'staysOpaque' | 'palette'> {
@@ -59,16 +54,8 @@ function gifParts(bytes: Uint8Array, size: Size): FrameParts {
   };
 }
 
-const FRAME = { flagsAt: 15, headerBytes: 16, isCleared: 1, replaces: 2 };
-/** Past the picture's type, length and size. */
-const LOSSLESS_FLAGS_AT = FRAME.headerBytes + 12;
 const CLEAR_PIXEL = [0x2f, 0, 0, 0, 0x10, 0x07, 0x10, 0x11, 0x11, 0x88, 0x88, 0xfe, 0x07];
 const WEBP_HEAD = ['VP8X', 'ICCP', 'ANIM'];
-
-function mayHaveAlpha(frame: Uint8Array): boolean {
-  if (hasText(frame, FRAME.headerBytes, 'VP8L')) return (frame[LOSSLESS_FLAGS_AT] & WEBP_FLAGS.hasAlpha) !== 0;
-  return !hasText(frame, FRAME.headerBytes, 'VP8 ');
-}
 
 function webpParts(bytes: Uint8Array): FrameParts {
   const head: Uint8Array[] = [ascii('WEBP')];
@@ -77,17 +64,11 @@ function webpParts(bytes: Uint8Array): FrameParts {
   for (const { type, content, start, end } of webpChunks(bytes)) {
     if (WEBP_HEAD.includes(type)) head.push(bytes.subarray(start, end));
     if (type !== 'ANMF') continue;
-    const [x, y, across, down] = [0, 3, 6, 9].map(
-      (at) => content[at] | (content[at + 1] << 8) | (content[at + 2] << 16),
-    );
-    const area = { left: 2 * x, top: 2 * y, width: across + 1, height: down + 1 };
-    const [isCleared, replaces] = [FRAME.isCleared, FRAME.replaces].map(
-      (flag) => (content[FRAME.flagsAt] & flag) !== 0,
-    );
-    if (isCleared || (frames.length > 0 && replaces && mayHaveAlpha(content))) staysOpaque = false;
+    const { area, replaces, isCleared, mayHaveAlpha } = frameIn(content);
+    if (isCleared || (frames.length > 0 && replaces && mayHaveAlpha)) staysOpaque = false;
     frames.push({ chunks: [bytes.subarray(start, end)], area, replaces, isCleared });
   }
-  const empty = riffChunk('ANMF', joined(new Uint8Array(FRAME.headerBytes), riffChunk('VP8L', joined(CLEAR_PIXEL))));
+  const empty = frameChunk({ width: 1, height: 1, delay: 0, replaces: false }, riffChunk('VP8L', joined(CLEAR_PIXEL)));
   return {
     frames,
     staysOpaque,

@@ -3,7 +3,14 @@
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { AmbrotypeError } from '../../errors.js';
 import type { Size } from '../../image/picture.js';
-import { DEFAULT_LIMIT_PIXELS, type Depth, type OpenImage, type OpenOptions, mustPickFrame } from './opened.js';
+import {
+  DEFAULT_LIMIT_PIXELS,
+  type Depth,
+  type EncodedFile,
+  type OpenImage,
+  type OpenOptions,
+  mustPickFrame,
+} from './opened.js';
 
 export interface TimedFrame {
   /** The whole picture as it is shown. It lasts only until the next frame is asked for. */
@@ -38,6 +45,12 @@ export function checkAnimationSize(name: string, { width, height }: Size, count:
     const size = `${count} frames of ${width} x ${height}`;
     throw new AmbrotypeError('limit', `${name} has ${size}, which is over the limit of ${limitPixels} pixels in all`);
   }
+}
+
+/** By what the header says. A decoder takes a long time even to count very many frames. */
+export function checkStatedSize({ name, header }: EncodedFile, options: OpenOptions): void {
+  const { width = 0, height = 0, details } = header;
+  checkAnimationSize(name, { width, height }, details?.timing?.delay.length ?? 1, options);
 }
 
 /** An animation is no one picture, so it cannot be decoded as one. */

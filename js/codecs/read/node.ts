@@ -7,7 +7,7 @@ import { type ColourSpace, LINEAR_SRGB, spaceNamed } from '../../image/colour-sp
 import { loadSharp } from '../sharp.js';
 import { firstFrameOf } from './apng.js';
 import { floatsOfUnknownScale, needsWideDecoder, spaceOfFloats, storedSpace } from './colour.js';
-import { animated, checkAnimationSize } from './frames.js';
+import { animated, checkAnimationSize, checkStatedSize } from './frames.js';
 import { announcedSvg } from './node-svg.js';
 import {
   type EncodedFile,
@@ -107,8 +107,7 @@ async function openAnimation(file: EncodedFile, options: ReadOptions): Promise<O
   const { name, header } = file;
   // sharp would give the frames that there are.
   if (header.isTruncated && options.failOn !== 'none') throw damaged(name, header.format ?? '');
-  // sharp takes a long time even to count very many frames.
-  checkAnimationSize(name, { width: header.width ?? 0, height: header.height ?? 0 }, header.frameCount ?? 1, options);
+  checkStatedSize(file, options);
   const read = await readerOf(file, options);
   const metadata = await read((decoder) => decoder.metadata());
   const { orientation, pages: count = 1 } = metadata;

@@ -3,14 +3,11 @@
 import type { PixelBuffer } from '../../buffers/pixel-buffer.js';
 import { allJoined, ascii, joined, littleEndian } from '../bytes.js';
 import { interleaved } from '../read/opened.js';
-import { WEBP_FLAGS, riffChunk, webpChunks, webpExtension } from '../webp-chunks.js';
+import { WEBP_FLAGS, frameChunk, riffChunk, webpChunks, webpExtension } from '../webp-chunks.js';
 import type { Timing } from './animation.js';
 
 const PICTURE_CHUNKS = ['ALPH', 'VP8 ', 'VP8L'];
 const CLEAR_BACKGROUND = [0, 0, 0, 0];
-const CORNER = [0, 0, 0, 0, 0, 0];
-/** A frame takes the place of the one before, and is not laid over it. */
-const NO_BLENDING = 2;
 /** Browsers show a shorter frame of a GIF for 100 ms, and libvips writes it so. */
 const SHORTEST_DELAY = 11;
 const DELAY_OF_TOO_SHORT = 100;
@@ -22,7 +19,6 @@ export async function encodeAnimatedWebp(
 ): Promise<Uint8Array> {
   const { width, channels } = strip;
   const [height, length] = [strip.height / delay.length, strip.data.length / delay.length];
-  const size = joined(littleEndian(width - 1, 3), littleEndian(height - 1, 3));
   const parts = [
     ascii('WEBP'),
     webpExtension(WEBP_FLAGS.isAnimated | WEBP_FLAGS.hasAlpha, { width, height }),
@@ -32,9 +28,9 @@ export async function encodeAnimatedWebp(
     const data = strip.data.subarray(index * length, (index + 1) * length);
     const still = await encodeStill(interleaved('u8', data, [width, height, channels]));
     const picture = [...webpChunks(still)].filter(({ type }) => PICTURE_CHUNKS.includes(type));
-    const duration = littleEndian(milliseconds < SHORTEST_DELAY ? DELAY_OF_TOO_SHORT : milliseconds, 3);
+    const duration = milliseconds < SHORTEST_DELAY ? DELAY_OF_TOO_SHORT : milliseconds;
     const chunks = picture.map(({ start, end }) => still.subarray(start, end));
-    parts.push(riffChunk('ANMF', joined(CORNER, size, duration, [NO_BLENDING], ...chunks)));
+    parts.push(frameChunk({ width, height, delay: duration, replaces: true }, ...chunks));
   }
   return riffChunk('RIFF', allJoined(parts));
 }

@@ -3,12 +3,12 @@
 
 import { AmbrotypeError } from '../../errors.js';
 import type { Size } from '../../image/picture.js';
-import { type Bytes, allJoined, ascii, bigEndian, hasText, joined, viewOf } from '../bytes.js';
+import { type Bytes, allJoined, ascii, bigEndian, joined, viewOf } from '../bytes.js';
 import { type Dataset, iptcRecords, photoshopBlock } from '../iptc.js';
 import { SIGNATURE_BYTES, chunksOf, pngChunk } from '../png-chunks.js';
 import { CM_PER_INCH, type Resolution } from '../resolution.js';
 import { EXIF_PREFIX, JPEG_XMP_PREFIX, TIFF_BLOCKS, TYPE, Tiff } from '../tiff.js';
-import { WEBP_FLAGS, WEBP_HEADER_BYTES, riffChunk, webpChunks, webpExtension } from '../webp-chunks.js';
+import { WEBP_FLAGS, riffChunk, webpChunks, webpExtension, webpFlags } from '../webp-chunks.js';
 import { header, writeDirectory } from './directories.js';
 import { type Exif, exifBlock, resolutionFields } from './exif.js';
 import type { Profile } from './p3-profile.js';
@@ -33,7 +33,6 @@ const JPEG_PROFILE_PREFIX = 'ICC_PROFILE\0\x01\x01';
 /** After the keyword: no compression, no language and no translation. */
 const PNG = { perMetre: 1, xmpPrefix: 'XML:com.adobe.xmp\0\0\0\0\0', profilePrefix: 'Display P3\0\0' };
 const PNG_COLOUR_CHUNKS = ['cICP', 'iCCP', 'sRGB', 'gAMA', 'cHRM'];
-const WEBP = { flagsAt: 20, losslessAlphaAt: 24 };
 
 function jpegSegment(name: string, marker: number, ...parts: readonly ArrayLike<number>[]): Bytes {
   const content = joined(...parts);
@@ -88,12 +87,6 @@ export function labelPng(file: Uint8Array, { exif, xmp, pngText = [], resolution
   if (block) chunks.push(pngChunk('eXIf', block));
   if (xmp) chunks.push(pngChunk('iTXt', joined(ascii(PNG.xmpPrefix), xmp)));
   return allJoined([...chunks, ...pngText, ...rest]);
-}
-
-/** The flags of the extended form, which a file in one of the two simple forms lacks. */
-function webpFlags(file: Uint8Array): number {
-  if (hasText(file, WEBP_HEADER_BYTES, 'VP8X')) return file[WEBP.flagsAt];
-  return hasText(file, WEBP_HEADER_BYTES, 'VP8L') ? file[WEBP.losslessAlphaAt] & WEBP_FLAGS.hasAlpha : 0;
 }
 
 export function labelWebp(file: Uint8Array, labels: Labels): Uint8Array {

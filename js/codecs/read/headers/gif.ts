@@ -45,14 +45,12 @@ export function gifHeader(bytes: Uint8Array): Header {
     }
     blocksEnd = end;
   }
-  const frameCount = timing.delay.length;
   return {
     width,
     height,
     details: { ...details, timing },
     packing: { isPalette: true, isGrey: false, bits: 8 },
-    isAnimated: frameCount > 1,
-    frameCount,
+    isAnimated: timing.delay.length > 1,
     isTruncated: blocksEnd > bytes.length,
   };
 }

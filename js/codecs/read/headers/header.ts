@@ -30,8 +30,6 @@ export interface Header extends Descriptions {
   readonly isOpaque?: boolean;
   readonly packing?: Packing;
   readonly isAnimated?: boolean;
-  /** Of a GIF or a WebP. */
-  readonly frameCount?: number;
   readonly isTruncated?: boolean;
   /** A JPEG without its last marker, which may or may not lack more. */
   readonly lacksEnd?: boolean;

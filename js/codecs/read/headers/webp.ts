@@ -1,10 +1,9 @@
 import { ascii, textAt, viewOf } from '../../bytes.js';
-import { WEBP_FLAGS, WEBP_HEADER_BYTES, webpChunks } from '../../webp-chunks.js';
+import { WEBP_FLAGS, WEBP_HEADER_BYTES, frameIn, webpChunks, webpFlags } from '../../webp-chunks.js';
 import { exifFacts } from './exif.js';
 import type { Header } from './header.js';
 
 const FIRST_CONTENT = 20;
-const FRAME_HEADER_BYTES = 16;
 const [BITS_14, BITS_24] = [0x3fff, 0xffffff];
 
 function sizeOf(type: string, view: DataView): Pick<Header, 'width' | 'height'> {
@@ -14,28 +13,20 @@ function sizeOf(type: string, view: DataView): Pick<Header, 'width' | 'height'> 
   return { width: field(6) & BITS_14, height: (field(6) >> 16) & BITS_14 };
 }
 
-function delayOf(frame: Uint8Array): number {
-  return viewOf(frame).getUint32(12, true) & BITS_24;
-}
-
-function hasAlpha(firstType: string, bytes: Uint8Array): boolean {
-  const flagsAt = firstType === 'VP8L' ? FIRST_CONTENT + 4 : FIRST_CONTENT;
-  return firstType !== 'VP8 ' && (bytes[flagsAt] & WEBP_FLAGS.hasAlpha) !== 0;
-}
-
 export async function webpHeader(bytes: Uint8Array): Promise<Header> {
   const view = viewOf(bytes);
   const end = 8 + view.getUint32(4, true);
   const firstType = textAt(bytes, WEBP_HEADER_BYTES, 4);
+  const flags = webpFlags(bytes);
   let header: Header = {
     ...sizeOf(firstType, view),
-    isAnimated: firstType === 'VP8X' && (bytes[FIRST_CONTENT] & WEBP_FLAGS.isAnimated) !== 0,
+    isAnimated: (flags & WEBP_FLAGS.isAnimated) !== 0,
     isTruncated: end > bytes.length,
   };
   const delay: number[] = [];
   let loop = 0;
   for (const { type, content, start } of webpChunks(bytes)) {
-    if (type === 'ANMF' && content.length >= FRAME_HEADER_BYTES) delay.push(delayOf(content));
+    if (type === 'ANMF') delay.push(frameIn(content).delay);
     if (type === 'ANIM') loop = viewOf(content).getUint16(4, true);
     if (type === 'XMP ' && !header.xmp) header = { ...header, xmp: content };
     if (type === 'ICCP' && !header.profile) header = { ...header, profile: content };
@@ -48,10 +39,10 @@ export async function webpHeader(bytes: Uint8Array): Promise<Header> {
   }
   const details = {
     model: 'rgb',
-    hasAlpha: hasAlpha(firstType, bytes),
+    hasAlpha: (flags & WEBP_FLAGS.hasAlpha) !== 0,
     bits: 8,
     orientation: header.orientation,
     timing: { delay, loop },
   } as const;
-  return { ...header, details, frameCount: delay.length };
+  return { ...header, details };
 }
