@@ -6,8 +6,8 @@ import { ascii, joined } from '../bytes.js';
 import type { Format } from '../formats.js';
 import { statedResolution } from '../resolution.js';
 import { EXIF_PREFIX } from '../tiff.js';
-import type { Details } from './headers/details.js';
-import { FIRST_TRANSPOSING } from './headers/exif.js';
+import { type Details, layoutOf } from './headers/details.js';
+import { upright } from './headers/exif.js';
 import type { Header } from './headers/header.js';
 import { type EncodedFile, checkFrame } from './opened.js';
 import { undecodable, unreadableKind } from './sniff.js';
@@ -59,9 +59,9 @@ function spaceOf({ model, bits, isFloat }: Details): ImageMetadata['space'] {
 
 /** For any source. `stored` is the size before any turn. */
 export function describePicture(stored: Size, details: Details): ImageMetadata {
-  const { model, hasAlpha, bits, isFloat, isPalette = false, isProgressive = false, orientation = 1 } = details;
-  const isTransposed = orientation >= FIRST_TRANSPOSING;
-  const { width, height } = details.shown ?? (isTransposed ? { width: stored.height, height: stored.width } : stored);
+  const { model, hasAlpha, bits, isFloat, isPalette = false, isProgressive = false } = details;
+  const { crop, orientation } = layoutOf(details);
+  const { width, height } = upright(crop ?? stored, orientation);
   return {
     format: 'raw',
     width,

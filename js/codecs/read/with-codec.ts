@@ -8,7 +8,7 @@ import { isOneOf } from '../classes.js';
 import type { Codec, CodecPixels } from '../codec.js';
 import { firstFrameOf } from './apng.js';
 import { storedSpace } from './colour.js';
-import { avifLayout } from './headers/avif-layout.js';
+import { layoutOf } from './headers/details.js';
 import { upright } from './headers/exif.js';
 import { asSrgbIfAlike, isOfTables, isRgbProfile, spaceOfProfile } from './icc.js';
 import {
@@ -102,7 +102,7 @@ function viewOfPixels({ data, width, height }: CodecPixels, channels: number, cr
 }
 
 export async function openWithCodec(codec: Codec, file: EncodedFile, options: ReadOptions): Promise<OpenImage> {
-  const { name, bytes, header } = file;
+  const { name, header } = file;
   const { width = 0, height = 0, details } = header;
   checkPixelCount(name, width, height, options.limitPixels);
   checkReadable(codec, file, options);
@@ -112,8 +112,7 @@ export async function openWithCodec(codec: Codec, file: EncodedFile, options: Re
     const pixels = viewOfPixels(await decoded(codec, file, options), channels);
     return { width: pixels.width, height: pixels.height, colourSpace, decode: () => Promise.resolve(pixels) };
   }
-  const { orientation, crop } =
-    header.format === 'AVIF' ? avifLayout(bytes, { width, height }) : { ...details, crop: undefined };
+  const { orientation, crop } = layoutOf(details);
   return {
     ...upright(crop ?? { width, height }, orientation),
     orientation,

@@ -3,14 +3,10 @@
 import type { Rectangle } from '../../../buffers/pixel-buffer.js';
 import type { Size } from '../../../image/picture.js';
 import { viewOf } from '../../bytes.js';
-import { VERSION_BYTES, boxIn, primaryItem, propertiesOf } from './boxes.js';
+import type { Box } from './boxes.js';
+import type { Layout } from './details.js';
 
-export interface AvifLayout {
-  /** As EXIF would say it. */
-  readonly orientation: number;
-  readonly crop?: Rectangle;
-}
-
+const APERTURE_BYTES = 32;
 /** By quarter turns anticlockwise. Then: with no mirror, with top and bottom exchanged, and with left and right. */
 const ORIENTATIONS = [
   [1, 4, 2],
@@ -21,6 +17,7 @@ const ORIENTATIONS = [
 
 /** Four fractions: the size, and how far its middle is from the picture's. */
 function cropOf(aperture: Uint8Array, coded: Size): Rectangle | undefined {
+  if (aperture.length < APERTURE_BYTES) return undefined;
   const view = viewOf(aperture);
   const [width, height, across, down] = [0, 8, 16, 24].map((at) => view.getInt32(at) / view.getUint32(at + 4));
   const [left, top] = [across + (coded.width - width) / 2, down + (coded.height - height) / 2].map(Math.floor);
@@ -29,10 +26,7 @@ function cropOf(aperture: Uint8Array, coded: Size): Rectangle | undefined {
   return isInside && crop.width > 0 && crop.height > 0 ? crop : undefined;
 }
 
-export function avifLayout(bytes: Uint8Array, coded: Size): AvifLayout {
-  const meta = boxIn(bytes, 'meta')?.subarray(VERSION_BYTES);
-  if (!meta) return { orientation: 1 };
-  const properties = propertiesOf(meta, primaryItem(meta));
+export function avifLayout(properties: readonly Box[], coded: Size): Layout {
   const [aperture, turn, mirror] = ['clap', 'irot', 'imir'].map(
     (wanted) => properties.find(({ type }) => type === wanted)?.content,
   );

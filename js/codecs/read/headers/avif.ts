@@ -1,6 +1,7 @@
 import type { Size } from '../../../image/picture.js';
 import { textAt, viewOf } from '../../bytes.js';
 import { codePointsOfStream } from './av1.js';
+import { avifLayout } from './avif-layout.js';
 import { timingOfTrack } from './avif-track.js';
 import {
   type Box,
@@ -53,20 +54,15 @@ async function exifOf(data: Uint8Array | undefined): Promise<Pick<Header, 'exif'
 
 /** The properties are the picture's, and then its first tile's. */
 function detailsOf(meta: Uint8Array, properties: readonly Box[], stored: Size): Details {
-  const property = (wanted: string): Uint8Array | undefined => properties.find(({ type }) => type === wanted)?.content;
-  const flags = property('av1C')?.[2] ?? 0;
-  const crop = property('clap');
-  const side = (at: number, whole: number): number =>
-    crop && crop.length >= at + 8 ? Math.round(viewOf(crop).getUint32(at) / viewOf(crop).getUint32(at + 4)) : whole;
-  const [width, height] = [side(0, stored.width), side(8, stored.height)];
-  const isTransposed = (property('irot')?.[0] ?? 0) % 2 === 1;
+  const flags = properties.find(({ type }) => type === 'av1C')?.content[2] ?? 0;
+  const deepBits = flags & AV1.hasTwelveBits ? 12 : 10;
   const isAlpha = ({ type, content }: Box): boolean =>
     type === 'auxC' && ALPHA_ROLE.test(textAt(content, 0, LONGEST_ROLE));
   return {
     model: flags & AV1.isGrey ? 'grey' : 'rgb',
     hasAlpha: allProperties(meta).some(isAlpha),
-    bits: flags & AV1.isDeep ? (flags & AV1.hasTwelveBits ? 12 : 10) : 8,
-    shown: isTransposed ? { width: height, height: width } : { width, height },
+    bits: flags & AV1.isDeep ? deepBits : 8,
+    layout: avifLayout(properties, stored),
   };
 }
 

@@ -1,4 +1,11 @@
-import type { Size } from '../../../image/picture.js';
+import type { Rectangle } from '../../../buffers/pixel-buffer.js';
+
+/** How the stored picture becomes the one that is shown. */
+export interface Layout {
+  readonly crop?: Rectangle;
+  /** As EXIF would say it. It turns what the crop leaves. */
+  readonly orientation?: number;
+}
 
 /** What a header tells that no decoder needs, and `metadata` gives. */
 export interface Details {
@@ -14,7 +21,7 @@ export interface Details {
   /** The EXIF tag that turns the picture upright. */
   readonly orientation?: number;
   /** Where something other than that tag crops or turns the picture. */
-  readonly shown?: Size;
+  readonly layout?: Layout;
   /** Each frame's time in milliseconds, and how many times they play, where 0 is for ever. */
   readonly timing?: { readonly delay: number[]; readonly loop?: number };
 }
@@ -24,4 +31,8 @@ export interface Descriptions {
   readonly xmp?: Uint8Array;
   /** IPTC's binary records, bare or among Photoshop's resources. */
   readonly iptc?: Uint8Array;
+}
+
+export function layoutOf({ layout, orientation }: Details): Layout {
+  return layout ?? { orientation };
 }
