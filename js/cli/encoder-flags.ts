@@ -1,7 +1,7 @@
 // The encoders' options as flags of `run`: `chromaSubsampling` is `--chroma-subsampling`, and a switch has a `--no-`.
 
 import type { Format } from '../codecs/index.js';
-import { ENCODER_RULES, type EncoderOptions, encoderOptionsFor } from '../codecs/write/encoder-options.js';
+import { ENCODER_RULES, type EncoderOptions, FORMATS, encoderOptionsFor } from '../codecs/write/encoder-options.js';
 import { AmbrotypeError } from '../errors.js';
 import { FLAG, type Rule } from '../options.js';
 
@@ -10,8 +10,6 @@ export type Flags = Readonly<Record<string, unknown>>;
 const OTHER_SPELLINGS = /ize|ization|colors/;
 const HELP_COLUMNS = 78;
 const HELP_INDENT = 8;
-
-const FORMATS = Object.keys(ENCODER_RULES) as Format[];
 
 function rulesOf(format: Format): [name: string, rule: Rule][] {
   return Object.entries<Rule>(ENCODER_RULES[format]);

@@ -3,4 +3,5 @@
 export * from './discard.js';
 export * from './formats.js';
 export * from './read/index.js';
+export { usesSharp } from './sharp.js';
 export * from './write/index.js';

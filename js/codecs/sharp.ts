@@ -3,9 +3,14 @@
 import type * as NodeModules from 'node:module';
 import type { default as sharpFunction } from 'sharp';
 import { AmbrotypeError } from '../errors.js';
-import { importFromNode, lazily } from '../host.js';
+import { importFromNode, isNode, lazily } from '../host.js';
+import type { Codec } from './codec.js';
 
 export const SPACES = { u8: { grey: 'b-w', colour: 'srgb' }, u16: { grey: 'grey16', colour: 'rgb16' } };
+
+export function usesSharp({ codec }: { readonly codec?: Codec }): boolean {
+  return isNode && !codec;
+}
 
 /** The file of sharp's native half, which both its copies load. */
 const ADDON = /[\\/]sharp[^\\/]*\.node(\.js)?$/;

@@ -1,7 +1,6 @@
 // `image`, where every chain starts, and its options.
 
-import { CODEC_RULE } from '../codecs/codec.js';
-import { FAIL_ON, type OpenOptions, isEncoded } from '../codecs/index.js';
+import { type OpenOptions, READING_RULES, isEncoded } from '../codecs/index.js';
 import { AmbrotypeError, badArgument } from '../errors.js';
 import { checkHost } from '../host.js';
 import { checkOptions, isObject, oneOf } from '../options.js';
@@ -10,18 +9,13 @@ import { Chain } from './chain.js';
 import { checkSource } from './check-source.js';
 import { type Creation, created, isCreation } from './created.js';
 import type { Manner } from './draft.js';
-import { real, whole } from './quantity.js';
+import { whole } from './quantity.js';
 import type { ImageSource } from './source.js';
 
 export interface ImageOptions extends Omit<OpenOptions, 'keepsGamut'>, Manner {}
 
 const IMAGE_RULES = {
-  frame: whole('frame', 0, Infinity),
-  limitPixels: real('limitPixels', 1, Infinity),
-  limitFrames: real('limitFrames', 1, Infinity),
-  limitBytes: real('limitBytes', 1, Infinity),
-  failOn: FAIL_ON,
-  codec: CODEC_RULE,
+  ...READING_RULES,
   threads: whole('threads', 1, Infinity),
   offload: oneOf('auto', 'always'),
   target: oneOf('wasm', 'webgpu'),
@@ -43,10 +37,7 @@ export function image(...args: [source: ImageSource | Creation, options?: ImageO
   checkOptions(options, IMAGE_RULES);
   if (isCreation(source)) return image(created(source, options.limitPixels), options);
   checkSource('the image', source);
-  const { frame, limitPixels, limitFrames, limitBytes, failOn, codec, threads, offload, target, device } = options;
-  if (frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', frame);
-  return new Chain(
-    { source, options: { frame, limitPixels, limitFrames, limitBytes, failOn, codec }, steps: [] },
-    { threads, offload, target, device },
-  );
+  const { threads, offload, target, device, ...reading } = options;
+  if (reading.frame && !isEncoded(source)) throw badArgument("the option 'frame'", '0 for pixels', reading.frame);
+  return new Chain({ source, options: reading, steps: [] }, { threads, offload, target, device });
 }

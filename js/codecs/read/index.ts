@@ -24,14 +24,14 @@ const END_BYTES = 128 << 10;
 
 export const FAIL_ON = oneOf('none', 'truncated', 'error', 'warning');
 const LIMIT = { wanted: 'a number, at least 1', accepts: (value: unknown) => typeof value === 'number' && value >= 1 };
-const OPEN_RULES = {
+/** Those that a caller of `image` may give. */
+export const READING_RULES = {
   frame: { wanted: 'a whole number, at least 0', accepts: (value: unknown) => isIntegerIn(value, 0, Infinity) },
   limitPixels: LIMIT,
   limitFrames: LIMIT,
   limitBytes: LIMIT,
   failOn: FAIL_ON,
   codec: CODEC_RULE,
-  keepsGamut: FLAG,
 };
 
 /** Whether `open` takes it. A bare `Uint8Array` counts as a file's bytes. */
@@ -44,7 +44,13 @@ export function isFile(source: unknown): boolean {
   return isEncoded(source) && !isDrawable(source);
 }
 
+function pathIn(source: EncodedSource): Path | undefined {
+  return isOneOf(PATHS, source) ? pathOf(source as Path) : undefined;
+}
+
 async function bytesOf(source: EncodedSource, { limitBytes }: OpenOptions): Promise<Uint8Array> {
+  const path = pathIn(source);
+  if (path !== undefined) return readFile(path);
   if (isStream(source)) return bytesOfStream(source, limitBytes);
   if (ArrayBuffer.isView(source)) return source;
   if (!isOneOf(BLOBS, source)) return new Uint8Array(source as ArrayBuffer);
@@ -53,10 +59,6 @@ async function bytesOf(source: EncodedSource, { limitBytes }: OpenOptions): Prom
   } catch (error) {
     throw causedBy('io', 'cannot read the Blob', error);
   }
-}
-
-function pathIn(source: EncodedSource): Path | undefined {
-  return isOneOf(PATHS, source) ? pathOf(source as Path) : undefined;
 }
 
 async function endsOf(source: EncodedSource, options: OpenOptions): Promise<Ends | undefined> {
@@ -78,21 +80,16 @@ export async function readMetadata(source: EncodedSource, options: OpenOptions =
   const path = pathIn(source);
   const [openers, ends] = await Promise.all([import('./openers.js'), endsOf(source, options)]);
   const early = ends && (await openers.describeEnds(ends, path, options));
-  return (
-    early ??
-    openers.describeBytes(await (path === undefined ? bytesOf(source, options) : readFile(path)), path, options)
-  );
+  return early ?? openers.describeBytes(await bytesOf(source, options), path, options);
 }
 
 /** A file is read whole here, so it may be replaced before `decode` is called. */
 export async function open(source: EncodedSource, options: OpenOptions = {}, signal?: AbortSignal): Promise<OpenImage> {
-  checkOptions(options, OPEN_RULES);
+  checkOptions(options, { ...READING_RULES, keepsGamut: FLAG });
   if (!isEncoded(source)) throw badArgument('the image', "a path, a file's bytes, a Blob or something to draw", source);
   // The readers of headers are large, and pixels alone need none.
   const loading = import('./openers.js');
   if (isDrawable(source)) return (await loading).openDrawable(source, { ...options, signal });
-  const path = pathIn(source);
-  const reading = path === undefined ? bytesOf(source, options) : readFile(path);
-  const [openers, bytes] = await Promise.all([loading, reading]);
-  return openers.openBytes(bytes, path, options, signal);
+  const [openers, bytes] = await Promise.all([loading, bytesOf(source, options)]);
+  return openers.openBytes(bytes, pathIn(source), options, signal);
 }

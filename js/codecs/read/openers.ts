@@ -4,6 +4,7 @@ import { isNode } from '../../host.js';
 import { allJoined } from '../bytes.js';
 import type { Ends, Path } from '../files.js';
 import { type Resolution, resolutionAfter, statedResolution } from '../resolution.js';
+import { usesSharp } from '../sharp.js';
 import { abridged } from './abridged.js';
 import { openInBrowser } from './browser.js';
 import { type ImageMetadata, describeFile } from './describe.js';
@@ -50,15 +51,14 @@ export async function openBytes(
   const { format, refusedKind, lacksEnd, xmp, iptc, pngText, resolution, packing, isOpaque } = file.header;
   if (refusedKind) throw unreadableKind(file.name, refusedKind);
   const { codec, failOn, limitPixels } = options;
-  const usesSharp = isNode && !codec;
   if (format === 'SVG' && !codec) file = { ...file, bytes: await selfContainedSvg(file, path, limitPixels) };
   // The others show what there is of a JPEG only if it has an end.
-  if (format === 'JPEG' && failOn === 'none' && !usesSharp) {
+  if (format === 'JPEG' && failOn === 'none' && !usesSharp(options)) {
     file = { ...file, bytes: allJoined([file.bytes, JPEG_END]) };
   }
   signal?.throwIfAborted();
   const openFile = (each: EncodedFile): Promise<OpenImage> => openWithDecoder(each, { ...options, signal });
-  const decoderJudges = usesSharp ? failOn !== undefined : failOn === 'none';
+  const decoderJudges = usesSharp(options) ? failOn !== undefined : failOn === 'none';
   const image = await (lacksEnd && !decoderJudges ? openUnendedJpeg(file, openFile) : openFile(file));
   // A TIFF's tags lie among its pixels, in the very form that EXIF has.
   const exif = format === 'TIFF' ? file.bytes : file.header.exif;

@@ -195,7 +195,7 @@ export const ENCODER_RULES: { readonly [Each in Format]: Readonly<Record<keyof O
   },
 };
 
-const FORMATS = Object.keys(ENCODER_RULES) as Format[];
+export const FORMATS = Object.keys(ENCODER_RULES) as Format[];
 const NAMES = [...new Set(FORMATS.flatMap((format) => Object.keys(ENCODER_RULES[format])))] as (keyof EncoderOptions)[];
 const ANYTHING: Rule = { wanted: 'anything', accepts: () => true };
 

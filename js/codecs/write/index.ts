@@ -8,6 +8,7 @@ import type { ColourOptions, Gamut } from '../../image/gamut.js';
 import type { Format } from '../formats.js';
 import { keptIptc } from '../iptc.js';
 import type { Depth } from '../read/opened.js';
+import { usesSharp } from '../sharp.js';
 import { encodeAnimatedWebp } from './animated-webp.js';
 import { encodeInBrowser } from './browser.js';
 import { type Labels, labelJpeg, labelPng, labelTiff, labelWebp } from './containers.js';
@@ -26,21 +27,18 @@ import { keptXmp } from './xmp.js';
 export { type EncodeOptions, type Origin, originOf } from './options.js';
 export { checkCodecWrites } from './with-codec.js';
 
+type Labeller = (file: Uint8Array, labels: Labels) => Uint8Array;
+
 /** Chromium crops a larger picture without a word. */
 const LONGEST_WEBP_SIDE = 16383;
 
-const LABELLERS: Partial<Record<Format, (file: Uint8Array, labels: Labels) => Uint8Array>> = {
+const LABELLERS: Partial<Record<Format, Labeller>> = {
   jpeg: labelJpeg,
   png: labelPng,
   webp: labelWebp,
   avif: labelAvif,
   tiff: labelTiff,
 };
-
-/** The others take only RGBA, and encode an animation a frame at a time. */
-export function usesSharp({ codec }: Pick<EncodeOptions, 'codec'>): boolean {
-  return isNode && !codec;
-}
 
 /** The nearest to `wanted` that the format and its encoder hold. */
 export function depthIn({ format, codec, settings = {} }: EncodeOptions, wanted: Depth): Depth {
@@ -58,6 +56,7 @@ export function colourspaceIn(format: Format, wanted: ColourOptions['colourspace
   throw new AmbrotypeError('unsupported', 'a GIF cannot be in Display P3: write sRGB, or another format');
 }
 
+/** All encoders but sharp take only RGBA, and an animation a frame at a time. */
 async function encodeRgba(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
   const { format, codec, timing, signal } = options;
   const encodeStill = (still: PixelBuffer): Promise<Uint8Array> => {
@@ -77,6 +76,12 @@ async function encodeBare(pixels: PixelBuffer, options: EncodeOptions, labels: L
   if (pixels.type !== 'f32') return encodeWithSharp(pixels as Raster, options, labels);
   checkFloatTiffOptions(settings);
   return encodeFloatTiff(pixels as Raster<Float32Array>);
+}
+
+/** sharp itself labels an AVIF, and a TIFF that is not plain. */
+function labellerFor({ format, codec, settings = {} }: EncodeOptions): Labeller | undefined {
+  const isLabelled = format === 'avif' ? usesSharp({ codec }) : !isPlainTiff(settings);
+  return isLabelled ? undefined : LABELLERS[format];
 }
 
 async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Promise<Uint8Array> {
@@ -108,8 +113,7 @@ async function encodeToTheEnd(pixels: PixelBuffer, options: EncodeOptions): Prom
     if (error instanceof AmbrotypeError && ['unsupported', 'memory'].includes(error.code)) throw error;
     throw causedBy('unsupported', `cannot encode ${width} x ${height} pixels as ${format}`, error);
   });
-  const label = isPlainTiff(settings) && !(format === 'avif' && usesSharp(options)) ? LABELLERS[format] : undefined;
-  const file = label?.(bare, labels) ?? bare;
+  const file = labellerFor(options)?.(bare, labels) ?? bare;
   return isNode ? Buffer.from(file.buffer, file.byteOffset, file.length) : file;
 }
 
