@@ -1,6 +1,7 @@
 // The commands, their options and the help text.
 
 import { parseArgs } from 'node:util';
+import type { Rule } from '../options.js';
 import { ENCODER_FLAGS, ENCODER_HELP } from './encoder-flags.js';
 
 export const HELP = `usage: ambrotype COMMAND PROGRAM [FILE...] [OPTION...]
@@ -167,4 +168,9 @@ export function wholeNumber(option: string, text: string | undefined, least: num
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
   throw new UsageError(`--${option} takes a whole number from ${least} to ${most}, but got '${text}'`);
+}
+
+export function chosen(option: string, text: string | undefined, { accepts, wanted }: Rule): string | undefined {
+  if (text === undefined || accepts(text)) return text;
+  throw new UsageError(`--${option} takes ${wanted}, but got '${text}'`);
 }

@@ -1,131 +1,38 @@
 // Binds files to a program's inputs.
 
 import type { BufferArgument } from '../buffers/forms.js';
-import { CHANNEL } from '../buffers/geometry.js';
-import type { PixelBuffer } from '../buffers/pixel-buffer.js';
-import type { Arguments } from '../run/arguments.js';
+import { FAIL_ON, type Format, type OpenOptions, colourspaceIn } from '../codecs/index.js';
+import { interleaved } from '../codecs/read/opened.js';
+import { holdsFrames } from '../codecs/write/animation.js';
 import type { BufferDeclaration } from '../compiler/binding.js';
 import { AmbrotypeError } from '../errors.js';
-import { type Depth, FRAME_OPTION, interleaved } from '../codecs/read/opened.js';
-import type { Frames } from '../codecs/read/frames.js';
-import { holdsFrames } from '../codecs/write/animation.js';
-import {
-  FAIL_ON,
-  type Format,
-  type OpenImage,
-  type OpenOptions,
-  type Origin,
-  colourspaceIn,
-  open,
-  originOf,
-} from '../codecs/index.js';
 import { isWide } from '../image/colour-spaces.js';
 import { parseCube } from '../image/cube.js';
 import { COLOUR_RULES, type Gamut, gamutFor } from '../image/gamut.js';
-import type { Size } from '../image/picture.js';
-import { pixelsOf } from '../image/source.js';
-import type { Rule } from '../options.js';
 import type { Pipeline } from '../pipeline.js';
-import { type Invocation, type Options, UsageError, filesByName, pairs, wholeNumber } from './command-line.js';
-import { PICTURE, convert, describe, isPicture } from './convert.js';
+import type { Arguments } from '../run/arguments.js';
+import { type Invocation, type Options, UsageError, chosen, filesByName, pairs, wholeNumber } from './command-line.js';
+import {
+  type Loaded,
+  type Opened,
+  adapt,
+  animationOf,
+  isStack,
+  merged,
+  openPictures,
+  readPictures,
+  takesPictures,
+} from './pictures.js';
 import { readText } from './program-file.js';
 import { readParams } from './program.js';
 
-const STACK_RANK = 4;
 const STAND_IN = [1024, 768, 4];
-
-export interface Loaded {
-  readonly args: Arguments;
-  /** Of the deepest picture. */
-  readonly depth: Depth;
-  /** Of the first plain file, or else of the first picture that `--input` names. */
-  readonly origin?: Origin & Size;
-  /** That of all the pictures, and so of the result. */
-  readonly gamut: Gamut;
-  /** If the plain file is to be run frame by frame. `args` then lacks it. */
-  readonly animation?: LoadedAnimation;
-}
-
-export interface LoadedAnimation {
-  readonly frames: Frames;
-  readonly argsWith: (frame: PixelBuffer) => Promise<Arguments>;
-}
-
-interface Opened {
-  readonly input: BufferDeclaration;
-  readonly images: readonly OpenImage[];
-}
-
-/** What a run's result is written as, if at all. */
-type Written = Format | 'json' | undefined;
 
 export interface Binding {
   /** The files of each run: one apiece, all of them for a stack, or none. */
   readonly groups: readonly (readonly string[])[];
-  load(files: readonly string[], format?: Written): Promise<Loaded>;
-}
-
-function isStack({ fixed }: BufferDeclaration): boolean {
-  return fixed.length === STACK_RANK;
-}
-
-function takesPictures(input: BufferDeclaration): boolean {
-  return isPicture(input.type, isStack(input) ? input.fixed.slice(0, -1) : input.fixed);
-}
-
-/** A program that leaves the channels open gets RGB or RGBA. */
-async function adapt(pictures: readonly PixelBuffer[], input: BufferDeclaration): Promise<BufferArgument> {
-  const hasAlpha = pictures.some(({ channels }) => channels % 2 === 0);
-  const channels = input.fixed.length === CHANNEL ? 1 : (input.fixed[CHANNEL] ?? (hasAlpha ? 4 : 3));
-  const converted = await Promise.all(pictures.map((picture) => convert(picture, input.type, channels)));
-  const images = converted.map(({ data, width, height }) => ({ data, width, height }));
-  return isStack(input) ? images : images[0];
-}
-
-function deepest(...types: readonly string[]): Depth {
-  return (['f32', 'u16'] as const).find((type) => types.includes(type)) ?? 'u8';
-}
-
-function namingTheFlag(error: unknown): never {
-  if (!(error instanceof AmbrotypeError && error.message.endsWith(FRAME_OPTION))) throw error;
-  throw new AmbrotypeError(error.code, error.message.replace(FRAME_OPTION, '--frame, as in --frame 0'));
-}
-
-async function openPictures(files: readonly string[], input: BufferDeclaration, reading: OpenOptions): Promise<Opened> {
-  if (!takesPictures(input)) {
-    throw new UsageError(
-      `'${input.name}' is ${describe(input.type, input.extents)}, but an image file gives ${PICTURE}`,
-    );
-  }
-  const images = [];
-  for (const file of files) images.push(await open(file, reading).catch(namingTheFlag));
-  return { input, images };
-}
-
-async function readPictures({ input, images }: Opened, gamut: Gamut): Promise<Loaded> {
-  const pictures = await Promise.all(
-    images.map(async (image) => pixelsOf(image, await image.decode().catch(namingTheFlag), gamut)),
-  );
-  const depth = deepest(...pictures.map(({ type }) => type));
-  return { args: { [input.name]: await adapt(pictures, input) }, depth, gamut, origin: sizedOrigin(images[0]) };
-}
-
-function sizedOrigin(image: OpenImage): Origin & Size {
-  return { ...originOf(image), width: image.width, height: image.height };
-}
-
-/** `first` names the origin, if it has one. */
-function merged(first: Loaded, second: Loaded): Loaded {
-  const args = { ...second.args, ...first.args };
-  return { ...first, args, depth: deepest(first.depth, second.depth), origin: first.origin ?? second.origin };
-}
-
-function animationOf({ input, images: [image] }: Opened, frames: Frames, common: Loaded): Loaded {
-  const argsWith = async (frame: PixelBuffer): Promise<Arguments> => {
-    const picture = await adapt([await pixelsOf(image, frame, common.gamut)], input);
-    return { ...common.args, [input.name]: picture };
-  };
-  return { ...common, origin: sizedOrigin(image), animation: { frames, argsWith } };
+  /** `format` is that of the image file that the result will be, if it will be one. */
+  load(files: readonly string[], format?: Format): Promise<Loaded>;
 }
 
 /** Gives f32[3, size, size, size], or f32[3, size] for a 1D table. */
@@ -155,11 +62,6 @@ export async function standIns(inputs: readonly BufferDeclaration[]): Promise<Ar
   return args;
 }
 
-function chosen(flag: string, given: string | undefined, { accepts, wanted }: Rule): string | undefined {
-  if (given === undefined || accepts(given)) return given;
-  throw new UsageError(`--${flag} takes ${wanted}, but got '${given}'`);
-}
-
 function readingOf(options: Options): OpenOptions {
   return {
     frame: wholeNumber('frame', options.frame, 0, 1e6),
@@ -174,13 +76,11 @@ function colourspaceOf({ colourspace = 'srgb' }: Options): Gamut | 'same' {
 }
 
 /** One for all pictures of a run. 'same' is wide if any of these is. */
-function gamutOf(options: Options, format: Written, pictures: readonly Opened[]): Gamut {
-  const wanted = format && format !== 'json' ? colourspaceIn(format, colourspaceOf(options)) : colourspaceOf(options);
+function gamutOf(options: Options, format: Format | undefined, pictures: readonly Opened[]): Gamut {
+  const wanted = format ? colourspaceIn(format, colourspaceOf(options)) : colourspaceOf(options);
   const spaces = pictures.flatMap(({ images }) => images.map(({ colourSpace }) => colourSpace));
-  return gamutFor(
-    wanted,
-    spaces.find((space) => space && isWide(space)),
-  );
+  const wide = spaces.find((space) => space && isWide(space));
+  return gamutFor(wanted, wide);
 }
 
 /** The plain files go to the first input that `--input` does not name. */
@@ -205,11 +105,11 @@ export async function bindInputs(pipeline: Pipeline, { command, files, options }
   if (missing) throw new UsageError(`the input '${missing.name}' needs a file, as in --input ${missing.name}=FILE`);
 
   const common: Partial<Record<Gamut, Loaded>> = {};
-  const commonIn = async (gamut: Gamut): Promise<Loaded> =>
-    (common[gamut] ??= [
-      { args: fixed, depth: 'u8', gamut } as const,
-      ...(await Promise.all(pictures.map((picture) => readPictures(picture, gamut)))),
-    ].reduce(merged));
+  const commonIn = async (gamut: Gamut): Promise<Loaded> => {
+    if (common[gamut]) return common[gamut];
+    const loaded = await Promise.all(pictures.map((picture) => readPictures(picture, gamut)));
+    return (common[gamut] = loaded.reduce(merged, { args: fixed, depth: 'u8', gamut }));
+  };
   // A fault in these is told once, and not for each file.
   await commonIn(gamutOf(options, undefined, pictures));
 
@@ -220,7 +120,7 @@ export async function bindInputs(pipeline: Pipeline, { command, files, options }
       const opened = await openPictures(group, main, reading);
       const gamut = gamutOf(options, format, [opened]);
       const { frames } = opened.images[0];
-      if (frames && !isStack(main) && format && format !== 'json' && holdsFrames(format)) {
+      if (frames && !isStack(main) && format && holdsFrames(format)) {
         return animationOf(opened, frames, await commonIn(gamut));
       }
       return merged(await readPictures(opened, gamut), await commonIn(gamut));

@@ -10,7 +10,7 @@ import type { Arguments } from '../run/arguments.js';
 import type { Invocation } from './command-line.js';
 import { PICTURE, convertForFile, describe, isPicture } from './convert.js';
 import { encoderOptionsIn } from './encoder-flags.js';
-import type { Loaded } from './inputs.js';
+import type { Loaded } from './pictures.js';
 import type { Target } from './targets.js';
 
 /** Runs the program, on one frame of an animation or on a still, and gives the output that is to be written. */
@@ -89,8 +89,6 @@ export async function writeResult(
   source: Loaded,
   invocation: Invocation,
 ): Promise<void> {
-  await replaceFile(file, await contentOf(compute, format, source, invocation), {
-    signal: invocation.signal,
-    mustBeNew,
-  });
+  const content = await contentOf(compute, format, source, invocation);
+  await replaceFile(file, content, { signal: invocation.signal, mustBeNew });
 }

@@ -39,7 +39,8 @@ export async function run(invocation: Invocation): Promise<boolean> {
       showProgress((index + share) / names.length, `${index + 1}/${names.length} ${names[index]}`);
     };
     showShare(0);
-    const loaded = await binding.load(binding.groups[index], picked ? targets[index].format : undefined);
+    const format = picked ? targets[index].format : undefined;
+    const loaded = await binding.load(binding.groups[index], format === 'json' ? undefined : format);
     const scalars: string[] = [];
     const compute = async (args: Arguments, frame: number): Promise<Outputs> => {
       const onProgress = (share: number): void => {
@@ -52,9 +53,16 @@ export async function run(invocation: Invocation): Promise<boolean> {
       }
       return outputs;
     };
-    if (picked)
-      await writeResult(async (...given) => (await compute(...given))[picked], targets[index], loaded, invocation);
-    else await compute(loaded.args, 0);
+    if (picked) {
+      await writeResult(
+        async (args, frame) => (await compute(args, frame))[picked],
+        targets[index],
+        loaded,
+        invocation,
+      );
+    } else {
+      await compute(loaded.args, 0);
+    }
     if (scalars.length > 0) hideProgress();
     for (const line of scalars) console.log(line);
   };

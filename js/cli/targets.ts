@@ -69,11 +69,10 @@ function checkNothingIsLost(targets: readonly Target[], inputs: readonly string[
   }
 }
 
-function withFlagsChecked(targets: Target[], options: Options): Target[] {
+function checkFlags(targets: readonly Target[], options: Options): void {
   const formats = targets.map(({ format }) => format);
-  return asUsage(() => {
+  asUsage(() => {
     checkEncoderFlags(options, formats);
-    return targets;
   });
 }
 
@@ -85,15 +84,18 @@ export async function planTargets(output: string, inputs: readonly string[], opt
   const isFolder = output.endsWith('/') || output.endsWith(path.sep) || statOf(output)?.isDirectory();
   if (!isFolder && inputs.length === 1) {
     const format = isSameFormat(options.format) ? await formatOfContent(inputs[0]) : formatOf(output, options.format);
-    return withFlagsChecked([{ file: output, format }], options);
+    const target = { file: output, format };
+    checkFlags([target], options);
+    return [target];
   }
   if (!isFolder && path.extname(output) !== '') {
     throw new UsageError(`several inputs need a folder: if ${output} is meant as one, end it with a slash`);
   }
   const targets: Target[] = [];
-  for (const input of inputs)
-    targets.push({ ...(await targetIn(output, input, options)), mustBeNew: !options.overwrite });
-  checkNothingIsLost(withFlagsChecked(targets, options), inputs, options);
+  const mustBeNew = !options.overwrite;
+  for (const input of inputs) targets.push({ ...(await targetIn(output, input, options)), mustBeNew });
+  checkFlags(targets, options);
+  checkNothingIsLost(targets, inputs, options);
   await mkdir(output, { recursive: true }).catch((error: unknown) => {
     throw causedBy('io', `cannot make the folder ${output}`, error);
   });
