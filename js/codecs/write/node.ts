@@ -60,7 +60,7 @@ export async function encodeWithSharp(
       checkTiffOptions(raster, settings, labels);
       return encoder.tiff(tiffSettings(settings, labels) as TiffOptions).toBuffer();
     case 'gif':
-      if (settings.reuse) throw cannotHonour('a GIF of new pixels', 'reuse', true);
+      if (settings.reuse) throw cannotHonour('a GIF with no palette to keep', 'reuse', true);
       return encoder.gif(timed).toBuffer();
   }
 }
