@@ -42,10 +42,10 @@ describe('a stream', () => {
     const endless = new Readable({ read: () => endless.push(Buffer.alloc(1000)) });
     await expectError(() => small(endless, { limitBytes: 5000 }), 'limit', /over the limit of 5000 bytes/);
     expect(endless.destroyed).toBe(true);
-    const cancelled = new Promise((cancel) => {
-      const web = new ReadableStream({ pull: (queue) => queue.enqueue(new Uint8Array(1000)), cancel });
-      expectError(() => small(web, { limitBytes: 5000 }), 'limit', /5000 bytes/);
-    });
+    let cancel;
+    const cancelled = new Promise((resolve) => (cancel = resolve));
+    const web = new ReadableStream({ pull: (queue) => queue.enqueue(new Uint8Array(1000)), cancel });
+    await expectError(() => small(web, { limitBytes: 5000 }), 'limit', /5000 bytes/);
     await cancelled;
     expect(await small(Readable.from([BYTES]), { limitBytes: BYTES.length })).toEqual(await small(BYTES));
   });

@@ -15,6 +15,13 @@ const panning = (format, options = TIMING) =>
 const dawn = (size = [32, 8, 3, 4]) =>
   animationOf('gif', size, (frame, x) => (x < size[0] / 2 ? 100 + (x % 16) : 20 + 55 * (frame % 4) + (x % 16)));
 
+/** A patch of colour on grey, which moves right. */
+const wandering = (lefts) =>
+  animationOf('gif', [96, 32, 3, lefts.length], (frame, x, y, c) => {
+    const isInside = x >= lefts[frame] && x < lefts[frame] + 12 && y >= 8 && y < 20;
+    return isInside ? [250, 100 + 10 * (x % 4), 20 * (y % 4)][c] : 60;
+  });
+
 const stacked = (frames) => ({
   ...frames[0],
   data: Buffer.concat(frames.map(({ data }) => Buffer.from(data))),
@@ -159,13 +166,6 @@ describe('a step that measures the picture', () => {
     expect(new Set(frames.map(({ data }) => data[4 * 5])).size).toBe(1);
   });
 
-  /** A patch of colour on grey, which moves right. */
-  const wandering = (lefts) =>
-    animationOf('gif', [96, 32, 3, lefts.length], (frame, x, y, c) => {
-      const isInside = x >= lefts[frame] && x < lefts[frame] + 12 && y >= 8 && y < 20;
-      return isInside ? [250, 100 + 10 * (x % 4), 20 * (y % 4)][c] : 60;
-    });
-
   test('trim keeps what any frame shows', async () => {
     const file = await wandering([10, 30, 50]);
     const trimmed = await framesOf(await image(file).trim().toBuffer(GIF));
@@ -267,6 +267,24 @@ test('progress counts the frames, and an abort stops between them', async () => 
   });
   await chain.toBuffer(GIF);
   expect(seen).toEqual([0.25]);
+});
+
+test('a streamed animation keeps its frames, its gamut and its EXIF through steps that measure it', async () => {
+  const moving = sharp(await wandering([10, 30, 50]), { animated: true });
+  const file = await moving
+    .withIccProfile('p3')
+    .withExif({ IFD0: { Artist: 'Ada' } })
+    .webp({ lossless: true })
+    .toBuffer();
+  const options = { format: 'same', colourspace: 'same', keepMetadata: true, webp: { lossless: true } };
+  const written = await image(new Blob([file]).stream())
+    .trim()
+    .toBuffer(options);
+  const { pages, icc, exif } = await sharp(written).metadata();
+  expect([pages, icc.length > 0, exif.includes('Ada')]).toEqual([3, true, true]);
+  const stored = (each) => sharp(each, { animated: true, ignoreIcc: true }).removeAlpha();
+  const wanted = stored(file).extract({ left: 10, top: 8, width: 52, height: 12 });
+  expect(await stored(written).raw().toBuffer()).toEqual(await wanted.raw().toBuffer());
 });
 
 test('results asked for together each get every frame', async () => {

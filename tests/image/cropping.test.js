@@ -4,7 +4,6 @@ import path from 'node:path';
 import { image } from 'ambrotype/image';
 import sharp from 'sharp';
 import { expectError } from '../wrapper/helpers.js';
-import { animationOf, framesOf } from './animations.js';
 import { PHOTO, bytesOf, convert, expectNear, noise, paint, photo, reader, viaSharp } from './helpers.js';
 
 const ASTRONAUT = path.join(path.dirname(PHOTO), 'astronaut.png');
@@ -180,29 +179,6 @@ test.each(['cover', 'contain', 'fill', 'inside', 'outside'])(
     }
   },
 );
-
-describe('in an animation', () => {
-  // A chequered block moves right over the right half.
-  const isInBlock = (frame, x, y) => x >= 36 + 6 * frame && x < 44 + 6 * frame && y >= 4 && y < 20;
-  const moving = () =>
-    animationOf('gif', [64, 24, 3, 3], (frame, x, y) =>
-      isInBlock(frame, x, y) ? 120 + 120 * (((x >> 1) + (y >> 1)) % 2) : 30,
-    );
-  const leftEdgesOf = async (chain) => {
-    const frames = await framesOf(await chain.toBuffer({ format: 'gif' }));
-    const edgeOf = (frame) => [...Array(frame.width).keys()].find((x) => reader(frame)(x, 8, 0) > 100);
-    return { size: sizeOf(frames[0]), edges: frames.map(edgeOf) };
-  };
-
-  test('trim keeps what any frame shows', async () => {
-    expect(await leftEdgesOf(image(await moving()).trim())).toEqual({ size: [20, 16], edges: [0, 6, 12] });
-  });
-
-  test.each(['attention', 'entropy'])('%s picks one place for all frames', async (position) => {
-    const { edges } = await leftEdgesOf(image(await moving()).resize(30, 24, { position }));
-    expect(edges).toEqual([edges[0], edges[0] + 6, edges[0] + 12]);
-  });
-});
 
 test('trim finds the same box on the GPU', async () => {
   const source = noise(9, 7, 4);
