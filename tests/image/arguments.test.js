@@ -8,6 +8,7 @@ const RESULTS = [
   'metadata',
   'toPixels',
   'toImageData',
+  'toVideoFrame',
   'toTensor',
   'toBuffer',
   'toBlob',
