@@ -1,5 +1,6 @@
 // Gradients, the brush and healing.
 
+import { toLinear, toSrgb } from '../image/helpers.js';
 import * as editor from './editor-page.js';
 
 const { drag, exportAs, meanDifference, openPhoto, pixelAt, placesIn, pngOf, press, preview, setSliders } = editor;
@@ -62,6 +63,18 @@ test(
     await drag(page, at(0.5, 0.2), at(0.5, 1.01));
     expect(meanDifference(global, await preview(page, 'before'))).toBeGreaterThan(5);
     expect(worstGap(await preview(page), global)).toBeLessThanOrEqual(1);
+
+    // Exposure takes a short cut, which is least exact in the darkest levels.
+    const ramp = await pngOf(256, 128, (x) => [x, x, x]);
+    await openPhoto(page, 'ramp.png', ramp);
+    await addLocal(page, 'linear', {});
+    for (const stops of [-4, -1, 0.05, 1, 4]) {
+      await setSliders(page, { Local: { Exposure: stops } });
+      const { data } = await preview(page);
+      const exact = (level) => 255 * toSrgb(Math.min(2 ** stops * toLinear(level / 255), 1));
+      const gaps = Array.from({ length: 256 }, (_, level) => Math.abs(data[4 * level] - exact(level)));
+      expect(Math.max(...gaps)).toBeLessThan(0.75);
+    }
   }),
 );
 

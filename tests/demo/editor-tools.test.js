@@ -136,27 +136,22 @@ test(
     // No corner is empty, and the picture has turned clockwise.
     expect(square.data.filter((_, index) => index % 4 >= 2).every((value) => value === 255)).toBe(true);
     expect(pixelAt(square, 0, 31)[1] - pixelAt(square, 61, 31)[1]).toBeCloseTo(61 * Math.sin(Math.PI / 9), -0.5);
-  }),
-);
 
-test(
-  'a shape keeps the area and the centre of the crop that is drawn',
-  withEditor(async (page) => {
-    await openPhoto(page, 'places.png', await pngOf(200, 100, (x, y) => [x, y, 255]));
+    // A shape keeps the area and the centre of the crop that is drawn.
+    await press(page, 'Reset');
     await showTab(page, 'Crop');
-    const at = await placesIn(page.locator('.crop-overlay'));
     await drag(page, at(0.01, 0.01), at(0.51, 0.21));
     await drag(page, at(0.99, 0.99), at(0.89, 0.39));
     await page.locator('.caption').getByText('80 × 20').waitFor();
     await page.getByLabel('Shape').selectOption('1:1');
     await showTab(page, 'Light');
-    const square = await preview(page);
-    expect([square.width, square.height, ...pixelAt(square, 20, 20)]).toEqual([40, 40, 140, 30, 255, 255]);
+    const reshaped = await preview(page);
+    expect([reshaped.width, reshaped.height, ...pixelAt(reshaped, 20, 20)]).toEqual([40, 40, 140, 30, 255, 255]);
   }),
 );
 
 test(
-  'a LUT comes at full strength, through Open too',
+  'a LUT comes at full strength, through Open too, and the histogram counts only what can be seen',
   withEditor(async (page) => {
     await openPhoto(page, 'grey.png', await flat(100));
     await editor.openLut(
@@ -174,12 +169,7 @@ test(
     );
     await page.getByText('Applied “white.cube”').waitFor();
     expect(await level(page)).toBe(255);
-  }),
-);
 
-test(
-  'the histogram counts pixels as far as they can be seen',
-  withEditor(async (page) => {
     const summary = () => page.locator('#histogram').getAttribute('aria-label');
     const thirds = [
       [200, 100, 50, 255],
