@@ -228,6 +228,12 @@ test('an animation too large to be decoded at once comes whole, and in order', a
   expect((await framesOf(file)).map(whites)).toEqual(Array.from({ length: count }, (_, frame) => frame));
 });
 
+test.each([3, 10])("with failOn: 'none', a long GIF that lacks %d bytes gives its whole frames", async (lacking) => {
+  const chain = image(sparseGif(700, 700, 20).subarray(0, -lacking), { failOn: 'none' });
+  const corner = chain.extract({ left: 0, top: 0, width: 64, height: 1 });
+  expect(await framesOf(await corner.toBuffer(GIF))).toHaveLength(19);
+});
+
 test('hostile animations are refused before they are decoded, and the next call works', async () => {
   const write = (file, options) => image(file, options).toBuffer(GIF);
   await expectError(() => write(sparseGif(1, 1, 50_000)), 'limit', /50000 frames, which is over the limit of 2000/);

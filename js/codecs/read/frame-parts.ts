@@ -30,6 +30,8 @@ function gifParts(bytes: Uint8Array, size: Size): FrameParts {
   let [staysOpaque, sharesPalette] = [true, paletteBits(bytes[10]) === FULL_PALETTE_BITS];
   let control = bytes.subarray(0, 0);
   for (const { start, end } of gifBlocks(bytes)) {
+    // One that is cut short would swallow the frame that is put after it.
+    if (end > bytes.length) break;
     if (bytes[start] === GIF.extension) {
       if (bytes[start + 1] === GIF.graphicControl) control = bytes.subarray(start, end);
       continue;
