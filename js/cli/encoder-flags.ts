@@ -7,7 +7,7 @@ import { FLAG, type Rule } from '../options.js';
 
 export type Flags = Readonly<Record<string, unknown>>;
 
-const OTHER_SPELLINGS = /ize|ization|colors/;
+const OTHER_SPELLINGS = /optimize|quantization|colors/i;
 const HELP_COLUMNS = 78;
 const HELP_INDENT = 8;
 
