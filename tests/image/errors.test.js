@@ -38,7 +38,7 @@ test.each([
   ['lut', [{ volume: { ...volume, max: [1, 0, 1] } }], 'above its min'],
   ['blur', [-1], "blur's sigma"],
   ['sharpen', [{ m1: 2 }], "'sigma' must be given"],
-  ['median', [4], 'an odd number'],
+  ['median', [100], 'from 1 to 99'],
   ['convolve', [{ width: 3, height: 3, kernel: [1] }], 'a list of 9 values'],
   ['composite', [{ input: 'a.png' }], 'the layers must be a list'],
   ['composite', [[{ left: 1 }]], "a layer's input"],

@@ -98,6 +98,16 @@ test.each([1, 3, 5, 9, 15, 23, 45])('median(%d) is as in OpenCV', async (size) =
   await expectNear(image(source).median(size), wanted, 0);
 });
 
+test.each([2, 4, 6, 10, 12, 22])("median(%d), whose square has no centre, is sharp's", async (size) => {
+  const wide = noise(31, 26, 3);
+  const wanted = await viaSharp(wide, (instance) => instance.median(size));
+  await expectNear(image(wide).median(size), wanted, 0);
+  for (const type of size === 4 || size === 12 ? ['u16', 'f32'] : []) {
+    const deep = await image(convert(wide, type)).median(size).toPixels({ type: 'u8' });
+    expect(difference(deep, wanted).worst).toBe(0);
+  }
+});
+
 test.each([
   ['erode', 1],
   ['dilate', 1],

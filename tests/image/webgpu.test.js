@@ -31,6 +31,7 @@ const GROUPS = [
   [noise(13, 9, 1), 'wideMedian'],
   [GREY, 'dilate'],
   [RGB, 'networkMedian'],
+  [noise(13, 9, 1), 'evenMedian wideEvenMedian'],
   [RGB, 'denoise bilateral'],
   [RGBA, 'wideBilateral'],
 ].map(([source, names]) => ({ source, names }));

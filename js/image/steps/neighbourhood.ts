@@ -1,7 +1,7 @@
 // Steps that make each pixel from those round it.
 
 import { badArgument } from '../../errors.js';
-import { type Rule, checkOptions, oneOf } from '../../options.js';
+import { checkOptions, oneOf } from '../../options.js';
 import type { Code } from '../draft.js';
 import type { Picture, Space } from '../picture.js';
 import { COEFFICIENT, FLAG, type Quantity, check, listOf, real, whole } from '../quantity.js';
@@ -70,15 +70,14 @@ const MILD = 9 / 24;
 /** Sharpening raises the errors of an earlier step in fixed point, which stay within a level up to this amount. */
 const MOST_AFTER_SHORTCUT = 1.5;
 const RADIUS = whole('radius', 0, 1000, 2);
-const MEDIAN_SIZE: Rule = {
-  wanted: 'an odd number from 1 to 99',
-  accepts: (value) => whole('size', 1, 99).accepts(value) && (value as number) % 2 === 1,
-};
+const MEDIAN_SIZE = whole('size', 1, 99);
 /** Up to this radius, the standard library has a sorting network for each const. */
 const WIDEST_NETWORK = 10;
+const WIDEST_EVEN_NETWORK = 5;
 /** At 10, SwiftShader takes several times as long to compile the shaders. */
 const WIDEST_NETWORK_ON_GPU = 7;
 const MEDIAN_RADIUS = whole('radius', WIDEST_NETWORK_ON_GPU + 1, 49, 15);
+const EVEN_MEDIAN_RADIUS = whole('radius', WIDEST_EVEN_NETWORK + 1, 49, 15);
 const SIGMA_SPACE = real('sigma_space', 0.1, 20);
 /** Above this, the filter by clusters is the quicker. */
 const WIDEST_EXACT = 2;
@@ -153,14 +152,18 @@ export function median(size: number): Step {
     const { draft, frame } = picture;
     if (size === 1) return picture;
     if (size === 3) return picture.pick(({ stage }) => draft.call('rank.median3', stage, frame.w, frame.h));
-    const radius = (size - 1) / 2;
-    const hasNetwork = radius <= (draft.isForGpu ? WIDEST_NETWORK_ON_GPU : WIDEST_NETWORK);
-    const window = [frame.w, frame.h, hasNetwork ? radius : draft.param(MEDIAN_RADIUS, radius)];
+    const radius = Math.floor(size / 2);
+    const [prefix, quantity, widestNetwork] =
+      size % 2 === 0
+        ? ['rank.even_', EVEN_MEDIAN_RADIUS, WIDEST_EVEN_NETWORK]
+        : ['rank.', MEDIAN_RADIUS, draft.isForGpu ? WIDEST_NETWORK_ON_GPU : WIDEST_NETWORK];
+    const hasNetwork = radius <= widestNetwork;
+    const window = [frame.w, frame.h, hasNetwork ? radius : draft.param(quantity, radius)];
     // A GPU would keep the histograms of the whole picture at once.
-    const def = hasNetwork || draft.isForGpu ? 'rank.median' : 'rank.wide_median';
+    const def = hasNetwork || draft.isForGpu ? `${prefix}median` : `${prefix}wide_median`;
     return picture.pick(({ stage, white }) =>
       white === 1
-        ? draft.call('rank.median_of_floats', stage, ...window)
+        ? draft.call(`${prefix}median_of_floats`, stage, ...window)
         : draft.call(def, stage, ...window, Math.ceil(Math.log2(white))),
     );
   };
