@@ -247,3 +247,11 @@ test("resolveWithObject and toFile tell of the file what sharp's do", async () =
   const { data, info } = await image(FADING).toBlob({ resolveWithObject: true });
   expect([data.type, data.size]).toEqual(['image/png', info.size]);
 });
+
+test("another format's switch may be given as off, as ipx gives progressive", async () => {
+  const chain = image(FADING).resize(16);
+  expect(await chain.toBuffer({ format: 'webp', quality: 70, progressive: false })).toEqual(
+    await chain.toBuffer({ format: 'webp', quality: 70 }),
+  );
+  await expect(chain.toBuffer({ format: 'webp', progressive: true })).rejects.toThrow(/'progressive' is for jpeg/);
+});

@@ -210,6 +210,12 @@ function given(options: EncoderOptions = {}): EncoderOptions {
   return Object.fromEntries(NAMES.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])));
 }
 
+/** Another format's switch asks for nothing while it is off, as in `progressive: format === 'jpeg'`. */
+function withoutIdleSwitches(format: Format, options: EncoderOptions): EncoderOptions {
+  const counts = ([name, value]: [string, unknown]): boolean => value !== false || name in ENCODER_RULES[format];
+  return Object.fromEntries(Object.entries(options).filter(counts));
+}
+
 function checkFor(format: Format, options: EncoderOptions): void {
   const rules = ENCODER_RULES[format];
   const stranger = NAMES.find((name) => options[name] !== undefined && !(name in rules));
@@ -231,7 +237,7 @@ function withCommonQuality(format: Format, options: EncoderOptions, canChooseChr
 /** Picks the encoder's options out of all of a call's, and checks them. */
 export function encoderOptionsFor(format: Format, choices: EncoderChoices, canChooseChroma = true): EncoderOptions {
   for (const each of FORMATS) if (choices[each]) checkFor(each, choices[each]);
-  const options = { ...given(choices), ...given(choices[format]) };
+  const options = { ...withoutIdleSwitches(format, given(choices)), ...given(choices[format]) };
   checkFor(format, options);
   return choices[format]?.quality === undefined ? withCommonQuality(format, options, canChooseChroma) : options;
 }
