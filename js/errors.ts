@@ -85,6 +85,10 @@ function describe(value: unknown, isNested = false): string {
     return `[${value.map((item) => describe(item, true)).join(', ')}]`;
   }
   const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+  const fields = (value.constructor as { name?: string } | undefined)?.name === 'Object' ? Object.entries(value) : [];
+  if (fields.length > 0 && fields.length <= LONGEST_LIST && !isNested) {
+    return `{ ${fields.map(([key, item]) => `${key.slice(0, LONGEST_QUOTE)}: ${describe(item, true)}`).join(', ')} }`;
+  }
   return `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
 }
 

@@ -10,6 +10,7 @@ import { checkSource } from './check-source.js';
 import { type Creation, created, isCreation } from './created.js';
 import type { Manner } from './draft.js';
 import { whole } from './quantity.js';
+import { FOR_IMAGE, refuseSharpNames } from './sharp-names.js';
 import type { ImageSource } from './source.js';
 
 export interface ImageOptions extends Omit<OpenOptions, 'keepsGamut'>, Manner {}
@@ -34,6 +35,7 @@ export function image(...args: [source: ImageSource | Creation, options?: ImageO
       "the image is a chain already: add steps to it, or pass its 'await toPixels()'",
     );
   }
+  refuseSharpNames(options, FOR_IMAGE);
   checkOptions(options, IMAGE_RULES);
   if (isCreation(source)) return image(created(source, options.limitPixels), options);
   checkSource('the image', source);

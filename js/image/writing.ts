@@ -38,6 +38,7 @@ import type { Picture, Size } from './picture.js';
 import type { PixelType } from './planes.js';
 import { FLAG } from './quantity.js';
 import { toFilePixels } from './results.js';
+import { FOR_FILE, refuseSharpNames } from './sharp-names.js';
 import type { Drafted, Recipe } from './source.js';
 import { flatten } from './steps/layers.js';
 import { inGivenPalette } from './steps/palette.js';
@@ -200,12 +201,14 @@ export async function toBuffer(
   manner: Manner,
   options: DataOptions,
 ): Promise<Written | Written['data']> {
+  refuseSharpNames(options, FOR_FILE);
   checkOptions(options, DATA_RULES);
   const written = await write(recipe, manner, options.format ?? 'png', options);
   return options.resolveWithObject ? written : written.data;
 }
 
 export async function toBlob(recipe: Recipe, manner: Manner, options: DataOptions): Promise<Written<Blob> | Blob> {
+  refuseSharpNames(options, FOR_FILE);
   checkOptions(options, DATA_RULES);
   const { data, info } = await write(recipe, manner, options.format ?? 'png', options);
   const blob = new Blob([data], { type: mediaTypeOf(info.format) });
@@ -219,6 +222,7 @@ export async function toFile(
   options: FileOptions,
 ): Promise<FileInfo> {
   if (!isOneOf(PATHS, path)) throw badArgument('the path', 'a string or a file URL', path);
+  refuseSharpNames(options, FOR_FILE);
   checkOptions(options, FILE_RULES);
   const { data, info } = await write(recipe, manner, options.format ?? formatOfPath(path), options);
   await replaceFile(path, data, { signal: options.signal });

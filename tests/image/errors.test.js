@@ -75,3 +75,21 @@ test('so are a bad source, and bad options of a result', async () => {
   await expect(chain.toPixels({ out: noise(3, 4, 3) })).rejects.toEqual(refusal('argument', "the shape of 'out'"));
   await expect(chain.toBuffer({ format: 'bmp' })).rejects.toEqual(refusal('argument', 'the format must be'));
 });
+
+test("an option of sharp's own is refused with what stands in for it", async () => {
+  const source = noise(2, 2, 3);
+  expect(() => image(source, { limitInputPixels: false })).toThrow(refusal('argument', "use 'limitPixels'"));
+  expect(() => image(source, { animated: true })).toThrow(refusal('argument', 'every frame is read'));
+  const raw = { width: 2, height: 2, channels: 3 };
+  expect(() => image(source.data, { raw })).toThrow(refusal('argument', '{ data, width, height, channels }'));
+  expect(() => chain.composite([{ input: source.data, raw }])).toThrow(refusal('argument', '{ data, width'));
+  await expect(chain.toBuffer({ format: 'png', force: false })).rejects.toEqual(refusal('argument', "format: 'same'"));
+  await expect(chain.toBlob({ colorspace: 'same' })).rejects.toEqual(refusal('argument', "spelled 'colourspace'"));
+});
+
+test('a small object that is refused is shown', () => {
+  const background = { r: 0, g: 0, b: 0, alpha: 255 };
+  expect(() => chain.flatten({ background })).toThrow(refusal('argument', 'but is { r: 0, g: 0, b: 0, alpha: 255 }'));
+  expect(() => chain.resize(2, 2, { position: { x: 50, y: {} } })).toThrow('but is { x: 50, y: an Object }');
+  expect(() => chain.blur({ sigma: Object.create(null) })).toThrow('but is an Object');
+});

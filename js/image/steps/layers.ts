@@ -7,6 +7,7 @@ import { COLOUR, type Colour, ableToShow, flat, toRgba } from '../colours.js';
 import type { Code } from '../draft.js';
 import type { Picture } from '../picture.js';
 import { FLAG, OFFSET, SHARE, check } from '../quantity.js';
+import { FOR_LAYER, refuseSharpNames } from '../sharp-names.js';
 import { type Recipe, draftRecipe } from '../source.js';
 import { type Step, applySteps } from '../step.js';
 import { GRAVITY, type Gravity, place } from './gravity.js';
@@ -112,6 +113,7 @@ function spread(layer: Picture, { left, top }: Rectangle, options: Layer<unknown
 }
 
 export function composite<Input>(given: Layer<Input>, recipeOf: (input: Input) => Recipe): Step {
+  refuseSharpNames(given, FOR_LAYER);
   checkOptions(given, LAYER_RULES);
   const options = { ...given };
   const recipe = recipeOf(options.input);
