@@ -17,12 +17,22 @@ export interface Size {
 /** How far a picture's edges lie inside those of its pixels, as in a JPEG that was decoded smaller. */
 export type Insets = readonly [left: number, top: number, right: number, bottom: number];
 
+/** Where the uncut picture's corner lies from that of what the last such step kept, as in sharp. */
+export interface CutOffsets {
+  readonly trimOffsetLeft?: number;
+  readonly trimOffsetTop?: number;
+  /** Of a `resize` by 'attention' or 'entropy', in its pixels. */
+  readonly cropOffsetLeft?: number;
+  readonly cropOffsetTop?: number;
+}
+
 export interface Frame extends Size {
   /** The same size in the program. */
   readonly w: Code;
   readonly h: Code;
   /** Where its points lie in the upright source, if that is elsewhere. */
   readonly toSource?: Mapping;
+  readonly offsets?: CutOffsets;
 }
 
 /** The same colours in sRGB, by a quicker way. */

@@ -219,7 +219,7 @@ export async function draftRecipe(draft: Draft, recipe: Recipe): Promise<Drafted
     const pixels = await toPixels(picture, 'f32', { signal: draft.signal });
     const { isCutOut, frame } = picture;
     const resume: Step = (stored) =>
-      placedInSource(isCutOut ? stored.withAlpha(stored.alpha()) : stored, frame.toSource);
+      placedInSource(isCutOut ? stored.withAlpha(stored.alpha()) : stored, frame.toSource, frame.offsets);
     ({ picture } = await draftPixels(nextDraft(), pixels, [resume, ...steps], {
       colourSpace: spaceNamed(draft.gamut),
     }));

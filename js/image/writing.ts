@@ -34,7 +34,7 @@ import type { Animation } from './animation.js';
 import type { Manner } from './draft.js';
 import { COLOUR_RULES, type ColourOptions } from './gamut.js';
 import { withDrafted } from './job.js';
-import type { Picture, Size } from './picture.js';
+import type { CutOffsets, Picture, Size } from './picture.js';
 import type { PixelType } from './planes.js';
 import { FLAG } from './quantity.js';
 import { toFilePixels } from './results.js';
@@ -56,13 +56,13 @@ export interface DataOptions extends FileOptions {
 }
 
 /** An animation's height is that of one frame. */
-export interface FileInfo extends Size {
+export interface FileInfo extends Size, CutOffsets {
   readonly format: Format;
   readonly channels: number;
   readonly hasAlpha: boolean;
   /** In bytes. */
   readonly size: number;
-  /** How many frames an animation was made from. */
+  /** How many frames the file of an animation has. */
   readonly pages?: number;
 }
 
@@ -109,6 +109,12 @@ async function render(drafted: Drafted, encoding: Encoding, options: RunOptions)
   return { drafted: { ...drafted, picture }, pixels: await toFilePixels(forEncoder, type, options, settings.exact) };
 }
 
+/** An encoder may join frames that are alike. */
+async function frameCountOf(file: Uint8Array): Promise<number> {
+  const { readHeader } = await import('../codecs/read/openers.js');
+  return (await readHeader(file)).details?.timing?.delay.length || 1;
+}
+
 /** With `timing`, the pixels are frames, each below the one before. */
 async function encodeRendered(
   { drafted: { picture, packing, ...metadata }, pixels }: Rendered,
@@ -127,8 +133,9 @@ async function encodeRendered(
     channels,
     hasAlpha,
     size: data.length,
+    ...frame.offsets,
   };
-  return { data: data as Uint8Array<ArrayBuffer>, info: timing ? { ...info, pages: timing.delay.length } : info };
+  return { data: data as Uint8Array<ArrayBuffer>, info: timing ? { ...info, pages: await frameCountOf(data) } : info };
 }
 
 /** The source's, if a GIF is to keep it. Choosing one for each frame takes the encoder five times as long. */

@@ -299,3 +299,13 @@ test('results asked for together each get every frame', async () => {
   const sizes = await Promise.all(files.map(async (file) => (await framesOf(file)).map(({ width }) => width)));
   expect(sizes).toEqual([Array(4).fill(24), Array(4).fill(48)]);
 });
+
+test.each(['gif', 'webp'])("info counts the %s's own frames, where the encoder has joined some", async (format) => {
+  const pagesOf = async (chain) => {
+    const { data, info } = await chain.toBuffer({ format, resolveWithObject: true });
+    return [info.pages, (await sharp(data).metadata()).pages ?? 1];
+  };
+  const chain = image(await dawn());
+  expect(await pagesOf(chain)).toEqual([4, 4]);
+  expect(await pagesOf(chain.extract({ left: 0, top: 0, width: 16, height: 8 }))).toEqual([1, 1]);
+});

@@ -215,3 +215,27 @@ test('with fastShrinkOnLoad: false, a JPEG is decoded whole', async () => {
   expect(await bytesOf(image(jpeg).resize({ width: 60, fastShrinkOnLoad: false }))).toEqual(whole);
   expect(await bytesOf(image(jpeg).resize({ width: 60, fastShrinkOnLoad: true }))).not.toEqual(whole);
 });
+
+describe("a file's info", () => {
+  const OFFSETS = ['trimOffsetLeft', 'trimOffsetTop', 'cropOffsetLeft', 'cropOffsetTop'];
+  const offsetsOf = async (chain) => {
+    const { info } = await chain.toBuffer({ resolveWithObject: true });
+    return OFFSETS.map((name) => info[name]);
+  };
+
+  test("has sharp's offsets of a trim and of a crop by a strategy, whatever steps follow", async () => {
+    const file = await sharp(ASTRONAUT).resize(200).extend({ left: 7, top: 3, background: 'blue' }).png().toBuffer();
+    const edit = (chain) => chain.trim().resize(200, 60, { position: 'entropy' });
+    const wanted = await offsetsOf(edit(sharp(file)));
+    expect(wanted).toEqual([-7, -3, 0, -50]);
+    expect(await offsetsOf(edit(image(file)))).toEqual(wanted);
+    const layers = Array(33).fill({ input: noise(2, 2, 3) });
+    expect(await offsetsOf(edit(image(file)).rotate(90).extend(1).composite(layers))).toEqual(wanted);
+  });
+
+  test("has none for a crop that the caller placed, or for a layer's", async () => {
+    const layer = image(noise(9, 9, 3)).extend(2).trim();
+    const chain = image(noise(20, 12, 3)).resize(10, 10);
+    expect(await offsetsOf(chain.composite([{ input: layer }]))).toEqual(OFFSETS.map(() => undefined));
+  });
+});

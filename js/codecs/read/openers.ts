@@ -20,6 +20,7 @@ import { openWithCodec } from './with-codec.js';
 
 export { openDrawable } from './browser.js';
 export { describePicture } from './describe.js';
+export { readHeader };
 
 async function fileOf(path: Path | undefined, given: Uint8Array, options: OpenOptions): Promise<EncodedFile> {
   const bytes = await plainSvg(given);

@@ -2,7 +2,7 @@
 
 import { checkOptions, oneOf } from '../../options.js';
 import { COLOUR, type Colour, toRgba } from '../colours.js';
-import { SIDE } from '../frames.js';
+import { SIDE, withCutNoted } from '../frames.js';
 import type { Insets, Picture, Size } from '../picture.js';
 import { FLAG } from '../quantity.js';
 import type { Step } from '../step.js';
@@ -81,7 +81,9 @@ export function resize(given: ResizeOptions): Step {
       };
       const side = size.width < picture.frame.width ? SHRUNK_SIDE : SIDE;
       const covering = resample(picture, size, options, kept, insets);
-      return crop(covering, { ...(await cornerToKeep(picture, position, kept, size)), ...kept }, side);
+      const corner = await cornerToKeep(picture, position, kept, size);
+      const cropped = crop(covering, { ...corner, ...kept }, side);
+      return strategyOf(position) ? withCutNoted(cropped, 'crop', corner) : cropped;
     }
     const resampled = resample(picture, size, options, size, insets);
     if (!box || fit !== 'contain') return resampled;

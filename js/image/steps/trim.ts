@@ -1,9 +1,11 @@
 // Cuts away a plain border.
 
+import type { Rectangle } from '../../buffers/pixel-buffer.js';
 import { checkOptions } from '../../options.js';
 import { COLOUR, type Colour, type Rgba, ableToShow, toRgba, weightedColour } from '../colours.js';
 import { itemOf } from '../draft.js';
-import type { Picture } from '../picture.js';
+import { withCutNoted } from '../frames.js';
+import type { Picture, Size } from '../picture.js';
 import { WHITE } from '../planes.js';
 import { FLAG, LONGEST_SIDE, real, whole } from '../quantity.js';
 import { readBack, toFloats } from '../results.js';
@@ -64,12 +66,11 @@ async function contentOf(original: Picture, { background, threshold, lineArt }: 
 const outermost = (first: number, second: number, side: number): number =>
   side < 2 ? Math.min(first, second) : Math.max(first, second);
 
-function cropAround(picture: Picture, box: Box, margin: number): Picture {
-  const { width, height } = picture.frame;
-  if (box[0] >= box[2]) return crop(picture, { left: 0, top: 0, width, height });
+function rectangleAround(box: Box, margin: number, { width, height }: Size): Rectangle {
+  if (box[0] >= box[2]) return { left: 0, top: 0, width, height };
   const [left, top] = [Math.max(box[0] - margin, 0), Math.max(box[1] - margin, 0)];
   const [right, bottom] = [Math.min(box[2] + margin, width), Math.min(box[3] + margin, height)];
-  return crop(picture, { left, top, width: right - left, height: bottom - top });
+  return { left, top, width: right - left, height: bottom - top };
 }
 
 export function trim(options: number | TrimOptions): Step {
@@ -78,6 +79,9 @@ export function trim(options: number | TrimOptions): Step {
   const { threshold = 10, lineArt = false, margin = 0 } = options;
   const background = options.background === undefined ? undefined : toRgba(options.background);
   const measure = (copy: Picture): Promise<Box> => contentOf(copy, { background, threshold, lineArt });
-  const step: Step = async (picture) => cropAround(picture, await overAllFrames(picture, measure, outermost), margin);
+  const step: Step = async (picture) => {
+    const kept = rectangleAround(await overAllFrames(picture, measure, outermost), margin, picture.frame);
+    return withCutNoted(crop(picture, kept), 'trim', kept);
+  };
   return Object.assign(step, { keepsColours: true });
 }
