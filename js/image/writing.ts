@@ -203,20 +203,25 @@ async function write(recipe: Recipe, manner: Manner, name: string, options: File
   });
 }
 
+function checkFileOptions(options: FileOptions, rules: typeof FILE_RULES): void {
+  refuseSharpNames(options, FOR_FILE);
+  checkOptions(options, rules);
+  // Those under a format's name.
+  for (const inner of Object.values(options)) refuseSharpNames(inner, FOR_FILE);
+}
+
 export async function toBuffer(
   recipe: Recipe,
   manner: Manner,
   options: DataOptions,
 ): Promise<Written | Written['data']> {
-  refuseSharpNames(options, FOR_FILE);
-  checkOptions(options, DATA_RULES);
+  checkFileOptions(options, DATA_RULES);
   const written = await write(recipe, manner, options.format ?? 'png', options);
   return options.resolveWithObject ? written : written.data;
 }
 
 export async function toBlob(recipe: Recipe, manner: Manner, options: DataOptions): Promise<Written<Blob> | Blob> {
-  refuseSharpNames(options, FOR_FILE);
-  checkOptions(options, DATA_RULES);
+  checkFileOptions(options, DATA_RULES);
   const { data, info } = await write(recipe, manner, options.format ?? 'png', options);
   const blob = new Blob([data], { type: mediaTypeOf(info.format) });
   return options.resolveWithObject ? { data: blob, info } : blob;
@@ -229,8 +234,7 @@ export async function toFile(
   options: FileOptions,
 ): Promise<FileInfo> {
   if (!isOneOf(PATHS, path)) throw badArgument('the path', 'a string or a file URL', path);
-  refuseSharpNames(options, FOR_FILE);
-  checkOptions(options, FILE_RULES);
+  checkFileOptions(options, FILE_RULES);
   const { data, info } = await write(recipe, manner, options.format ?? formatOfPath(path), options);
   await replaceFile(path, data, { signal: options.signal });
   return info;

@@ -84,6 +84,7 @@ test("an option of sharp's own is refused with what stands in for it", async () 
   expect(() => image(source.data, { raw })).toThrow(refusal('argument', '{ data, width, height, channels }'));
   expect(() => chain.composite([{ input: source.data, raw }])).toThrow(refusal('argument', '{ data, width'));
   await expect(chain.toBuffer({ format: 'png', force: false })).rejects.toEqual(refusal('argument', "format: 'same'"));
+  await expect(chain.toBuffer({ png: { force: false } })).rejects.toEqual(refusal('argument', "format: 'same'"));
   await expect(chain.toBlob({ colorspace: 'same' })).rejects.toEqual(refusal('argument', "spelled 'colourspace'"));
 });
 
