@@ -32,7 +32,7 @@ export async function readInto(
   }
 }
 
-export async function readPlanes(frame: VideoFrameLike, loans: Loans): Promise<Planes> {
+async function readPlanes(frame: VideoFrameLike, loans: Loans): Promise<Planes> {
   const name = 'the frame';
   if (!isVideoFrame(frame)) throw badArgument(name, 'a VideoFrame', frame);
   visibleRectOf(name, frame);
@@ -48,4 +48,18 @@ export async function readPlanes(frame: VideoFrameLike, loans: Loans): Promise<P
   }
   const { luma, chroma } = await copyPlanes(name, frame, yuv, loans);
   return { luma, chroma, ...encoding };
+}
+
+/** The body of `withPlanes`. */
+export async function usePlanes<Result>(
+  frame: VideoFrameLike,
+  use: (planes: Planes) => Result | Promise<Result>,
+): Promise<Result> {
+  if (typeof use !== 'function') throw badArgument("withPlanes's second argument", 'a function', use);
+  const loans = new Loans();
+  try {
+    return await use(await readPlanes(frame, loans));
+  } finally {
+    loans.end();
+  }
 }

@@ -24,7 +24,7 @@ const BUNDLES = {
 const LEFT_ALONE = ['libraries', 'cli', 'export', 'plugin'];
 /** The wasm codec's worker, and the module that is to export its text. */
 const CODEC_WORKER = { script: 'wasm-codec/worker.js', holder: 'wasm-codec/worker-text.js' };
-const PUBLIC_FUNCTIONS = /^(compile|allocate|image|parseCube|createCodec)$/;
+const PUBLIC_FUNCTIONS = /^(compile|allocate|withPlanes|image|parseCube|createCodec)$/;
 const PACKAGE_FILE = /(?<=new URL\(')\.[^']*(?=', import\.meta\.url\))/g;
 const MARKED_PATH = /package-file:([\w./-]+)/g;
 
