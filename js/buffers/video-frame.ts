@@ -10,6 +10,9 @@ export interface FrameTiming {
   readonly duration?: number | null;
 }
 
+/** TypeScript does not know the name of these primaries. */
+const DISPLAY_P3: object = { primaries: 'smpte432', transfer: 'iec61966-2-1', matrix: 'rgb', fullRange: true };
+
 /** Gives what `new VideoFrame` takes. */
 export function checkTiming(timing: FrameTiming): { timestamp: number; duration?: number } {
   if (typeof VideoFrame !== 'function') throw new AmbrotypeError('unsupported', 'this host has no VideoFrame');
@@ -29,5 +32,5 @@ export function toVideoFrame(buffer: PixelBuffer, timing: FrameTiming): VideoFra
   const init = { ...checkTiming(timing), codedWidth: buffer.width, codedHeight: buffer.height };
   // The frame makes a copy of its own, from any kind of memory.
   const data = isDenseRgba(buffer) ? buffer.data.subarray(buffer.offset) : toRgba(buffer);
-  return new VideoFrame(data, { ...init, format: 'RGBA' });
+  return new VideoFrame(data, { ...init, format: 'RGBA', colorSpace: buffer.colorSpace && DISPLAY_P3 });
 }

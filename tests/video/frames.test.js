@@ -1,5 +1,7 @@
 // Each kind of frame, through the chain and through `run`, against what the browser draws.
 
+import sharp from 'sharp';
+import { P3_AS_SRGB, P3_COLOUR } from '../codecs/files.js';
 import { usePage } from './page.js';
 
 /** Runs in the page. */
@@ -133,7 +135,6 @@ describe('in Chromium', () => {
   });
 
   test('frames of 10 bits, of no format and of an image with a profile are converted by the browser', async () => {
-    const { default: sharp } = await import('sharp');
     const create = { width: 2, height: 2, channels: 3, background: '#c86432' };
     const png = await sharp({ create }).withIccProfile('p3').png().toBuffer();
     const results = await inPage(async ({ image, closing, drawn, distance }, base64) => {
@@ -178,6 +179,18 @@ describe('in Chromium', () => {
       return Promise.all([redOf('smpte432', 'same'), redOf('bt709', 'display-p3')]);
     });
     expect(results).toEqual(['255,0,0,255', '234,51,35,255']);
+  });
+
+  test('pixels in Display P3 make a frame that says so', async () => {
+    const results = await inPage(async ({ image, closing, drawn }, colour) => {
+      const source = new ImageData(Uint8ClampedArray.of(...colour, 255), 1, 1, { colorSpace: 'display-p3' });
+      const pixels = await image(source).toPixels({ colourspace: 'same' });
+      return closing(pixels.toVideoFrame({ timestamp: 0 }), async (frame) => ({
+        shown: [...drawn(frame).data.subarray(0, 3)],
+        kept: [...(await image(frame).toPixels({ colourspace: 'same' })).data.subarray(0, 3)],
+      }));
+    }, P3_COLOUR);
+    expect(results).toEqual({ shown: P3_AS_SRGB.map((level) => expect.closeTo(level, -0.5)), kept: P3_COLOUR });
   });
 
   test('a frame may be a layer, and is explained', async () => {
