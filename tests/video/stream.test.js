@@ -8,9 +8,10 @@ async function costsOfStreams({ compile, allocate, image, withPlanes, COPY, nois
   const { loadHeap } = await import('/dist/targets/wasm/heap.js');
   const heap = await loadHeap();
   const out = await allocate('u8', [width, height, 4]);
-  const copy = await compile(COPY, { threads: 2, offload: 'always' });
+  const manner = { threads: 2, offload: 'always' };
+  const copy = await compile(COPY, manner);
   const edit = (frame, count) =>
-    image(frame)
+    image(frame, manner)
       .exposure(count / 100)
       .sharpen();
   const ways = {
@@ -50,6 +51,8 @@ async function costsOfStreams({ compile, allocate, image, withPlanes, COPY, nois
         await closing(frames[count % 3].clone(), (frame) => way(frame, count));
     };
     await stream(6);
+    // A worker that joins in late takes a little for itself. Sixty frames that were kept would take five times this.
+    (await allocate('u8', [1 << 20])).dispose();
     const before = counts();
     await stream(60);
     const [compiles, growth, newArrays] = counts().map((count, at) => count - before[at]);
