@@ -57,9 +57,14 @@ function pictureOf(draft: Draft, frame: Frame, colour: Code, alpha?: Code): Pict
   return Picture.stored(draft, { stage, type: 'u8' }, RGBA, frame).withOpacityTest(() => !alpha);
 }
 
-function draftRgba(draft: Draft, pixels: PixelBuffer, isKnownOpaque: boolean): Picture {
+/** Takes four bytes a pixel. */
+function declareSource(draft: Draft, pixels: PixelBuffer): { frame: Frame; stage: Code } {
   const frame = frameOf(draft, pixels);
-  const stage = draft.input('source', pixels, 'u8', [frame.w, frame.h, String(RGBA)]);
+  return { frame, stage: draft.input('source', pixels, 'u8', [frame.w, frame.h, String(RGBA)]) };
+}
+
+function draftRgba(draft: Draft, pixels: PixelBuffer, isKnownOpaque: boolean): Picture {
+  const { frame, stage } = declareSource(draft, pixels);
   return Picture.stored(draft, { stage, type: 'u8' }, RGBA, frame).withOpacityTest(() => isKnownOpaque);
 }
 
@@ -86,9 +91,8 @@ async function draftRgb(reading: Reading, source: VideoFrame, asked?: 'RGBA'): P
   if (!pixels) return undefined;
   if (format.endsWith('A') && !isOpaque(bufferReader(await loadHeap(), RGBA_BYTES)(pixels))) return undefined;
   if (format === 'RGBA') return draftRgba(draft, pixels, true);
-  const frame = frameOf(draft, pixels);
-  const stored = draft.input('source', pixels, 'u8', [frame.w, frame.h, String(RGBA)]);
-  return pictureOf(draft, frame, format.startsWith('BGR') ? draft.call('yuv.bgr_to_rgb', stored) : stored);
+  const { frame, stage } = declareSource(draft, pixels);
+  return pictureOf(draft, frame, format.startsWith('BGR') ? draft.call('yuv.bgr_to_rgb', stage) : stage);
 }
 
 /** In the draft's gamut, but as it lies in the frame. Gives nothing if only drawing it will do. */
@@ -100,7 +104,8 @@ async function draftStored(reading: Reading, source: VideoFrame): Promise<Pictur
     return converted && toGamut(converted, SRGB, 'u8');
   }
   // A frame from an image names no primaries if the image has a profile of its own.
-  const space = (yuv ?? colorSpace.primaries) && spaceOf(colorSpace);
+  if (!yuv && !colorSpace.primaries) return undefined;
+  const space = spaceOf(colorSpace);
   if (!space) return undefined;
   const picture = await (yuv ? draftYuv(reading, source, yuv) : draftRgb(reading, source));
   return picture && toGamut(picture, space, 'u8');
@@ -134,5 +139,6 @@ export async function draftDrawable(reading: Reading, source: Drawable, size: Si
   const { rotation = 0, flip }: TurnedFrame = source;
   const stored = await draftStored(reading, source);
   if (!stored) return draftDrawn(reading, source, size);
-  return fitted(await orient(ORIENTATIONS[flip ? 'flipped' : 'plain'][rotation / 90])(stored), size);
+  const upright = orient(ORIENTATIONS[flip ? 'flipped' : 'plain'][rotation / 90]);
+  return fitted(await upright(stored), size);
 }

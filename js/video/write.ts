@@ -64,9 +64,8 @@ async function toYuvFrame(
   const [columns, rows] = [w, h].map((side) => `((${side} + 1) div 2)`);
   draft.write(`output luma: u8[2 * ${columns}, 2 * ${rows}]`);
   draft.write(`output chroma: u8[${columns}, ${rows}, 2]`);
-  draft.write(
-    `luma(x, y) = ${draft.call('yuv.rgb_to_luma', draft.call('repeat_edge', bytes, w, h), ...encoding)}(x, y)`,
-  );
+  const padded = draft.call('repeat_edge', bytes, w, h);
+  draft.write(`luma(x, y) = ${draft.call('yuv.rgb_to_luma', padded, ...encoding)}(x, y)`);
   draft.write(`chroma(x, y, c) = ${draft.call('yuv.rgb_to_chroma', bytes, w, h, ...encoding)}(x, y, c)`);
   Object.assign(draft.args, { luma, chroma });
   await run(draft, options);
