@@ -3,7 +3,7 @@
 
 import type * as NodeThreads from 'node:worker_threads';
 import { causedBy } from '../errors.js';
-import { importFromNode, isNode, lazily } from '../host.js';
+import { afterwards, importFromNode, isNode, lazily } from '../host.js';
 import { unlessAborted } from '../run/abort.js';
 import { scriptUrl } from '../variants/embedding.js';
 import { WORKER_TEXT } from './worker-text.js';
@@ -19,8 +19,8 @@ const MOST_WORKERS = 4;
 const LONGEST_IDLE_MS = 5000;
 
 const workerUrl = lazily(() => Promise.resolve(scriptUrl(WORKER_TEXT)));
-/** Each with the timer that will stop it. The last is the warmest. */
-const idle: { worker: CodecWorker; timer: ReturnType<typeof setTimeout> }[] = [];
+/** An entry stands for one spell of idleness. The last is the warmest. */
+const idle: { worker: CodecWorker }[] = [];
 const waiting = new Set<() => void>();
 let busy = 0;
 
@@ -68,7 +68,6 @@ async function startInBrowser(): Promise<CodecWorker> {
 
 async function takeWorker(): Promise<CodecWorker> {
   const warm = idle.pop();
-  clearTimeout(warm?.timer);
   if (warm) return warm.worker;
   return (isNode ? startInNode() : startInBrowser()).catch((error: unknown) => {
     throw causedBy('unsupported', 'the wasm codec needs a worker, and cannot start one here', error);
@@ -76,13 +75,13 @@ async function takeWorker(): Promise<CodecWorker> {
 }
 
 function keep(worker: CodecWorker): void {
-  const timer = setTimeout(() => {
+  const entry = { worker };
+  idle.push(entry);
+  afterwards(LONGEST_IDLE_MS, () => {
+    if (!idle.includes(entry)) return;
     idle.splice(idle.indexOf(entry), 1);
     worker.stop();
-  }, LONGEST_IDLE_MS);
-  (timer as { unref?: () => void }).unref?.();
-  const entry = { worker, timer };
-  idle.push(entry);
+  });
 }
 
 function endTurn(): void {
