@@ -1,10 +1,10 @@
 // sharp, which decodes and encodes in Node.
 
-import type * as NodeModules from 'node:module';
 import type { default as sharpFunction } from 'sharp';
 import { AmbrotypeError } from '../errors.js';
-import { importFromNode, isNode, lazily } from '../host.js';
+import { isNode, lazily } from '../host.js';
 import type { Codec } from './codec.js';
+import { requireOfPeers } from './peers.js';
 
 export const SPACES = { u8: { grey: 'b-w', colour: 'srgb' }, u16: { grey: 'grey16', colour: 'rgb16' } };
 
@@ -22,7 +22,7 @@ const ADDON = /[\\/]sharp[^\\/]*\.node(\.js)?$/;
 async function sharpOfApplication(): Promise<typeof sharpFunction> {
   // The name is not a literal, so that bundlers leave it alone.
   const name = ['sharp'].join();
-  const load = (await importFromNode<typeof NodeModules>('module')).createRequire(import.meta.url);
+  const load = await requireOfPeers();
   const isImported = !(load.resolve(name) in load.cache) && Object.keys(load.cache).some((path) => ADDON.test(path));
   if (!isImported) return load(name) as typeof sharpFunction;
   return ((await import(/* webpackIgnore: true */ /* @vite-ignore */ name)) as { default: typeof sharpFunction })

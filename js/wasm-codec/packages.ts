@@ -1,8 +1,8 @@
 // Finds the parts of the jSquash packages, each a script and a module. The packages' own entries are passed over,
 // since they cannot load in Node, and would keep the calling thread for as long as a picture takes.
 
-import type * as NodeModules from 'node:module';
 import type * as NodeUrl from 'node:url';
+import { requireOfPeers } from '../codecs/peers.js';
 import { AmbrotypeError } from '../errors.js';
 import { importFromNode, isNode, loadModule } from '../host.js';
 
@@ -73,8 +73,7 @@ async function filesOf(name: PartName, folder: URL | undefined): Promise<readonl
   if (folder) return PATHS[name].map((path) => new URL(path, folder));
   if (!isNode) return BUNDLED[name]();
   const { pathToFileURL } = await importFromNode<typeof NodeUrl>('url');
-  // The build looks for exactly this call, to make it fit a bundle.
-  const load = (await importFromNode<typeof NodeModules>('module')).createRequire(import.meta.url);
+  const load = await requireOfPeers();
   return PATHS[name].map((path) => pathToFileURL(load.resolve(path)));
 }
 
