@@ -3,10 +3,9 @@
 import { readFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
 import { hostPackage } from '../../scripts/lib/host-tools.mjs';
-import { npmProgram } from '../../scripts/lib/shell.mjs';
 import { ISOLATED } from '../browser/chromium.js';
 import { Project, example, promisedBy } from './project.js';
-import { buildWithWebpack, launchChromium, serving, visit } from './site.js';
+import { VITES, buildWithVite, buildWithWebpack, launchChromium, printedBy, serving, visit } from './site.js';
 
 const STRICT = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'" };
 
@@ -59,15 +58,10 @@ async function weighCore(url) {
   return contents.reduce((sum, bytes) => sum + gzipSync(bytes, { level: 9 }).length, 0) / 1000;
 }
 
-describe.each([
-  [7, hostPackage('.bin/vite')],
-  [8, npmProgram('vite')],
-])('Vite %d', (version, vite) => {
+describe.each(VITES)('Vite %d', (version, vite) => {
   test('builds with no configuration, threads included', async () => {
     expect(await project.run(vite, '--version')).toMatch(`vite/${version}.`);
-    const { stderr } = await project.exec(vite, 'build');
-    // On a busy host, a remark on timings follows any warnings.
-    expect(stderr.split('[PLUGIN_TIMINGS]')[0]).toBe('');
+    expect(await buildWithVite(project, vite)).toBe('');
     await expectSiteToWork('dist');
   });
 
@@ -99,13 +93,7 @@ test('a webpack build with no configuration works, threads included', async () =
 test('a bare module script works, threads included', async () => {
   const html = example('index.html');
   await project.write('bare.html', html);
-  const printed = await serving(project, '.', {}, (url) =>
-    visit(browser, `${url}bare.html`, async (page, loading) => {
-      const [message] = await Promise.all([page.waitForEvent('console'), loading]);
-      return message.text();
-    }),
-  );
-  expect(printed).toBe(promisedBy('index.html'));
+  expect(await printedBy(browser, project, 'bare.html')).toBe(promisedBy('index.html'));
 
   await project.write('bare.html', `${html}<script type="module" src="src/index.js"></script>`);
   // An import map does not reach into a worker of the page's own.

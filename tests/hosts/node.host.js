@@ -104,18 +104,13 @@ test.each([
   ['bundler, in a page', { module: 'esnext', moduleResolution: 'bundler' }],
   ['bundler, in a worker', { module: 'esnext', moduleResolution: 'bundler', lib: ['es2022', 'webworker'] }],
 ])('types resolve under %s, and pass the check of libraries', async (_, options) => {
-  // Only TypeScript's own libraries are skipped.
-  const checks = { strict: true, skipDefaultLibCheck: true, noEmit: true };
-  const compilerOptions = { target: 'es2022', types: [], ...checks, ...options };
   await project.write('thumbnail.ts', example('thumbnail.ts'));
   const ofHost = options.types
     ? "import { createReadStream } from 'node:fs'; image(createReadStream('a'));"
     : 'image(new OffscreenCanvas(1, 1));' + RESPONDING;
   await project.write('misuses.ts', MISUSES + ofHost);
   await project.write('common.cts', "export const run = async () => (await import('ambrotype')).compile('');");
-  const files = ['thumbnail.ts', 'misuses.ts', 'common.cts'];
-  await project.write('tsconfig.json', JSON.stringify({ compilerOptions, files }));
-  expect(await project.run(npmProgram('tsc'))).toBe('');
+  expect(await project.checkTypes(['thumbnail.ts', 'misuses.ts', 'common.cts'], options)).toBe('');
 });
 
 test('the command line asks for sharp, and with it brightens a photo', async () => {

@@ -1,9 +1,9 @@
 // Programs in .ambro files: the bundlers' plugin and the declarations, from the packed package.
 
-import { readFile, rm, symlink } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { hostPackage } from '../../scripts/lib/host-tools.mjs';
-import { npmProgram, root } from '../../scripts/lib/shell.mjs';
+import { root } from '../../scripts/lib/shell.mjs';
 import { Project, example, promisedBy } from './project.js';
 
 const STEPS = `import "helpers"; import "blur" // import "absent"
@@ -39,8 +39,7 @@ let project;
 beforeAll(async () => {
   project = await Project.withTarball();
   const ours = (name) => path.join(root, 'node_modules', name);
-  for (const tool of [ours('unplugin'), ours('vite'), ours('webpack'), hostPackage('esbuild')])
-    await symlink(tool, project.at(`node_modules/${path.basename(tool)}`));
+  for (const tool of [ours('unplugin'), ours('vite'), ours('webpack'), hostPackage('esbuild')]) await project.lend(tool);
   await project.write('brighten.ambro', example('brighten.ambro'));
   for (const name of ['brighten.js', 'brighten.ts']) await project.write(name, example('brighten.ts'));
   await project.write('main.js', MAIN);
@@ -51,7 +50,7 @@ beforeEach(async () => {
   await project.write('inner.ambro', 'def times(a, b) = a * b');
   await project.write('blur.ambro', 'not the standard module');
 });
-afterAll(() => project.remove());
+afterAll(() => project?.remove());
 
 async function build(bundler, options) {
   const start = `import ambrotype from 'ambrotype/plugin'; const options = ${JSON.stringify(options)};`;
@@ -120,10 +119,8 @@ test.each(['bundler', 'nodenext'])('declarations catch each mistake, and nothing
   await project.run('npx', '--no', 'ambrotype', 'types', 'brighten.ambro', 'steps.ambro', 'helpers.ambro');
   await project.write('uses.ts', USES + MISTAKES.map((line) => `// @ts-expect-error\n${line};\n`).join(''));
   const modules = { module: resolution === 'bundler' ? 'esnext' : resolution, moduleResolution: resolution };
-  const checks = { strict: true, skipDefaultLibCheck: true, noEmit: true, allowArbitraryExtensions: true };
-  const compilerOptions = { target: 'es2022', types: [], ...modules, ...checks };
-  await project.write('tsconfig.json', JSON.stringify({ compilerOptions, files: ['uses.ts', 'brighten.ts'] }));
-  expect(await project.run(npmProgram('tsc'))).toBe('');
+  const options = { ...modules, allowArbitraryExtensions: true };
+  expect(await project.checkTypes(['uses.ts', 'brighten.ts'], options)).toBe('');
 });
 
 test("the command leaves someone else's declarations, and goes on to the next file", async () => {

@@ -2,17 +2,17 @@
 
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cp, mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readFile, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { hostProgram } from '../../scripts/lib/host-tools.mjs';
-import { root, which } from '../../scripts/lib/shell.mjs';
+import { npmProgram, root, which } from '../../scripts/lib/shell.mjs';
 
 export const PHOTO = path.join(root, 'examples/photos/coffee.png');
-const PAGES = ['install', 'tools', 'recipes', 'wasm-codec'].map((name) => readFile(path.join(root, `docs/${name}.md`), 'utf8'));
-const MANUAL = (await Promise.all(PAGES)).join('\n');
+const PAGES = ['install', 'tools', 'recipes', 'wasm-codec'].map((name) => path.join(root, `docs/${name}.md`));
+const MANUAL = (await Promise.all(PAGES.map((page) => readFile(page, 'utf8')))).join('\n');
 
 /** The block of the manual whose first line is a comment with this name. */
 export function example(name) {
@@ -87,6 +87,17 @@ export class Project {
     return symlink(folder, this.at(`node_modules/${path.basename(folder)}`));
   }
 
+  /** Calls `use` while one of the project's packages is gone. */
+  async without(name, use) {
+    const [installed, hidden] = [this.at(`node_modules/${name}`), path.join(this.home, 'hidden')];
+    await rename(installed, hidden);
+    try {
+      return await use();
+    } finally {
+      await rename(hidden, installed);
+    }
+  }
+
   async write(name, content) {
     await mkdir(path.dirname(this.at(name)), { recursive: true });
     await writeFile(this.at(name), content);
@@ -133,6 +144,14 @@ export class Project {
 
   install(...packages) {
     return this.run('npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...packages);
+  }
+
+  /** Gives what `tsc --strict` says of these files. Only TypeScript's own libraries are skipped. */
+  async checkTypes(files, options) {
+    const checks = { strict: true, skipDefaultLibCheck: true, noEmit: true };
+    const compilerOptions = { target: 'es2022', types: [], ...checks, ...options };
+    await this.write('tsconfig.json', JSON.stringify({ compilerOptions, files }));
+    return this.run(npmProgram('tsc'));
   }
 
   async runExample(name) {

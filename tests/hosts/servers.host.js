@@ -1,6 +1,6 @@
 // server/ runs, from the installed tarball, in each host that is no browser and through each bundler for them.
 
-import { mkdir, rename, symlink } from 'node:fs/promises';
+import { mkdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { NODE_VERSIONS, hostPackage, hostProgram } from '../../scripts/lib/host-tools.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
@@ -99,12 +99,7 @@ test('a route of Next.js, built with webpack, works without the package', async 
   const next = hostPackage('.bin/next');
   const { stdout, stderr } = await project.exec(next, 'build', '--webpack');
   expect(stdout + stderr).not.toMatch(/with warnings/);
-  const [installed, hidden] = [project.at('node_modules/ambrotype'), path.join(project.home, 'hidden')];
-  await rename(installed, hidden);
-  try {
-    const start = [next, 'start', '--hostname', '127.0.0.1', '--port', '0'];
-    expect(await project.serve(start, async (url) => (await fetch(`${url}/jobs`)).json())).toEqual(REPORT);
-  } finally {
-    await rename(hidden, installed);
-  }
+  const start = [next, 'start', '--hostname', '127.0.0.1', '--port', '0'];
+  const askForJobs = async (url) => (await fetch(`${url}/jobs`)).json();
+  expect(await project.without('ambrotype', () => project.serve(start, askForJobs))).toEqual(REPORT);
 });

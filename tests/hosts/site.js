@@ -5,10 +5,16 @@ import { readFile, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
-import { root, which } from '../../scripts/lib/shell.mjs';
+import { hostPackage } from '../../scripts/lib/host-tools.mjs';
+import { npmProgram, root, which } from '../../scripts/lib/shell.mjs';
 import { FLAGS } from '../browser/chromium.js';
 
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.wasm': 'application/wasm' };
+
+export const VITES = [
+  [7, hostPackage('.bin/vite')],
+  [8, npmProgram('vite')],
+];
 
 export function launchChromium(...flags) {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? which('chromium'), args: [...FLAGS, ...flags] });
@@ -39,6 +45,22 @@ export async function visit(browser, url, use) {
     await page.close();
     expect(problems).toEqual([]);
   }
+}
+
+/** Gives the first line that one of the project's pages logs. */
+export function printedBy(browser, project, file) {
+  const listen = async (page, loading) => {
+    const [message] = await Promise.all([page.waitForEvent('console'), loading]);
+    return message.text();
+  };
+  return serving(project, '.', {}, (url) => visit(browser, url + file, listen));
+}
+
+/** Builds index.html into dist/. Gives Vite's warnings. */
+export async function buildWithVite(project, vite) {
+  const { stderr } = await project.exec(vite, 'build');
+  // On a busy host, a remark on timings follows them.
+  return stderr.split('[PLUGIN_TIMINGS]')[0];
 }
 
 /** webpack's own command is another package, and does no more than this. */

@@ -1,13 +1,13 @@
 // With no sharp installed, the wasm codec reads and writes files in each host, and the manual's recipes work.
 
-import { cp, mkdir, rename } from 'node:fs/promises';
+import { cp, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import sharp from 'sharp';
 import { hostPackage, hostProgram } from '../../scripts/lib/host-tools.mjs';
 import { npmProgram, root } from '../../scripts/lib/shell.mjs';
 import { COLOURS, patches } from '../codecs/files.js';
 import { Project, example, promisedBy } from './project.js';
-import { buildWithWebpack, launchChromium, serving, visit } from './site.js';
+import { VITES, buildWithVite, buildWithWebpack, launchChromium, printedBy, serving, visit } from './site.js';
 
 const FORMATS = ['webp', 'jpeg', 'png', 'avif'];
 const POLICY = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:" };
@@ -41,12 +41,7 @@ function expectConverted(outcomes, formats = FORMATS) {
   expect(outcomes).toEqual(formats.map((format) => ({ format, shape: [16, 24, 3], corner })));
 }
 
-async function withoutAvif(use) {
-  const [installed, hidden] = [project.at('node_modules/@jsquash/avif'), path.join(project.home, 'avif')];
-  await rename(installed, hidden);
-  await use().finally(() => rename(hidden, installed));
-}
-
+const withoutAvif = (use) => project.without('@jsquash/avif', use);
 const inServer = async (bytes, formats) => (await import('./src/jobs.js')).convert(bytes, formats);
 
 test('sharp is not installed', async () => {
@@ -90,14 +85,9 @@ function expectDevelopmentToWork(vite, ...flags) {
   return project.serve(command, (url) => expectSiteToWork(url, ['png']));
 }
 
-describe.each([
-  [7, hostPackage('.bin/vite')],
-  [8, npmProgram('vite')],
-])('Vite %d', (_, vite) => {
+describe.each(VITES)('Vite %d', (_, vite) => {
   test('builds with no configuration', async () => {
-    const { stderr } = await project.exec(vite, 'build');
-    // On a busy host, a remark on timings follows any warnings.
-    expect(stderr.split('[PLUGIN_TIMINGS]')[0]).toBe('');
+    expect(await buildWithVite(project, vite)).toBe('');
     await serving(project, 'dist', POLICY, expectSiteToWork);
   });
 
@@ -128,13 +118,7 @@ test('webpack builds, and can be told to leave out a package', async () => {
 
 test('a page with no bundler works', async () => {
   await project.write('bare.html', example('codec.html'));
-  const printed = await serving(project, '.', {}, (url) =>
-    visit(browser, `${url}bare.html`, async (page, loading) => {
-      const [message] = await Promise.all([page.waitForEvent('console'), loading]);
-      return message.text();
-    }),
-  );
-  expect(printed).toBe(promisedBy('codec.html'));
+  expect(await printedBy(browser, project, 'bare.html')).toBe(promisedBy('codec.html'));
 });
 
 test('the recipe uploads a small upright WebP, with no metadata', async () => {
