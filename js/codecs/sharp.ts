@@ -29,6 +29,7 @@ async function sharpOfApplication(): Promise<typeof sharpFunction> {
     .default;
 }
 
+/** @internal A project without sharp could not check its type. */
 export const loadSharp = lazily(() =>
   sharpOfApplication().catch((cause: unknown) => {
     const message = "image files need the package sharp, which could not be loaded: run 'npm install sharp'";
