@@ -30,6 +30,8 @@ const plugin: UnpluginInstance<PluginOptions | undefined, false> = createUnplugi
   checkOptions(options, { types: FLAG });
   return {
     name: 'ambrotype',
+    // Vite builds a worker with plugins of its own. It joins this list to the project's.
+    vite: { config: () => ({ worker: { plugins: () => [plugin.vite(options)] } }) },
     load: {
       filter: { id: SUFFIX },
       async handler(file) {

@@ -1,10 +1,11 @@
 // Programs in .ambro files: the bundlers' plugin and the declarations, from the packed package.
 
-import { readFile, rm } from 'node:fs/promises';
+import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { hostPackage } from '../../scripts/lib/host-tools.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { Project, example, promisedBy } from './project.js';
+import { VITES } from './site.js';
 
 const STEPS = `import "helpers"; import "blur" // import "absent"
 input src: f32[n]; param on: bool; param valueOf: i64 = 0
@@ -75,6 +76,30 @@ describe.each(Object.keys(BUILDS))('%s', (bundler) => {
   ])('fails for a fault in %s', async (file, text, message) => {
     await project.write(file, text);
     await expect(build(bundler)).rejects.toThrow(message);
+  });
+});
+
+describe.each(VITES)('Vite %d', (_, vite) => {
+  beforeAll(async () => {
+    await project.write('index.html', '<!doctype html><script type="module" src="page.js"></script>');
+    await project.write('page.js', "new Worker(new URL('./inner.js', import.meta.url), { type: 'module' });");
+    await project.write('inner.js', "import brighten from './brighten.ambro'; postMessage([brighten, OWN_PLUGIN]);");
+    const config = `import ambrotype from 'ambrotype/plugin';
+      const own = { name: 'own', transform: (code) => code.replace('OWN_PLUGIN', '"transformed"') };
+      export default { plugins: [ambrotype.vite()], worker: { plugins: () => [own] } };`;
+    await project.write('page.config.js', config);
+  });
+
+  test("takes a program into a worker, and keeps the project's plugins there", async () => {
+    await project.run(vite, 'build', '--config', 'page.config.js');
+    const worker = (await readdir(project.at('dist/assets'))).find((name) => name.startsWith('inner'));
+    expect(await readFile(project.at(`dist/assets/${worker}`), 'utf8')).toMatch(/param +lift.*transformed/s);
+  });
+
+  test('serves a program for development', async () => {
+    const command = [vite, '--config', 'page.config.js', '--host', '127.0.0.1', '--port', '0'];
+    const served = await project.serve(command, async (url) => (await fetch(`${url}brighten.ambro?import`)).text());
+    expect(served).toMatch(/^export default .*param +lift/);
   });
 });
 
