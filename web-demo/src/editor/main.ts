@@ -1,5 +1,6 @@
 import sampleUrl from '../../../examples/photos/coffee.png';
 import { byId } from '../shared/dom.js';
+import { reasonFor } from '../shared/failure.js';
 import { setUpTabs } from '../shared/tabs.js';
 import { TargetSwitch } from '../shared/target-switch.js';
 import { Shoot } from './model/shoot.js';
@@ -15,7 +16,6 @@ import { drawHistogram } from './ui/histogram.js';
 import { LocalsPanel } from './ui/locals.js';
 import { setUpLooks } from './ui/looks.js';
 import { setUpOwnStep } from './ui/own-step.js';
-import { reasonFor } from './ui/reason.js';
 import { setUpSaving } from './ui/saving.js';
 import { setUpSliders } from './ui/slider.js';
 import { Stage } from './ui/stage.js';

@@ -26,7 +26,7 @@ let debounce: ReturnType<typeof setTimeout> | undefined;
 
 const workspace = new Workspace([...TOUR_WORKS, NEW_WORK, ...EXAMPLES.map(({ work }) => work)]);
 const engine = new Engine();
-const targets = new TargetSwitch(byId('target', HTMLElement));
+const targets = new TargetSwitch(byId('target', HTMLElement), showError);
 const tour = new Tour({ open: openStop, showRace });
 const result = new ResultPanel(look);
 const code = new CodePanel(() => {

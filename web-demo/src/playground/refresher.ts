@@ -1,11 +1,11 @@
 // Brings the panels up to date with the work: the picture first, and then whatever else is on view.
 
+import { failureOf } from '../shared/failure.js';
 import { showNotice } from '../shared/messages.js';
 import type { TargetSwitch } from '../shared/target-switch.js';
 import { Activity } from './activity.js';
 import type { Engine } from './engine/engine.js';
 import type { Job, Rendering } from './engine/services.js';
-import type { Fault } from './engine/worker.js';
 import { LiveView } from './live.js';
 import type { CodePanel } from './panels/code.js';
 import type { InsidePanel } from './panels/inside.js';
@@ -33,7 +33,7 @@ const SETTLE_MS = 150;
 export class Refresher {
   readonly #activity = new Activity({
     onFault: (error) => {
-      this.panels.code.report('error', [error as Fault]);
+      this.panels.code.report('error', [failureOf(error)]);
     },
     onStop: () => {
       this.#search = this.#live.job = undefined;
@@ -75,7 +75,7 @@ export class Refresher {
         await this.#fillPanels(job, signal);
       } catch (error) {
         // Falling back starts another refresh.
-        if (signal.aborted || job.target === 'wasm' || !this.targets.fallBack(error as Fault)) throw error;
+        if (signal.aborted || job.target === 'wasm' || !this.targets.fallBack(failureOf(error))) throw error;
       }
     });
   }

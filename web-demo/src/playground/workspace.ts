@@ -1,11 +1,9 @@
 // The open work, and all that is saved. A page overwrites only its draft, an entry that it made itself and that no
 // other page writes, so tabs cannot destroy each other's work and need no lock. Only the user removes other entries.
 
+import { newId } from '../shared/ids.js';
 import { type Entry, loadEntries, loadTab, migrate, removeEntry, storeEntry, storeTab } from './storage.js';
 import { type Work, isSameWork } from './work.js';
-
-/** `crypto.randomUUID` is missing where the site is served without HTTPS. */
-const newId = (): string => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 
 /** The newest is first, and equal work is listed once. */
 function listOf(entries: readonly Entry[]): Entry[] {

@@ -1,4 +1,5 @@
 import { button, element } from './dom.js';
+import { reasonFor } from './failure.js';
 
 const NOTICE_MS = 4000;
 
@@ -25,5 +26,5 @@ export function showNotice(text: string): void {
 
 /** It stays until it is dismissed, or another message takes its place. */
 export function showError(problem: unknown): void {
-  show(problem instanceof Error ? problem.message : String(problem), { class: 'message error', role: 'alert' });
+  show(reasonFor(problem), { class: 'message error', role: 'alert' });
 }

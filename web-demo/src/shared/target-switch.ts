@@ -4,14 +4,9 @@
 
 import type { ErrorCode } from 'ambrotype';
 import { button, element } from './dom.js';
-import { showError } from './messages.js';
+import type { Failure } from './failure.js';
 
 export type Target = 'wasm' | 'webgpu';
-
-interface Failure {
-  readonly message: string;
-  readonly code?: string;
-}
 
 /** Any other error is the program's, and would be the same on the CPU. */
 const GPU_FAULTS: readonly string[] = ['unsupported', 'limit', 'memory', 'internal'] satisfies ErrorCode[];
@@ -24,7 +19,7 @@ export class TargetSwitch {
   readonly #report: (problem: string) => void;
 
   /** It takes the place of `placeholder`. `report` tells the user of a fall back. */
-  constructor(placeholder: HTMLElement, report: (problem: string) => void = showError) {
+  constructor(placeholder: HTMLElement, report: (problem: string) => void) {
     this.#report = report;
     this.#mark();
     void this.#offer(placeholder);

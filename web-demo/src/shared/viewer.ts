@@ -1,5 +1,7 @@
 // Shows a picture with zoom, pinching, panning and a before/after divider.
 
+import { ARROWS } from './arrows.js';
+import { clamp } from './clamp.js';
 import { button, element } from './dom.js';
 import { Layer } from './layer.js';
 
@@ -12,14 +14,6 @@ const ZOOM_STEP = Math.SQRT2;
 const MOST_SCALE = 64;
 const KEY_PAN = 40;
 const KEY_SPLIT = 0.05;
-const ARROWS: Partial<Record<string, readonly [number, number]>> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
-
-const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 /** Calls `onMove` while the pointer that went down on `target` is held. */
 function onDrag(target: HTMLElement, onMove: (event: PointerEvent, dx: number, dy: number) => void): void {

@@ -1,7 +1,8 @@
 // Moves and resizes a crop. Lengths are fractions of the picture, and so a `shape` is a ratio of two of those.
 
 import type { Rectangle } from 'ambrotype';
-import { type Framing, type Size, clamp, turnedSize } from './framing.js';
+import { clamp } from '../../shared/clamp.js';
+import { type Framing, type Size, turnedSize } from './framing.js';
 
 /** Which way each of its edges faces: -1 for left or top, and 1 for right or bottom. */
 export interface Corner {

@@ -1,7 +1,7 @@
 // Changes to a tone curve, whose inputs must go on rising.
 
 import type { Curve } from 'ambrotype/image';
-import { clamp } from './framing.js';
+import { clamp } from '../../shared/clamp.js';
 
 export const WHITE = 255;
 export const LEAST_GAP = 4;

@@ -1,6 +1,7 @@
 // All that decides the result, as plain values that never change, so that history, workers and storage can share them.
 
 import type { Curve } from 'ambrotype/image';
+import { newId } from '../../shared/ids.js';
 import { isEqual } from './equal.js';
 import { type Framing, WHOLE_FRAME, type Size } from './framing.js';
 import type { LocalEdit, Stroke } from './locals.js';
@@ -65,11 +66,6 @@ export function isEdited(edit: Edit): boolean {
 /** It has every field, so that laying it over an edit also takes away a LUT or a step. */
 export function lookOf({ sliders, curves, lut, step }: Look): Look {
   return { sliders, curves, lut, step };
-}
-
-/** `randomUUID` is missing from a page that is served without TLS. */
-export function newId(): string {
-  return [...crypto.getRandomValues(new BigUint64Array(2))].map((part) => part.toString(36)).join('-');
 }
 
 /** Copies the bytes, since a browser will not read a file again once it has changed on disk. */

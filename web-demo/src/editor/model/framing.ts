@@ -1,6 +1,7 @@
 // Which part of the photo is shown, and which way up.
 
 import type { Rectangle } from 'ambrotype';
+import { clamp } from '../../shared/clamp.js';
 
 export interface Size {
   readonly width: number;
@@ -31,10 +32,6 @@ export const WHOLE_FRAME: Framing = {
   crop: UNCROPPED,
   aspect: undefined,
 };
-
-export function clamp(value: number, least: number, most: number): number {
-  return Math.min(Math.max(value, least), most);
-}
 
 export function turnedSize({ width, height }: Size, { quarterTurns }: Framing): Size {
   return quarterTurns % 2 === 0 ? { width, height } : { width: height, height: width };

@@ -1,6 +1,7 @@
 // All the user's work: the photos, each with its own edit and history, and the named looks.
 
-import { type Edit, type Look, type NamedLook, type Photo, lookOf, newId, unedited } from './edit.js';
+import { newId } from '../../shared/ids.js';
+import { type Edit, type Look, type NamedLook, type Photo, lookOf, unedited } from './edit.js';
 import { type History, historyOf, redone, undone, withEdit } from './history.js';
 
 /** `addedAt` is in milliseconds since 1970, and gives the order. */

@@ -1,6 +1,7 @@
 // The page's end of a worker: it runs one job at a time, and stops a job by ending the worker.
 
-import type { Failure, Jobs, Reply } from './worker.js';
+import type { Failure } from '../../shared/failure.js';
+import type { Jobs, Reply } from './worker.js';
 
 export interface JobOptions {
   readonly onProgress?: (fraction: number) => void;

@@ -1,8 +1,9 @@
 // Draws gradients and strokes as masks of bytes. A `placement` takes the photo's points to the mask's.
 
 import { type PixelBuffer, type Rectangle, compile } from 'ambrotype';
+import { clamp } from '../../shared/clamp.js';
 import { isEqual, startsWith } from '../model/equal.js';
-import { type Size, clamp } from '../model/framing.js';
+import type { Size } from '../model/framing.js';
 import { type Gradient, type LocalEdit, type Mask, type MaskStroke, type Point, type Stroke } from '../model/locals.js';
 import { LEAST_RADIUS, distance, pointsOf } from '../model/locals.js';
 import BRUSH from './programs/brush.ambro?raw';

@@ -2,8 +2,9 @@
 
 import type { PixelBuffer } from 'ambrotype';
 import { image } from 'ambrotype/image';
+import { newId } from '../../shared/ids.js';
 import type { Target } from '../../shared/target-switch.js';
-import { type Edit, type LoadedFile, type Photo, type PhotoFacts, newId, unedited } from '../model/edit.js';
+import { type Edit, type LoadedFile, type Photo, type PhotoFacts, unedited } from '../model/edit.js';
 import {
   type Size,
   UNCROPPED,

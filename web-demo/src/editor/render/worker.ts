@@ -1,17 +1,10 @@
 // Does all the pixel work. A request holds all that it needs, so a new worker can take over from one that was ended.
 
-import { AmbrotypeError } from 'ambrotype';
+import { type Failure, failureOf } from '../../shared/failure.js';
 import type { Target } from '../../shared/target-switch.js';
 import type { Edit, LoadedFile, Photo } from '../model/edit.js';
 import { type ExportOptions, exportPhoto } from './export.js';
 import { type Frame, Preview, type View } from './preview.js';
-
-export interface Failure {
-  readonly message: string;
-  readonly code?: string;
-  readonly line?: number;
-  readonly column?: number;
-}
 
 export type Reply = { readonly result: unknown } | { readonly failure: Failure } | { readonly progress: number };
 
@@ -40,8 +33,6 @@ self.onmessage = async ({ data: { job, args } }: MessageEvent<{ job: keyof Jobs;
     const result = await (jobs[job] as (...given: unknown[]) => Promise<unknown>)(...args);
     reply({ result }, job === 'draw' ? [(result as Frame).after.data.buffer] : []);
   } catch (error) {
-    const { message, code, line, column }: Failure =
-      error instanceof AmbrotypeError ? error : { message: String(error) };
-    reply({ failure: { message, code, line, column } });
+    reply({ failure: failureOf(error) });
   }
 };

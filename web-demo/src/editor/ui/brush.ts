@@ -1,7 +1,7 @@
 // A round brush over the picture, for a pointer or the keyboard.
 
+import { clamp } from '../../shared/clamp.js';
 import { element } from '../../shared/dom.js';
-import { clamp } from '../model/framing.js';
 import { LEAST_RADIUS, type Stroke, distance } from '../model/locals.js';
 import type { Shoot } from '../model/shoot.js';
 import type { Slider } from '../model/sliders.js';

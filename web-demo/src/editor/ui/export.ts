@@ -2,16 +2,16 @@
 
 import { downloadZip } from 'client-zip';
 import { byId } from '../../shared/dom.js';
+import { reasonFor } from '../../shared/failure.js';
+import { firstFree } from '../../shared/names.js';
 import type { TargetSwitch } from '../../shared/target-switch.js';
 import type { Edit } from '../model/edit.js';
 import { framedSize, limitedSize } from '../model/framing.js';
-import { firstFree } from '../model/names.js';
 import type { Shoot } from '../model/shoot.js';
 import { QUALITY } from '../model/sliders.js';
 import { Darkroom, JobError } from '../render/darkroom.js';
 import type { ExportOptions } from '../render/export.js';
 import { download } from './download.js';
-import { reasonFor } from './reason.js';
 import { sliderControl } from './slider.js';
 import { clearProblem, counted, showNotice, showProblem } from './status.js';
 

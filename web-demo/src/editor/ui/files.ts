@@ -1,17 +1,16 @@
 // Takes photos, LUTs and looks from the pickers, a drop or the clipboard. A file joins the work only once it has been read.
 
 import { byId } from '../../shared/dom.js';
+import { reasonFor } from '../../shared/failure.js';
+import { onDropOrPaste, onPick } from '../../shared/incoming-files.js';
 import { type Photo, loadFile } from '../model/edit.js';
 import type { Shoot } from '../model/shoot.js';
 import { NEUTRAL } from '../model/sliders.js';
 import type { Darkroom } from '../render/darkroom.js';
 import { readLook } from '../storage/look-file.js';
 import { keepLook } from './looks.js';
-import { reasonFor } from './reason.js';
 import type { Stage } from './stage.js';
 import { clearProblem, counted, showNotice, showProblem } from './status.js';
-
-type Taker = (files: File[]) => void;
 
 /** About twice the text of a table of 129 a side. */
 const LARGEST_TEXT_MEGABYTES = 128;
@@ -88,46 +87,11 @@ class Opener {
   }
 }
 
-function setUpPicker(id: string, take: Taker): void {
-  const input = byId(`${id}-file`, HTMLInputElement);
-  byId(`open-${id}`, HTMLButtonElement).addEventListener('click', () => {
-    input.click();
-  });
-  input.addEventListener('change', () => {
-    take([...(input.files ?? [])]);
-    input.value = ''; // So that the same file can be picked again.
-  });
-}
-
-function setUpDropAndPaste(take: Taker): void {
-  const receive = (event: Event, data: DataTransfer | null): void => {
-    if (!data?.files.length) return;
-    event.preventDefault();
-    take([...data.files]);
-  };
-  window.addEventListener('dragover', (event) => {
-    if (!event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    document.body.classList.add('dropping');
-  });
-  for (const name of ['dragleave', 'drop']) {
-    window.addEventListener(name, () => {
-      document.body.classList.remove('dropping');
-    });
-  }
-  window.addEventListener('drop', (event) => {
-    receive(event, event.dataTransfer);
-  });
-  window.addEventListener('paste', (event) => {
-    receive(event, event.clipboardData);
-  });
-}
-
 export function setUpFiles(shoot: Shoot, darkroom: Darkroom, stage: Stage): void {
   const opener = new Opener(shoot, darkroom, stage);
   const take = opener.take.bind(opener);
-  for (const id of ['photo', 'lut', 'look']) setUpPicker(id, take);
-  setUpDropAndPaste(take);
+  for (const name of ['photo', 'lut', 'look']) onPick(name, take);
+  onDropOrPaste(take);
 
   const remove = byId('remove-lut', HTMLButtonElement);
   remove.addEventListener('click', () => {

@@ -1,11 +1,7 @@
 // Pointer and keyboard moves, for the curve's points and the tools that lie over the picture.
 
-const ARROWS: Partial<Record<string, readonly [number, number]>> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
+import { ARROWS } from '../../shared/arrows.js';
+
 const SHIFT_FACTOR = 10;
 /** The share of the picture by which an arrow key moves a tool over it. */
 export const KEY_STEP = 0.01;

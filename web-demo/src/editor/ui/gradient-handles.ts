@@ -1,7 +1,7 @@
 // A gradient's outline over the picture, and the handles that move and shape it.
 
+import { clamp } from '../../shared/clamp.js';
 import { element } from '../../shared/dom.js';
-import { clamp } from '../model/framing.js';
 import {
   type Gradient,
   LEAST_RADIUS,

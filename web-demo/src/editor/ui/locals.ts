@@ -1,7 +1,7 @@
 // The panel of local edits: their list, and the mask and the sliders of the chosen one.
 
 import { button, byId } from '../../shared/dom.js';
-import { newId } from '../model/edit.js';
+import { newId } from '../../shared/ids.js';
 import { type LocalEdit, MOST_LOCALS, type Mask, type Stroke, isNeutral, newMask } from '../model/locals.js';
 import type { Shoot } from '../model/shoot.js';
 import { BRUSH_SIZE, FEATHER, LOCAL_NEUTRAL, LOCAL_SLIDERS, SLIDERS } from '../model/sliders.js';

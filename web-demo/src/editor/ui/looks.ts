@@ -1,9 +1,9 @@
 // The looks panel: copy and paste, and the named looks.
 
 import { button, byId, element } from '../../shared/dom.js';
+import { firstFree } from '../../shared/names.js';
 import { type Look, type NamedLook, lookOf } from '../model/edit.js';
 import { isEqual } from '../model/equal.js';
-import { firstFree } from '../model/names.js';
 import type { Shoot, Shot } from '../model/shoot.js';
 import { LOOK_SUFFIX, writeLook } from '../storage/look-file.js';
 import { download } from './download.js';

@@ -2,9 +2,9 @@
 // the photo's draft.
 
 import { byId, element } from '../../shared/dom.js';
+import { reasonFor } from '../../shared/failure.js';
 import type { Shoot } from '../model/shoot.js';
 import { JobError } from '../render/darkroom.js';
-import { reasonFor } from './reason.js';
 import type { Stage } from './stage.js';
 
 const EXAMPLE = `// Fewer shades as the amount rises.

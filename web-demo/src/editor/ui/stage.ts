@@ -1,6 +1,7 @@
 // Keeps the picture on the page up to date. It draws only the latest edit, and never lets frames queue up.
 
 import { button, element } from '../../shared/dom.js';
+import { reasonFor } from '../../shared/failure.js';
 import type { Target, TargetSwitch } from '../../shared/target-switch.js';
 import { Viewer } from '../../shared/viewer.js';
 import type { Edit } from '../model/edit.js';
@@ -8,7 +9,6 @@ import { isEqual } from '../model/equal.js';
 import { framedSize } from '../model/framing.js';
 import { type Darkroom, JobError } from '../render/darkroom.js';
 import type { Frame, View } from '../render/preview.js';
-import { reasonFor } from './reason.js';
 import { clearProblem, showProblem } from './status.js';
 
 /** A user's own step may never end. One that has been accepted is given longer. */

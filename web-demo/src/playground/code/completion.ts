@@ -9,6 +9,7 @@ import {
 import { syntaxTree } from '@codemirror/language';
 import type { EditorView } from '@codemirror/view';
 import type { StageDescription } from 'ambrotype';
+import { withoutComments } from './comments.js';
 import { DIRECTIVES, FUNCTIONS, KEYWORDS, TECHNIQUES, TYPES } from './vocabulary.js';
 
 /** The directives that name new loops, and at which of their arguments those names start. */
@@ -18,8 +19,6 @@ const DIRECTIVE_OPTIONS = Object.entries(DIRECTIVES).map(([label, [detail, info]
 
 const optionsOf = (labels: Iterable<string>, detail: string): Completion[] =>
   [...new Set(labels)].map((label) => ({ label, detail }));
-
-const withoutComments = (text: string): string => text.replace(/\/\/.*|\/\*[^]*?\*\//g, '');
 
 /** The first option of each name is offered. */
 function offer(context: CompletionContext, options: Completion[], isPrompted = false): CompletionResult | null {

@@ -1,6 +1,7 @@
 // Makes whatever inputs a program declares out of one photo.
 
 import { type BufferDeclaration, type PixelBuffer, type Signature, allocate, compile } from 'ambrotype';
+import { clamp } from '../../shared/clamp.js';
 import { type Recipe, type Role, acrossDimension, isThePhoto, recipeFor } from './recipes.js';
 
 export type Photo = Pick<ImageData, 'data' | 'width' | 'height'>;
@@ -23,8 +24,6 @@ const LAYERS = 4;
 const TABLE_SIZE = 8;
 const MOST_ELEMENTS = 2 ** 28;
 const COPY = 'input frame: u8[w, h, 4]; output out: u8[w, h, 4]; out(x, y, c) = frame(x, y, c)';
-
-const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 async function fill({ recipe, buffer }: Input, photo: Photo): Promise<void> {
   const isCopy = buffer.type === 'u8' && buffer.shape.join() === [photo.width, photo.height, 4].join();

@@ -1,4 +1,5 @@
 import type { ParamDeclaration } from 'ambrotype';
+import { clamp } from '../../shared/clamp.js';
 import type { ParamValues } from '../work.js';
 
 export interface Span {
@@ -23,6 +24,6 @@ export function valueOf(param: ParamDeclaration, values: ParamValues): number | 
   if (param.type === 'bool') return Boolean(chosen ?? param.default);
   if (chosen === undefined) return Number(param.default ?? param.range?.min ?? 0);
   const { min = -Infinity, max = Infinity } = spanOf(param) ?? {};
-  const value = Math.min(Math.max(Number(chosen), min), max);
+  const value = clamp(Number(chosen), min, max);
   return param.type.startsWith('f') ? value : Math.round(value);
 }

@@ -1,3 +1,4 @@
+import { type Failure, failureOf } from '../../shared/failure.js';
 import { type FrameRendering, type Services, services } from './services.js';
 
 export interface Question {
@@ -5,22 +6,13 @@ export interface Question {
   readonly args: readonly unknown[];
 }
 
-/** Cloning an error would drop its own fields. */
-export interface Fault {
-  readonly message: string;
-  readonly code?: string;
-  readonly line?: number;
-  readonly column?: number;
-}
-
-export type Answer = { readonly value: unknown } | { readonly fault: Fault };
+export type Answer = { readonly value: unknown } | { readonly fault: Failure };
 
 async function answer({ name, args }: Question): Promise<Answer> {
   try {
     return { value: await (services[name] as (...args: readonly unknown[]) => unknown)(...args) };
   } catch (error) {
-    const { message, code, line, column } = error as Fault;
-    return { fault: { message, code, line, column } };
+    return { fault: failureOf(error) };
   }
 }
 

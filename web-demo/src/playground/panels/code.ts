@@ -2,18 +2,18 @@
 
 import type { StageDescription } from 'ambrotype';
 import { byId, element } from '../../shared/dom.js';
+import type { Failure } from '../../shared/failure.js';
 import { completeAlgorithm, scheduleCompleter } from '../code/completion.js';
 import { CodeEditor, type Underline } from '../code/editor.js';
 import { partsOf } from '../code/message.js';
-import type { Fault } from '../engine/worker.js';
 
 /** A message says which text its line and column are in, unless that is the algorithm. */
-function textOf({ message }: Fault): string {
+function textOf({ message }: Failure): string {
   return / at \d+:\d+ (?:of|in) ([^:]*):/.exec(message.split('\n')[0])?.[1] ?? 'the algorithm';
 }
 
 /** Words wrap, but an excerpt must stay above its carets. */
-function layOut({ message }: Fault): HTMLElement[] {
+function layOut({ message }: Failure): HTMLElement[] {
   const { headline, excerpt, mend } = partsOf(message);
   const parts = [element('p', {}, headline), element('pre', {}, excerpt), element('p', { class: 'mend' }, mend)];
   return parts.filter(({ textContent }) => textContent !== '');
@@ -40,7 +40,7 @@ export class CodePanel {
     });
   }
 
-  report(severity: Underline['severity'], faults: readonly Fault[]): void {
+  report(severity: Underline['severity'], faults: readonly Failure[]): void {
     const marksIn = (text: string): Underline[] =>
       faults.flatMap((fault) => {
         const { message, line, column = 1 } = fault;

@@ -1,12 +1,12 @@
 // The tabs that look inside the pipeline. Only the one on view is filled.
 
 import { byId } from '../../shared/dom.js';
+import { reasonFor } from '../../shared/failure.js';
 import { setUpTabs } from '../../shared/tabs.js';
 import { Player } from '../animation/player.js';
 import { createListing } from '../code/editor.js';
 import type { Engine } from '../engine/engine.js';
 import type { Description, Job, Recording, Size } from '../engine/services.js';
-import type { Fault } from '../engine/worker.js';
 import type { PinsPanel } from './pins.js';
 import { showPlan } from './plan.js';
 import { showStages } from './stages.js';
@@ -99,7 +99,7 @@ export class InsidePanel {
       else showStages(stages, 'This program touches too many points to count.');
     } catch (error) {
       signal.throwIfAborted();
-      const reason = `This program cannot be traced at ${sizes[0].join(' × ')}: ${(error as Fault).message}`;
+      const reason = `This program cannot be traced at ${sizes[0].join(' × ')}: ${reasonFor(error)}`;
       this.#player.showInstead(reason);
       showStages(stages, reason);
     }

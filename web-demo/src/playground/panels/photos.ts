@@ -3,7 +3,9 @@
 import astronaut from '../../../../examples/photos/astronaut.png';
 import coffee from '../../../../examples/photos/coffee.png';
 import { byId, context2d, element } from '../../shared/dom.js';
+import { onDropOrPaste, onPick } from '../../shared/incoming-files.js';
 import { showError } from '../../shared/messages.js';
+import { firstFree } from '../../shared/names.js';
 import type { Decoded } from '../engine/decoder.js';
 import { Video, isClip } from './video.js';
 
@@ -48,7 +50,6 @@ async function readFile(file: File): Promise<ImageData> {
 /** Starts with the first sample, and goes on to whatever is chosen, opened, dropped or pasted. */
 export function setUpPhotos({ onPhoto, onFrame, onPause }: PhotoEvents): void {
   const menu = byId('photo', HTMLSelectElement);
-  const picker = byId('photo-file', HTMLInputElement);
   const pause = byId('pause-video', HTMLButtonElement);
   const choices = new Map<string, Choice>([
     ['Coffee', () => readSample(coffee)],
@@ -87,14 +88,9 @@ export function setUpPhotos({ onPhoto, onFrame, onPause }: PhotoEvents): void {
     menu.replaceChildren(...[...choices.keys()].map((key) => new Option(key, key, false, key === shown)));
   }
 
-  function openFirst(files: FileList | null | undefined, event: Event): void {
-    const file = files?.item(0);
-    if (!file) return;
-    event.preventDefault();
-    event.stopPropagation();
+  function openFirst([file]: File[]): void {
     // Browsers give every pasted picture the same name.
-    let name = file.name;
-    for (let copy = 2; choices.has(name); copy++) name = `${file.name} (${copy})`;
+    const name = firstFree(choices.keys(), (suffix) => file.name + suffix);
     void choose(name, () => (isClip(file) ? Video.ofClip(file) : readFile(file)));
   }
 
@@ -105,21 +101,7 @@ export function setUpPhotos({ onPhoto, onFrame, onPause }: PhotoEvents): void {
     pause.textContent = video?.isPaused ? 'Play video' : 'Pause video';
     onPause();
   });
-  byId('open-photo', HTMLButtonElement).addEventListener('click', () => {
-    picker.click();
-  });
-  picker.addEventListener('change', (event) => {
-    openFirst(picker.files, event);
-    picker.value = '';
-  });
-  addEventListener('dragover', (event) => {
-    if (event.dataTransfer?.types.includes('Files')) event.preventDefault();
-  });
-  // These capture, or the code editors would take a file for text.
-  const onTransfer = (event: DragEvent | ClipboardEvent): void => {
-    openFirst(('dataTransfer' in event ? event.dataTransfer : event.clipboardData)?.files, event);
-  };
-  addEventListener('drop', onTransfer, true);
-  addEventListener('paste', onTransfer, true);
+  onPick('photo', openFirst);
+  onDropOrPaste(openFirst);
   void choose(shown);
 }

@@ -1,9 +1,10 @@
 // Names that tell pinned schedules apart.
 
+import { withoutComments } from '../code/comments.js';
+
 const MOST_DIRECTIVES = 3;
 
-const directivesOf = (schedule: string): string[] =>
-  schedule.replace(/\/\/.*/g, '').match(/[^\s;()]+\([^()]*\)/g) ?? [];
+const directivesOf = (schedule: string): string[] => withoutComments(schedule).match(/[^\s;()]+\([^()]*\)/g) ?? [];
 
 /** Its first line, which may be a comment. */
 function titleOf(schedule: string): string {

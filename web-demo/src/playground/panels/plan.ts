@@ -2,11 +2,12 @@
 
 import type { Reason, Rewrite } from 'ambrotype';
 import { byId, element } from '../../shared/dom.js';
+import { withoutComments } from '../code/comments.js';
 import type { Description } from '../engine/services.js';
 
 const code = (text: string): HTMLElement => element('code', {}, text);
 const note = (text: string): HTMLElement => element('p', { class: 'muted' }, text);
-const withoutComments = (schedule: string): string => schedule.replace(/\/\/.*|\s/g, '');
+const bare = (schedule: string): string => withoutComments(schedule).replace(/\s/g, '');
 
 function listRewrites(rewrites: readonly Rewrite[]): HTMLElement {
   if (rewrites.length === 0) return note('None: each stage is computed as it is written.');
@@ -32,7 +33,7 @@ export function showPlan(inForce: Description, automatic?: Description): void {
   const parts = [element('h3', {}, 'Rewrites'), listRewrites(inForce.rewrites)];
   if (!automatic) {
     parts.push(note('Stages and Dispatches show the plan for the GPU. Choose CPU for the reasons behind a plan.'));
-  } else if (withoutComments(automatic.schedule) === withoutComments(inForce.schedule)) {
+  } else if (bare(automatic.schedule) === bare(inForce.schedule)) {
     parts.push(element('h3', {}, 'Why this plan'), listReasons(automatic.reasons));
   } else {
     parts.push(

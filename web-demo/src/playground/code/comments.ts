@@ -1,0 +1,1 @@
+export const withoutComments = (text: string): string => text.replace(/\/\/.*|\/\*[^]*?\*\//g, '');
