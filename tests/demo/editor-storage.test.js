@@ -161,6 +161,32 @@ test(
   }),
 );
 
+test(
+  'a record that the browser cannot read stops no saving, and storage that is cleared is not called saved',
+  withEditor(async (page) => {
+    await editor.settled(page);
+    await useDatabase(page, { records: { lost: 'lost' } });
+    await page.addInitScript(() => {
+      const { prototype } = globalThis.IDBObjectStore;
+      const { get } = prototype;
+      prototype.get = function (id) {
+        if (id === 'lost') throw new DOMException('The value is gone from the disk.', 'NotReadableError');
+        return get.call(this, id);
+      };
+    });
+    await reload(page);
+    expect(await page.getByRole('alert').innerText()).toMatch('1 saved item could not be opened');
+    await openPhoto(page, 'a.png', await flat(128));
+    await saved(page);
+
+    const session = await page.context().newCDPSession(page);
+    await session.send('Storage.clearDataForOrigin', { origin: new URL(page.url()).origin, storageTypes: 'indexeddb' });
+    await page.getByRole('alert').getByText('has cleared or closed').waitFor();
+    expect([await page.locator('#saved').innerText(), await asksBeforeLeaving(page)]).toEqual(['Not saved', true]);
+    expect(editor.pixelAt(await editor.exportAs(page, 'PNG'), 0, 0)).toEqual([128, 128, 128, 255]);
+  }),
+);
+
 /** A photo of version 1, which must open for ever. */
 const VERSION_1 = {
   version: 1,

@@ -17,6 +17,13 @@ interface Stores extends DBSchema {
 
 type Writing = IDBPTransaction<Stores, typeof STORES, 'readwrite'>;
 
+export interface Closings {
+  /** Another tab needs to upgrade or delete the database. */
+  readonly onSuperseded: () => void;
+  /** The browser has closed it, as it does when the site's data is cleared. */
+  readonly onTerminated: () => void;
+}
+
 export interface Saved {
   /** As it is stored, to tell later whether the record has changed. */
   readonly json: string;
@@ -63,8 +70,7 @@ export class Database {
     this.#connection = connection;
   }
 
-  /** It closes, and calls `onSuperseded`, when another tab needs to upgrade or delete it. */
-  static async open(onSuperseded: () => void): Promise<Database> {
+  static async open({ onSuperseded, onTerminated }: Closings): Promise<Database> {
     const connection = await openDB<Stores>(NAME, 1, {
       upgrade(empty) {
         empty.createObjectStore('items').createIndex('files', 'files', { multiEntry: true });
@@ -74,6 +80,7 @@ export class Database {
         connection.close();
         onSuperseded();
       },
+      terminated: onTerminated,
     });
     return new Database(connection);
   }

@@ -12,7 +12,7 @@ export interface Keeping {
   /** Whether closing the page would lose anything. */
   readonly hasUnsaved: boolean;
   /** Why it would, unless it is only that a write is under way. */
-  readonly trouble?: 'full' | 'superseded' | Error;
+  readonly trouble?: 'full' | 'superseded' | 'cleared' | Error;
   /** How many records are damaged, or of a newer version. */
   readonly unreadable: number;
 }
@@ -52,8 +52,14 @@ export class Keeper {
   async start(): Promise<void> {
     this.#channel.onmessage = ({ data: id }: MessageEvent<string>) => void this.#inTurn(() => this.#read(id));
     await this.#inTurn(async () => {
-      this.#database = await Database.open(() => {
-        this.#close('superseded');
+      this.#database = await Database.open({
+        onSuperseded: () => {
+          this.#close('superseded');
+        },
+        onTerminated: () => {
+          this.#seen.clear();
+          this.#close('cleared');
+        },
       });
       await Promise.all((await this.#database.ids()).map((id) => this.#read(id)));
     });
@@ -153,7 +159,8 @@ export class Keeper {
   /** An item with changes of this tab's own is left as it is, and writing them will meet the conflict. */
   async #read(id: string): Promise<void> {
     if (!this.#database) return;
-    const saved = await this.#database.read(id);
+    // One record that the browser cannot read must not stop all saving, nor Remove all.
+    const saved = await this.#database.read(id).catch(() => 'unreadable' as const);
     if (saved === 'unreadable') {
       this.#unreadable.add(id);
       return;

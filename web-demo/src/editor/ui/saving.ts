@@ -7,6 +7,8 @@ import { clearProblem, counted, showProblem } from './status.js';
 
 const TROUBLES = {
   full: "This browser's storage is full, so some work is not saved. Export it, or remove photos to make room.",
+  cleared:
+    "This browser has cleared or closed the editor's storage, so nothing is saved. Export your work, and reload.",
   superseded:
     'A newer version of the editor keeps the saved work now, so nothing is saved here. Export your changes, and reload.',
 };
