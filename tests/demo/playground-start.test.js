@@ -101,7 +101,8 @@ describe('the editor', () => {
       const names = [...builtIns, ...namesIn(textOf('../../src/plan/actions.c'))];
       expect(names).toEqual(expect.arrayContaining(['iterate', 'smoothstep', 'argmax', 'without']));
       await user.write(page, 'Algorithm', `${names.map((name) => `${name}()`).join(' ')}\nwhile [[0.5], [2]]`);
-      await user.settled(page);
+      // The editor highlights only for so long at a time, so the last token may come later.
+      await page.locator('#algorithm .code-literal').nth(1).waitFor();
       const marked = await page.locator('#algorithm :is(.code-function, .code-type)').allTextContents();
       expect(marked).toEqual(names);
       expect(await page.locator('#algorithm :is(.code-keyword, .code-literal)').allTextContents()).toEqual([
