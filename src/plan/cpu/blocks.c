@@ -262,7 +262,7 @@ static const char *describe_block(const Contest *contest, const Candidate *candi
 // Its rival is the model's next best or, where `tune` has found better, the model's best.
 static void explain_block(const Contest *contest, int rank) {
   const Candidate *winner = &contest->best[rank];
-  const Candidate *rival = &contest->best[rank == 0];
+  const Candidate *rival = &contest->best[rank == 0 ? 1 : 0];
   if (!contest->p->explains || contest->count < 2) return;
   give_reason(contest->p, contest->stage, REASON_BLOCK,
               "asks for blocks of %s, %s: %s would cost %.2f times as much",
