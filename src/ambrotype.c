@@ -135,8 +135,13 @@ static AmbroResult *explain_failure(Compiler *reporter, const Diagnostic *error)
   return copy_out((Answer){report_error(reporter, error), {0}});
 }
 
-static AmbroResult *attempt(Compiler *c, Job job, const AmbroRequest *request) {
+static AmbroResult *attempt(Compiler *c, Job job, const AmbroRequest *request, const char *lost) {
   if (setjmp(c->on_error)) return NULL;
+  if (lost)
+    warn(c, "schedule", NO_SPAN,
+         "the standard library has no stage '%s', so 'auto' replaces the schedule\n"
+         "mend the name, or get the schedule anew from tune or explain",
+         lost);
   return copy_out(job(c, request));
 }
 
@@ -144,30 +149,40 @@ static AmbroResult *attempt(Compiler *c, Job job, const AmbroRequest *request) {
 Compiler only_compiler;
 #endif
 
-static AmbroResult *run(Job job, const AmbroRequest *request) {
+// People keep schedules, and the standard library's insides change between releases. No schedule
+// changes a pixel, so the automatic one can stand in for one that names a `lost` stage.
+static AmbroResult *run(Job job, const AmbroRequest *request, const char *lost) {
   Compiler own;
   Compiler *c = STATE(&own);
   *c = (Compiler){.error = NULL};
-  AmbroResult *result = attempt(c, job, request);
+  AmbroResult *result = attempt(c, job, request, lost);
   Arena arena = c->arena;
   const Diagnostic *error = c->error;
+  lost = c->lost_stage;
   *c = (Compiler){.error = NULL};
-  if (error) result = explain_failure(c, error);
+  if (lost) {
+    AmbroRequest automatic = *request;
+    automatic.schedule = "auto";
+    automatic.schedule_length = (uint32_t)strlen(automatic.schedule);
+    result = run(job, &automatic, lost);
+  } else if (error) {
+    result = explain_failure(c, error);
+    free_arena(&c->arena);
+  }
   free_arena(&arena);
-  free_arena(&c->arena);
   return result;
 }
 
 AmbroResult *ambro_check(const AmbroRequest *request) {
-  return run(check, request);
+  return run(check, request, NULL);
 }
 
 AmbroResult *ambro_generate(const AmbroRequest *request) {
-  return run(generate, request);
+  return run(generate, request, NULL);
 }
 
 AmbroResult *ambro_generate_wgsl(const AmbroRequest *request) {
-  return run(generate_wgsl, request);
+  return run(generate_wgsl, request, NULL);
 }
 
 void ambro_free_result(AmbroResult *result) {

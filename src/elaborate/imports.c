@@ -68,6 +68,15 @@ bool is_exported(const Node *statement) {
   return statement->kind == NODE_DEF && statement->name[0] != '_';
 }
 
+// So that a def which joins the standard library takes no name from a module of the caller's.
+static bool yields(Elaborator *e, const Node *import, Scope *outer, const Node *def) {
+  if (!def->span.source->is_standard) return false;
+  const Value *earlier = find_name(e, outer, def->name);
+  if (!earlier || earlier->kind != VALUE_DEF) return false;
+  const Source *origin = earlier->def->span.source;
+  return origin != import->span.source && !origin->is_standard;
+}
+
 void run_import(Elaborator *e, Scope *scope, const Node *node) {
   const Import *module = NULL;
   for (int i = 0; i < e->program->imports.count; i++) {
@@ -87,7 +96,7 @@ void run_import(Elaborator *e, Scope *scope, const Node *node) {
   spend(e->c, module->tree->items.count);
   for (int i = 0; i < module->tree->items.count; i++) {
     const Node *def = module->tree->items.items[i];
-    if (is_exported(def))
+    if (is_exported(def) && !yields(e, node, imported->parent, def))
       bind_here(e, imported, def->name, def->span, *find_here(e, module->scope, def->name));
   }
 }

@@ -16,12 +16,39 @@ static const char *dotted_name(Elaborator *e, Scope *scope, const Node *node) {
   return format(e->c, "%s.%s", stage_name(alias->stage), node->name);
 }
 
+static Stage *stage_named(Elaborator *e, Scope *scope, const char *path) {
+  const Value *value = find_name(e, scope, path);
+  if (!value || value->kind != VALUE_STAGE) value = find_here(e, e->stage_names, path);
+  return value ? value->stage : NULL;
+}
+
+static bool is_standard(const Stage *stage) {
+  return stage->span.source && stage->span.source->is_standard;
+}
+
+// Whether the path leads into a standard def. Its owner may be gone too.
+static bool may_be_standard(Elaborator *e, Scope *scope, const char *path) {
+  char *owner = (char *)format(e->c, "%s", path);
+  bool is_inner = false;
+  for (size_t at = strlen(owner); at-- > 0;) {
+    if (owner[at] != '.') continue;
+    is_inner = true;
+    owner[at] = '\0';
+    const Stage *stage = stage_named(e, scope, owner);
+    if (stage) return is_standard(stage);
+  }
+  for (int i = 0; is_inner && i < e->program->all_stages.count; i++) {
+    if (is_standard(e->program->all_stages.items[i])) return true;
+  }
+  return false;
+}
+
 static Stage *resolve_stage(Elaborator *e, Scope *scope, const Node *node) {
   const char *path = dotted_name(e, scope, node);
   if (!path) fail(e->c, "syntax", node->span, "expected the name of a stage here");
-  const Value *value = find_name(e, scope, path);
-  if (!value || value->kind != VALUE_STAGE) value = find_here(e, e->stage_names, path);
-  if (value) return value->stage;
+  Stage *stage = stage_named(e, scope, path);
+  if (stage) return stage;
+  if (may_be_standard(e, scope, path)) e->c->lost_stage = path;
   Suggestion suggestion = {.wanted = path};
   for (int i = 0; i < e->program->all_stages.count; i++)
     consider_name(&suggestion, stage_name(e->program->all_stages.items[i]));

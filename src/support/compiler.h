@@ -64,6 +64,8 @@ typedef struct Compiler {
   const struct Span *subject_span; // or NULL
   // While defs expand, the innermost call that lies in the user's own text.
   const struct Span *call_site;
+  // A schedule has failed for naming this, where the standard library might once have had it.
+  const char *lost_stage;
 } Compiler;
 
 // The same compiler. In wasm there is only one, at a fixed address, so a function that reaches it

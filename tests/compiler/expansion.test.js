@@ -47,3 +47,14 @@ describe('a def may call itself under a condition on consts', () => {
     },
   );
 });
+
+test.each([
+  ['import "mine"; import "geometry"; out() = project(3)', 6],
+  ['import "geometry"; import "mine"; out() = project(3)', 6],
+  ['import "mine"; import "other"; out() = project(3)', 9],
+  ['def srgb_to_linear(v) = 7; out() = { import "colour"; srgb_to_linear(1.0) }', 1],
+])("a standard module shadows no def of the caller's modules: %s", async (body, value) => {
+  const modules = { mine: 'def project(v) = 2 * v', other: 'def project(v) = 3 * v' };
+  const { out } = await (await compile(`output out: f32[]; ${body}`, { modules })).run();
+  expect(out.get()).toBeCloseTo(value);
+});

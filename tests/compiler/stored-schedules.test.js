@@ -46,3 +46,22 @@ test.each(STORED)('$heading from 0.2.0 gives the pixels of the reference', async
     expect(new Set(args.out.data).size).toBeGreaterThan(1);
   });
 });
+
+describe('a schedule that names a stage which the standard library no longer has', () => {
+  const OUTDATED = JSON.parse(textOf('standard-schedules-0.2.0.json'));
+  const src = { data: Uint8Array.from({ length: 64 * 48 * 3 }, (_, at) => at * 37), width: 64, height: 48 };
+
+  test.each(OUTDATED)('gives way to the automatic one for $name', async ({ source, schedule }) => {
+    const { out: wanted } = await (await compile(source, { schedule: 'reference' })).run({ src });
+    for (const pipeline of [await compile(source, { schedule }), await compile(`${source}\nschedule {\n${schedule}\n}`)]) {
+      expect((await pipeline.run({ src })).out.data).toEqual(wanted.data);
+      const told = pipeline.warnings.filter(({ message }) => message.includes("'auto' replaces the schedule"));
+      expect(told).toHaveLength(1);
+    }
+  });
+
+  test.each(['ot', 'out.inner'])("is not one that misnames the program's own stage as %s", async (name) => {
+    const refusal = compile(OUTDATED[0].source, { schedule: `${name}.compute_root()` });
+    await expect(refusal).rejects.toMatchObject({ code: 'name' });
+  });
+});
