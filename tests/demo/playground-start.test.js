@@ -140,6 +140,23 @@ test('on a phone the animation, the mend of an error and Stop are in sight, and 
     expect(await user.focused(page)).toBe('Stopped');
   }, PHONE));
 
+test('in one column Tab goes from the tour to its animation, and a wider window keeps the focus', () =>
+  withPlayground(async (page) => {
+    const cards = () => page.locator('main section:visible').evaluateAll((all) => all.map(({ id }) => id));
+    await page.press('#tour-close', 'Tab');
+    expect(await user.focused(page)).toBe('Animation');
+    expect(await cards()).toEqual(['tour', 'inside-card', 'schedule-card', 'algorithm-card', 'result-card']);
+
+    await page.setViewportSize({ width: 1200, height: 800 });
+    await page.locator('#result-card + #inside-card').waitFor();
+    expect(await user.focused(page)).toBe('Animation');
+
+    await page.setViewportSize(PHONE.viewport);
+    await page.locator('#tour + #inside-card').waitFor();
+    await page.press('#tour-close', 'Enter');
+    expect(await cards()).toEqual(['algorithm-card', 'schedule-card', 'result-card', 'inside-card']);
+  }, PHONE));
+
 // The file holds what the playground of 0.2.0 stored, the links that it gave, and the pictures that it showed.
 test.each(['storage', 'links'])('the %s of 0.2.0 give the same work and the same pixels', (kind) =>
   withPlayground(async (page) => {

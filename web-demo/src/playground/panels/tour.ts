@@ -2,6 +2,7 @@
 
 import { byId } from '../../shared/dom.js';
 import type { Work } from '../work.js';
+import { orderCards } from './card-order.js';
 
 const BLUR = `// A 3 x 3 blur, as a pass across and a pass down.
 input  src: u8[w, h]
@@ -77,7 +78,7 @@ export class Tour {
       open(TOUR_WORKS[0]);
     });
     byId('tour-close', HTMLButtonElement).addEventListener('click', () => {
-      this.#card.hidden = true;
+      this.#setShown(false);
       start.focus();
     });
     this.#back.addEventListener('click', () => {
@@ -88,12 +89,18 @@ export class Tour {
       open(isLast ? { ...TOUR_WORKS[this.#stop], pins: SCHEDULES } : TOUR_WORKS[this.#stop + 1]);
       if (isLast) showRace();
     });
+    addEventListener('resize', orderCards);
+  }
+
+  #setShown(isShown: boolean): void {
+    this.#card.hidden = !isShown;
+    orderCards();
   }
 
   /** Shows the stop that this work is, if it is one. */
   follow(work: Work): void {
     const stop = stopOf(work);
-    this.#card.hidden = stop < 0;
+    this.#setShown(stop >= 0);
     if (stop < 0) return;
     this.#stop = stop;
     byId('tour-title', HTMLElement).textContent = `Tour ${stop + 1} of ${STOPS.length}: ${STOPS[stop].title}`;
