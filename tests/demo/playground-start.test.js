@@ -157,6 +157,16 @@ test('in one column Tab goes from the tour to its animation, and a wider window 
     expect(await cards()).toEqual(['algorithm-card', 'schedule-card', 'result-card', 'inside-card']);
   }, PHONE));
 
+test('an example opens at its first line, wherever the caret was', () =>
+  withPlayground(async (page) => {
+    await user.showTab(page, 'Loops');
+    await user.editorNamed(page, 'Algorithm').press('ControlOrMeta+End');
+    await page.focus('#gallery');
+    await user.choose(page, 'Examples', { label: 'harris' });
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    expect(await page.locator('#algorithm .cm-scroller').evaluate(({ scrollTop }) => scrollTop)).toBeLessThan(10);
+  }));
+
 // The file holds what the playground of 0.2.0 stored, the links that it gave, and the pictures that it showed.
 test.each(['storage', 'links'])('the %s of 0.2.0 give the same work and the same pixels', (kind) =>
   withPlayground(async (page) => {

@@ -51,11 +51,12 @@ export class CodeEditor {
     return this.#view.state.doc.toString();
   }
 
-  /** It can be undone. */
+  /** It is shown from its start, and can be undone. */
   set text(insert: string) {
     if (insert === this.text) return;
     this.#isBeingSet = true;
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert }, scrollIntoView: true });
+    const changes = { from: 0, to: this.#view.state.doc.length, insert };
+    this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true });
     this.#isBeingSet = false;
   }
 
