@@ -167,6 +167,14 @@ test('an example opens at its first line, wherever the caret was', () =>
     expect(await page.locator('#algorithm .cm-scroller').evaluate(({ scrollTop }) => scrollTop)).toBeLessThan(10);
   }));
 
+test('the error about a file goes when a photo opens', () =>
+  withPlayground(async (page) => {
+    await user.openFile(page, 'notes.png', Buffer.from('words'));
+    await page.getByRole('alert').getByText('Could not open “notes.png”').waitFor();
+    await user.openGreyPhoto(page, 'grey.png', { width: 8, height: 8 }, () => 9);
+    expect(await page.getByRole('alert').count()).toBe(0);
+  }));
+
 // The file holds what the playground of 0.2.0 stored, the links that it gave, and the pictures that it showed.
 test.each(['storage', 'links'])('the %s of 0.2.0 give the same work and the same pixels', (kind) =>
   withPlayground(async (page) => {

@@ -237,7 +237,7 @@ describe.each([true, false])('with isolation %s', (isolated) => {
       await user.write(page, 'Schedule', '');
       await user.write(page, 'Algorithm', SEVENS);
       await user.openFile(page, '<b>notes.png', Buffer.from('no picture'));
-      await page.getByRole('alert').getByText('<b>notes.png is not an image').waitFor();
+      await page.getByRole('alert').getByText('“<b>notes.png”: it is not an image').waitFor();
       const pack = (value) => `#v1=${deflateSync(JSON.stringify(value)).toString('base64url')}`;
       for (const [fragment, message] of [
         [VERSION_1.slice(0, -9), 'damaged or cut short'],

@@ -24,7 +24,7 @@ export function showNotice(text: string): void {
   }, NOTICE_MS);
 }
 
-/** It stays until it is dismissed, or another message takes its place. */
-export function showError(problem: unknown): void {
-  show(reasonFor(problem), { class: 'message error', role: 'alert' });
+/** It stays until it is dismissed or removed, or another message takes its place. */
+export function showError(problem: unknown): HTMLElement {
+  return show(reasonFor(problem), { class: 'message error', role: 'alert' });
 }

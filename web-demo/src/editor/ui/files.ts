@@ -1,5 +1,6 @@
 // Takes photos, LUTs and looks from the pickers, a drop or the clipboard. A file joins the work only once it has been read.
 
+import { cannotOpen } from '../../shared/cannot-open.js';
 import { byId } from '../../shared/dom.js';
 import { reasonFor } from '../../shared/failure.js';
 import { onDropOrPaste, onPick } from '../../shared/incoming-files.js';
@@ -59,7 +60,7 @@ class Opener {
           outcome = `Applied “${await this.#apply(file)}”.`;
         }
       } catch (error) {
-        failures.push(`Could not open “${file.name}”: ${reasonFor(error)}`);
+        failures.push(cannotOpen(file, reasonFor(error)));
         showProblem('opening', failures.join('\n'));
       }
     }

@@ -2,6 +2,7 @@
 
 import astronaut from '../../../../examples/photos/astronaut.png';
 import coffee from '../../../../examples/photos/coffee.png';
+import { cannotOpen } from '../../shared/cannot-open.js';
 import { byId, context2d, element } from '../../shared/dom.js';
 import { onDropOrPaste, onPick } from '../../shared/incoming-files.js';
 import { showError } from '../../shared/messages.js';
@@ -43,7 +44,7 @@ async function readFile(file: File): Promise<ImageData> {
     worker.postMessage(file);
   });
   worker.terminate();
-  if ('reason' in decoded) throw new Error(`${file.name} is not an image that can be opened here: ${decoded.reason}`);
+  if ('reason' in decoded) throw new Error(cannotOpen(file, decoded.reason));
   return decoded.photo;
 }
 
@@ -60,15 +61,21 @@ export function setUpPhotos({ onPhoto, onFrame, onPause }: PhotoEvents): void {
   let shown = 'Coffee';
   let requests = 0;
   let video: Video | undefined;
+  let problem: HTMLElement | undefined;
+
+  function showProblem(error: unknown): void {
+    problem = showError(error);
+  }
 
   function show(source: ImageData | Video): void {
     const photo = source instanceof Video ? source.grab() : source;
+    problem?.remove();
     video?.close();
     video = source instanceof Video ? source : undefined;
     document.body.classList.toggle('has-video', video !== undefined);
     pause.textContent = 'Pause video';
     onPhoto(photo);
-    video?.watch({ onFrame, onFault: showError });
+    video?.watch({ onFrame, onFault: showProblem });
   }
 
   async function choose(name: string, choice = choices.get(name)): Promise<void> {
@@ -83,7 +90,7 @@ export function setUpPhotos({ onPhoto, onFrame, onPause }: PhotoEvents): void {
       choices.set((shown = name), choice);
       show(source);
     } catch (error) {
-      showError(error);
+      showProblem(error);
     }
     menu.replaceChildren(...[...choices.keys()].map((key) => new Option(key, key, false, key === shown)));
   }
