@@ -91,3 +91,20 @@ test(
     expect(await isUntouched(page)).toBe(true);
   }),
 );
+
+test(
+  "the mend of a step's error is inside its box, and the reference is a tap away",
+  onPhone(async (page) => {
+    await showTab(page, 'Custom');
+    const step = 'def step(src, w, h) = { f(x, y, c) = 0.5 * src(x, y, c) + 0.5 * scr(x, y, c); f }';
+    await page.getByRole('textbox', { name: 'Your own step' }).fill(step);
+    await press(page, 'Apply');
+    const mend = page.getByRole('alert').getByText("did you mean 'src'?", { exact: true });
+    const { x, width } = await mend.boundingBox();
+    expect(x + width).toBeLessThan(page.viewportSize().width);
+
+    const link = page.getByRole('link', { name: 'Language reference' });
+    const [reference] = await Promise.all([page.waitForEvent('popup'), link.tap()]);
+    await reference.getByRole('heading', { name: 'The Ambrotype language' }).waitFor();
+  }),
+);

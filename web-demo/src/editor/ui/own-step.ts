@@ -1,7 +1,8 @@
 // The box for the user's own step. A text joins the edit only once it has drawn a picture, and until then is
 // the photo's draft.
 
-import { byId, element } from '../../shared/dom.js';
+import { layOut } from '../../shared/compiler-message.js';
+import { byId } from '../../shared/dom.js';
 import { reasonFor } from '../../shared/failure.js';
 import type { Shoot } from '../model/shoot.js';
 import { JobError } from '../render/darkroom.js';
@@ -37,7 +38,7 @@ function putCaretAt(box: HTMLTextAreaElement, line: number, column = 1): void {
 
 export function setUpOwnStep(shoot: Shoot, stage: Stage): void {
   const box = byId('step-text', HTMLTextAreaElement);
-  const problem = byId('step-error', HTMLPreElement);
+  const problem = byId('step-error', HTMLDivElement);
   const status = byId('step-status', HTMLSpanElement);
   const remove = byId('remove-step', HTMLButtonElement);
   let isTrying = false;
@@ -49,8 +50,7 @@ export function setUpOwnStep(shoot: Shoot, stage: Stage): void {
   }
 
   function showProblem(text: string): void {
-    const [headline, ...excerpt] = text.replace(MODULE_NAME, '').split(/(?=\n)/);
-    problem.replaceChildren(...(text ? [headline, element('span', {}, ...excerpt)] : []));
+    problem.replaceChildren(...layOut(text.replace(MODULE_NAME, '')));
     box.setAttribute('aria-invalid', String(text !== ''));
   }
 

@@ -4,9 +4,9 @@ import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
 import { EditorState, Prec } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers, placeholder } from '@codemirror/view';
+import { partsOf } from '../../shared/compiler-message.js';
 import { dismissIfTyped } from './completion.js';
 import { highlighting } from './highlighting.js';
-import { partsOf } from './message.js';
 
 export interface Underline {
   readonly severity: 'error' | 'warning';

@@ -1,22 +1,15 @@
 // The two editors, and what the compiler has to say about their text.
 
 import type { StageDescription } from 'ambrotype';
-import { byId, element } from '../../shared/dom.js';
+import { layOut } from '../../shared/compiler-message.js';
+import { byId } from '../../shared/dom.js';
 import type { Failure } from '../../shared/failure.js';
 import { completeAlgorithm, scheduleCompleter } from '../code/completion.js';
 import { CodeEditor, type Underline } from '../code/editor.js';
-import { partsOf } from '../code/message.js';
 
 /** A message says which text its line and column are in, unless that is the algorithm. */
 function textOf({ message }: Failure): string {
   return / at \d+:\d+ (?:of|in) ([^:]*):/.exec(message.split('\n')[0])?.[1] ?? 'the algorithm';
-}
-
-/** Words wrap, but an excerpt must stay above its carets. */
-function layOut({ message }: Failure): HTMLElement[] {
-  const { headline, excerpt, mend } = partsOf(message);
-  const parts = [element('p', {}, headline), element('pre', {}, excerpt), element('p', { class: 'mend' }, mend)];
-  return parts.filter(({ textContent }) => textContent !== '');
 }
 
 export class CodePanel {
@@ -49,7 +42,7 @@ export class CodePanel {
     this.algorithm.underline(marksIn('the algorithm'));
     this.schedule.underline(marksIn('the schedule'));
     const box = byId('problems', HTMLElement);
-    box.className = severity;
-    box.replaceChildren(...faults.flatMap(layOut));
+    box.classList.toggle('error', severity === 'error');
+    box.replaceChildren(...faults.flatMap(({ message }) => layOut(message)));
   }
 }
