@@ -277,3 +277,22 @@ test(
     expect([...(await preview(page)).data]).toEqual([9, 99, 199, 255]);
   }),
 );
+
+test(
+  'a button that its own press disables keeps the focus, and does no more',
+  withEditor(async (page) => {
+    await editor.openPhoto(page, 'grey.png', await editor.flat(128));
+    await editor.setSliders(page, { Light: { Exposure: -1 } });
+    const darker = await editor.level(page);
+    for (const [name, expected] of Object.entries({ Undo: 128, Redo: darker, Reset: 128 })) {
+      const button = page.getByRole('button', { name, exact: true });
+      await button.press('Enter');
+      await page.keyboard.press('Enter');
+      expect([await editor.level(page), await button.isDisabled()]).toEqual([expected, true]);
+      expect(await page.evaluate(() => document.activeElement.textContent)).toBe(name);
+    }
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Shift+Tab');
+    expect(await page.evaluate(() => document.activeElement.textContent)).toBe('Undo');
+  }),
+);

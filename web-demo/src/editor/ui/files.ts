@@ -9,6 +9,7 @@ import type { Shoot } from '../model/shoot.js';
 import { NEUTRAL } from '../model/sliders.js';
 import type { Darkroom } from '../render/darkroom.js';
 import { readLook } from '../storage/look-file.js';
+import { setDisabled } from './disabling.js';
 import { keepLook } from './looks.js';
 import type { Stage } from './stage.js';
 import { clearProblem, counted, showNotice, showProblem } from './status.js';
@@ -100,6 +101,7 @@ export function setUpFiles(shoot: Shoot, darkroom: Darkroom, stage: Stage): void
   });
   shoot.watch(({ lut }) => {
     byId('lut-name', HTMLParagraphElement).textContent = lut?.name ?? 'None';
-    byId('lut-settings', HTMLFieldSetElement).disabled = remove.disabled = !lut;
+    byId('lut-settings', HTMLFieldSetElement).disabled = !lut;
+    setDisabled(remove, !lut);
   });
 }

@@ -4,6 +4,7 @@ import { byId, context2d, element } from '../../shared/dom.js';
 import { type Edit, isEdited } from '../model/edit.js';
 import type { Shoot, Shot } from '../model/shoot.js';
 import type { Darkroom } from '../render/darkroom.js';
+import { setDisabled } from './disabling.js';
 import { TRIAL_SECONDS } from './stage.js';
 
 /** Thumbnails share the preview's worker, and so wait for a lull. */
@@ -76,7 +77,7 @@ export class Filmstrip {
       if (tile.drawn !== shot.history.current) tile.option.classList.toggle('edited', isEdited(shot.history.current));
     }
     if (selected !== this.#selected) this.#mark(selected, hadFocus);
-    byId('remove-photo', HTMLButtonElement).disabled = !hasPhotos;
+    setDisabled(byId('remove-photo', HTMLButtonElement), !hasPhotos);
     clearTimeout(this.#timer);
     this.#timer = window.setTimeout(() => void this.#drawThumbnails(), THUMBNAIL_PAUSE_MS);
   }

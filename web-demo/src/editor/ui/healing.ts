@@ -5,6 +5,7 @@ import type { Stroke } from '../model/locals.js';
 import type { Shoot } from '../model/shoot.js';
 import { HEALING_SIZE } from '../model/sliders.js';
 import { Brush } from './brush.js';
+import { setDisabled } from './disabling.js';
 import { Sheet, shape } from './sheet.js';
 import { counted } from './status.js';
 
@@ -36,7 +37,7 @@ export function setUpHealing(shoot: Shoot, overlay: HTMLElement): void {
     shoot.change({ healing: [] });
   });
   shoot.watch(({ healing }) => {
-    removeLast.disabled = removeAll.disabled = healing.length === 0;
+    for (const remover of [removeLast, removeAll]) setDisabled(remover, healing.length === 0);
     byId('healing-count', HTMLSpanElement).textContent = counted(healing.length, 'stroke');
   });
 }

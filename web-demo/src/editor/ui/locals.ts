@@ -6,6 +6,7 @@ import { type LocalEdit, MOST_LOCALS, type Mask, type Stroke, isNeutral, newMask
 import type { Shoot } from '../model/shoot.js';
 import { BRUSH_SIZE, FEATHER, LOCAL_NEUTRAL, LOCAL_SLIDERS, SLIDERS } from '../model/sliders.js';
 import { Brush, type Painting } from './brush.js';
+import { setDisabled } from './disabling.js';
 import { GradientHandles } from './gradient-handles.js';
 import { Sheet } from './sheet.js';
 import { sliderControl } from './slider.js';
@@ -117,7 +118,7 @@ export class LocalsPanel {
       if (choice.textContent !== name) choice.textContent = name;
       choice.setAttribute('aria-pressed', String(local === this.#chosen));
     }
-    for (const adder of this.#adders) adder.disabled = locals.length >= MOST_LOCALS;
+    for (const adder of this.#adders) setDisabled(adder, locals.length >= MOST_LOCALS);
   }
 
   #show(): void {

@@ -6,6 +6,7 @@ import { byId } from '../../shared/dom.js';
 import { reasonFor } from '../../shared/failure.js';
 import type { Shoot } from '../model/shoot.js';
 import { JobError } from '../render/darkroom.js';
+import { setDisabled } from './disabling.js';
 import type { Stage } from './stage.js';
 
 const EXAMPLE = `// Fewer shades as the amount rises.
@@ -96,7 +97,8 @@ export function setUpOwnStep(shoot: Shoot, stage: Stage): void {
       box.value = text;
       showProblem('');
     }
-    byId('step-settings', HTMLFieldSetElement).disabled = remove.disabled = step === undefined;
+    byId('step-settings', HTMLFieldSetElement).disabled = step === undefined;
+    setDisabled(remove, step === undefined);
     showStatus();
   });
 }

@@ -3,6 +3,7 @@
 import { byId } from '../../shared/dom.js';
 import { isEdited } from '../model/edit.js';
 import type { Shoot } from '../model/shoot.js';
+import { setDisabled } from './disabling.js';
 
 export function setUpUndo(shoot: Shoot): void {
   const [undo, redo, reset] = ['undo', 'redo', 'reset'].map((id) => byId(id, HTMLButtonElement));
@@ -10,9 +11,9 @@ export function setUpUndo(shoot: Shoot): void {
   redo.addEventListener('click', shoot.redo.bind(shoot));
   reset.addEventListener('click', shoot.reset.bind(shoot));
   shoot.watch((edit) => {
-    undo.disabled = shoot.selected.history.past.length === 0;
-    redo.disabled = shoot.selected.history.future.length === 0;
-    reset.disabled = !isEdited(edit);
+    setDisabled(undo, shoot.selected.history.past.length === 0);
+    setDisabled(redo, shoot.selected.history.future.length === 0);
+    setDisabled(reset, !isEdited(edit));
   });
 
   for (const name of ['pointerdown', 'pointerup']) {
