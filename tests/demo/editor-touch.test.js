@@ -108,3 +108,17 @@ test(
     await reference.getByRole('heading', { name: 'The Ambrotype language' }).waitFor();
   }),
 );
+
+test(
+  'a phone on its side has room for the panel, and a small one for all the buttons under the picture',
+  onPhone(async (page) => {
+    await editor.settled(page);
+    await page.setViewportSize({ width: 740, height: 340 });
+    await page.waitForFunction(() => globalThis.innerHeight === 340);
+    expect((await page.getByRole('tabpanel').boundingBox()).height).toBeGreaterThan(150);
+    await page.setViewportSize({ width: 320, height: 568 });
+    await page.waitForFunction(() => globalThis.innerHeight === 568);
+    const { x, width } = await page.getByRole('button', { name: 'Full detail' }).boundingBox();
+    expect(x + width).toBeLessThan(320);
+  }),
+);
