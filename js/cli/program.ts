@@ -10,7 +10,7 @@ import type { ProgramFile } from '../program-types.js';
 import { MOST_WORKERS } from '../compiler/abi.js';
 import { type Options, UsageError, asUsage, filesByName, pairs, wholeNumber } from './command-line.js';
 import { readProgramFile, readText } from './program-file.js';
-import { complain } from './report.js';
+import { complain, note } from './report.js';
 
 function scalar(name: string, text: string): Scalar {
   if (text === 'true' || text === 'false') return text === 'true';
@@ -20,22 +20,25 @@ function scalar(name: string, text: string): Scalar {
   return /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Number(text);
 }
 
-interface ProgramText extends ProgramFile {
-  readonly constants: Record<string, Scalar>;
-  readonly schedule: string | undefined;
+export interface ProgramText extends ProgramFile {
+  readonly constants?: Record<string, Scalar>;
+  readonly schedule?: string | undefined;
 }
 
-async function readProgram(file: string, options: Options): Promise<ProgramText> {
+export async function readProgram(file: string, options: Options): Promise<ProgramText> {
   const constants = Object.fromEntries(pairs('const', options.const).map(([name, text]) => [name, scalar(name, text)]));
   let { schedule } = options;
   if (schedule !== undefined && schedule !== 'auto' && schedule !== 'reference') schedule = await readText(schedule);
   const modules: Record<string, string> = {};
   const named = (options.module ?? []).map((module): [string, string] => [path.parse(module).name, module]);
   for (const [name, module] of filesByName('module', named)) modules[name] = await readText(module);
-  return { ...(await readProgramFile(file, modules)), constants, schedule };
+  const warn = (text: string): void => {
+    note(`${file}: warning: ${text}`);
+  };
+  return { ...(await readProgramFile(file, modules, { warn })), constants, schedule };
 }
 
-function compileText({ source, ...options }: ProgramText, threads?: number): Promise<Pipeline> {
+export function compileText({ source, ...options }: ProgramText, threads?: number): Promise<Pipeline> {
   return compile(source, { ...options, threads }).catch((error: unknown) => {
     // Of the options, only the consts are left for the compiler to check.
     const isConstWrong = error instanceof AmbrotypeError && error.code === 'argument' && !error.line;
@@ -49,11 +52,11 @@ export async function loadProgram(file: string, options: Options): Promise<Pipel
 }
 
 /** For calling the compiler directly. It has passed all the checks of `compile`. */
-export async function loadRequest(file: string, options: Options): Promise<Request> {
-  const text = await readProgram(file, options);
+export async function requestFor(text: ProgramText): Promise<Request> {
   await compileText(text);
-  const constants = Object.entries(text.constants).map(([name, value]) => [name, String(value)] as const);
-  return { ...text, constants, modules: Object.entries(text.modules), sharedMemory: false };
+  const constants = Object.entries(text.constants ?? {}).map(([name, value]) => [name, String(value)] as const);
+  const { source, schedule, modules } = text;
+  return { source, schedule, constants, modules: Object.entries(modules), sharedMemory: false };
 }
 
 /** Checked here, so that a wrong one is reported once and not for every file. */

@@ -2,56 +2,57 @@
 
 import { type UnpluginInstance, createUnplugin } from 'unplugin';
 import { tryMakingCode } from '../cli/inspect.js';
-import { isModule, readProgramFile } from '../cli/program-file.js';
+import { type Listeners, SUFFIX, importerOf, isModule, readProgramFile } from '../cli/program-file.js';
 import { writeDeclarations } from '../cli/types.js';
 import { compile } from '../compile.js';
-import { AmbrotypeError, type Diagnostic } from '../errors.js';
+import { AmbrotypeError } from '../errors.js';
 import { FLAG, checkOptions } from '../options.js';
-import type { ProgramFile } from '../program-types.js';
 
 export interface PluginOptions {
   /** Keeps each imported file's declarations up to date, as `ambrotype types` would. */
   readonly types?: boolean;
 }
 
-/** With a query, such as Vite's `?raw`, the file is the bundler's own affair. */
-const SUFFIX = /\.ambro$/i;
-
-/** A module is checked by a program that only imports it. Its `def`s are checked where they are called. */
-async function checkFile({ source, modules }: ProgramFile): Promise<readonly Diagnostic[]> {
-  const pipeline = isModule(source)
-    ? await compile('import "."; output out: u8[]; out() = 0', { modules: { ...modules, '.': source } })
-    : await compile({ source, modules });
+/** Gives the file as JavaScript. */
+async function translate(file: string, { types }: PluginOptions, listeners: Listeners): Promise<string> {
+  const program = await readProgramFile(file, {}, listeners);
+  const pipeline = await compile(isModule(program.source) ? importerOf(file, program) : program);
   await tryMakingCode(pipeline);
-  return pipeline.warnings;
+  for (const { message } of pipeline.warnings) listeners.warn(message);
+  if (types) await writeDeclarations(file, program);
+  const value = isModule(program.source) ? program.source : program;
+  return `export default JSON.parse(${JSON.stringify(JSON.stringify(value))});`;
 }
 
 const plugin: UnpluginInstance<PluginOptions | undefined, false> = createUnplugin((options = {}) => {
   checkOptions(options, { types: FLAG });
   return {
     name: 'ambrotype',
-    // Vite builds a worker with plugins of its own. It joins this list to the project's.
-    vite: { config: () => ({ worker: { plugins: () => [plugin.vite(options)] } }) },
     load: {
+      // With a query, such as Vite's `?raw`, the file is the bundler's own affair.
       filter: { id: SUFFIX },
       async handler(file) {
         const watch = (each: string): void => {
           this.addWatchFile(each);
         };
         watch(file);
+        const warnings: string[] = [];
         try {
-          const program = await readProgramFile(file, {}, watch);
-          for (const { message } of await checkFile(program)) this.warn(`${file}: ${message}`);
-          if (options.types) await writeDeclarations(file);
-          const value = isModule(program.source) ? program.source : program;
-          return `export default JSON.parse(${JSON.stringify(JSON.stringify(value))});`;
+          const code = await translate(file, options, { watch, warn: (text) => warnings.push(text) });
+          for (const warning of warnings) this.warn(`${file}: ${warning}`);
+          return code;
         } catch (error) {
           if (!(error instanceof AmbrotypeError)) throw error;
+          // A warning may well be the cause, and an overlay shows only the error.
+          const message = [`${file}: ${error.message}`, ...warnings].join('\n');
           // Bundlers print the stack, which is of no use here.
-          const message = `${file}: ${error.message}`;
           throw Object.assign(new Error(message), { stack: message });
         }
       },
+    },
+    vite: {
+      // Vite builds a worker with plugins of its own. It joins this list to the project's.
+      config: () => ({ worker: { plugins: () => [plugin.vite(options)] } }),
     },
   };
 });

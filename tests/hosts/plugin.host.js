@@ -73,6 +73,7 @@ describe.each(Object.keys(BUILDS))('%s', (bundler) => {
   test.each([
     ['steps.ambro', STEPS.replace('src(x);', 'scr(x);'), /steps\.ambro: name error at 4:31: .*'scr'/],
     ['helpers.ambro', 'def twice(v) = v +', /(steps|helpers)\.ambro: syntax error/],
+    ['steps.ambro', STEPS.replace('helpers', 'hlepers'), /no module "hlepers"[^]*hlepers\.ambro, which is not there/],
   ])('fails for a fault in %s', async (file, text, message) => {
     await project.write(file, text);
     await expect(build(bundler)).rejects.toThrow(message);
