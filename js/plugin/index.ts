@@ -24,8 +24,9 @@ async function translate(file: string, { types }: PluginOptions, listeners: List
   return `export default JSON.parse(${JSON.stringify(JSON.stringify(value))});`;
 }
 
-const plugin: UnpluginInstance<PluginOptions | undefined, false> = createUnplugin((options = {}) => {
+const plugin: UnpluginInstance<PluginOptions | undefined, false> = createUnplugin((options = {}, { framework }) => {
   checkOptions(options, { types: FLAG });
+  let hasFailed = false;
   return {
     name: 'ambrotype',
     load: {
@@ -43,16 +44,26 @@ const plugin: UnpluginInstance<PluginOptions | undefined, false> = createUnplugi
           return code;
         } catch (error) {
           if (!(error instanceof AmbrotypeError)) throw error;
+          hasFailed = true;
           // A warning may well be the cause, and an overlay shows only the error.
           const message = [`${file}: ${error.message}`, ...warnings].join('\n');
           // Bundlers print the stack, which is of no use here.
-          throw Object.assign(new Error(message), { stack: message });
+          if (framework !== 'esbuild') throw Object.assign(new Error(message), { stack: message });
+          // esbuild watches nothing for a hook that throws.
+          this.error(message);
+          return '';
         }
       },
     },
     vite: {
       // Vite builds a worker with plugins of its own. It joins this list to the project's.
       config: () => ({ worker: { plugins: () => [plugin.vite(options)] } }),
+      // Vite does not watch the modules of a file that failed, though the mend may be in one of them.
+      hotUpdate({ file, modules, server }) {
+        if (!hasFailed || modules.length > 0 || !SUFFIX.test(file)) return;
+        hasFailed = false;
+        server.ws.send({ type: 'full-reload' });
+      },
     },
   };
 });

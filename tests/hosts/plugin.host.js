@@ -1,11 +1,12 @@
 // Programs in .ambro files: the bundlers' plugin and the declarations, from the packed package.
 
+import { writeFileSync } from 'node:fs';
 import { readFile, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { hostPackage } from '../../scripts/lib/host-tools.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { Project, example, promisedBy } from './project.js';
-import { VITES } from './site.js';
+import { VITES, launchChromium } from './site.js';
 
 const STEPS = `import "helpers"; import "blur" // import "absent"
 input src: f32[n]; param on: bool; param valueOf: i64 = 0
@@ -102,6 +103,44 @@ describe.each(VITES)('Vite %d', (_, vite) => {
     const served = await project.serve(command, async (url) => (await fetch(`${url}brighten.ambro?import`)).text());
     expect(served).toMatch(/^export default .*param +lift/);
   });
+
+  test('reloads a page that started broken, once its module is mended', async () => {
+    const script = "import steps from './steps.ambro'; document.title = Object.keys(steps.modules).join();";
+    await project.write('steps.html', `<!doctype html><script type="module">${script}</script>`);
+    await project.write('helpers.ambro', 'def twice(v) = v +');
+    const browser = await launchChromium();
+    async function mend(url) {
+      const page = await browser.newPage();
+      page.setDefaultTimeout(120_000);
+      await page.goto(`${url}steps.html`);
+      await page.waitForSelector('vite-error-overlay', { state: 'attached' });
+      // Nothing says when the watcher has started, so the file is saved until it is noticed.
+      const saving = setInterval(() => writeFileSync(project.at('helpers.ambro'), HELPERS), 2000);
+      const title = page.waitForFunction('document.title').then((found) => found.jsonValue());
+      return title.finally(() => clearInterval(saving));
+    }
+    const command = [vite, '--config', 'page.config.js', '--host', '127.0.0.1', '--port', '0'];
+    expect(await project.serve(command, mend).finally(() => browser.close())).toBe('helpers,inner');
+  });
+});
+
+test('esbuild watches the modules of a file that failed', async () => {
+  async function countErrors() {
+    const { default: ambrotype } = await import('ambrotype/plugin');
+    const { rename } = await import('node:fs/promises');
+    let report;
+    const nextBuild = () => new Promise((resolve) => (report = resolve));
+    const counter = { name: 'counter', setup: (build) => build.onEnd(({ errors }) => report(errors.length)) };
+    const settings = { entryPoints: ['steps.ambro'], write: false, logLevel: 'silent' };
+    const context = await (await import('esbuild')).context({ ...settings, plugins: [ambrotype.esbuild(), counter] });
+    const [before] = await Promise.all([nextBuild(), context.watch()]);
+    const [after] = await Promise.all([nextBuild(), rename('mended.txt', 'helpers.ambro')]);
+    await context.dispose();
+    return [before, after];
+  }
+  await project.write('helpers.ambro', 'def twice(v) = v +');
+  await project.write('mended.txt', HELPERS);
+  expect(await project.evaluate('node', countErrors)).toEqual([1, 0]);
 });
 
 const USES = `import { type OutputsOf, type Pipeline, allocate, compile } from 'ambrotype';
