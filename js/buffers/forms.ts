@@ -79,7 +79,8 @@ class Reader {
         throw new AmbrotypeError('argument', `${this.name} is on the GPU: ${mend}`);
       }
       if (isDrawable(value)) {
-        const mend = "only the run of a pipeline from compile takes one; here pass 'await image(it).toPixels()'";
+        const mend =
+          "only a compiled pipeline's async run takes one, as an input; here pass 'await image(it).toPixels()'";
         throw new AmbrotypeError('argument', `${this.name} is a video frame, a canvas or an image: ${mend}`);
       }
       if (value instanceof PixelBuffer && this.rank === CHANNEL && areEqual(value.shape.slice(CHANNEL), [1])) {

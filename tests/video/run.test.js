@@ -92,7 +92,7 @@ test('what cannot take a frame says what to pass, and the next run works', async
     for (const frame of [src, rgba]) frame.close();
     return results;
   });
-  const mend = expect.stringMatching(/^argument: '(src|out)' is a video frame.*only the run.*toPixels/);
+  const mend = expect.stringMatching(/^argument: '(src|out)' is a video frame.*async run.*as an input.*toPixels/);
   expect(failures).toEqual([
     mend,
     mend,
