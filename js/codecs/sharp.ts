@@ -33,6 +33,7 @@ async function sharpOfApplication(): Promise<typeof sharpFunction> {
 export const loadSharp = lazily(() =>
   sharpOfApplication().catch((cause: unknown) => {
     const message = "image files need the package sharp, which could not be loaded: run 'npm install sharp'";
-    throw new AmbrotypeError('unsupported', message, { cause });
+    const otherwise = "A script may instead give each image() the codec of 'ambrotype/wasm-codec'";
+    throw new AmbrotypeError('unsupported', `${message}. ${otherwise}`, { cause });
   }),
 );

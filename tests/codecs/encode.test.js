@@ -215,5 +215,5 @@ test('without sharp, the error says what to install', async () => {
   const printed = await runModule(`
     const { open } = await import(${JSON.stringify(scratch('dist/codecs/index.js'))});
     await open('examples/photos/coffee.png').catch((error) => console.log(error.code, error.message));`);
-  expect(printed).toMatch(/^unsupported .*npm install sharp/);
+  expect(printed).toMatch(/^unsupported .*npm install sharp.*ambrotype\/wasm-codec/);
 });
