@@ -161,6 +161,12 @@ describe('the serverless recipe', () => {
     expect(await project.evaluate(host, askHandler, './handler.js', [...JPEG])).toEqual(ANSWERS);
   });
 
+  test('does not blame the picture for a package that is missing', async () => {
+    const avif = await sharp(JPEG).avif({ effort: 0 }).toBuffer();
+    const ask = () => project.evaluate('node', askHandler, './handler.js', [...avif]);
+    await withoutAvif(() => expect(ask()).rejects.toThrow('npm install @jsquash/avif'));
+  });
+
   test.each([
     ['esm', 'handler.mjs'],
     ['cjs', 'handler.cjs'],
