@@ -136,6 +136,9 @@ test('on a phone the animation, the mend of an error and Stop are in sight, and 
     await user.write(page, 'Algorithm', `${'\n'.repeat(30)}${ENDLESS}`);
     await page.locator('#stop').waitFor();
     expect(await isInSight(page.locator('#stop'))).toBe(true);
+    await page.evaluate(() => (globalThis.location.hash = 'damaged'));
+    const [message, stop] = [await page.getByRole('alert').boundingBox(), await page.locator('#stop').boundingBox()];
+    expect(message.y + message.height).toBeLessThan(stop.y);
     await page.tap('#stop');
     expect(await user.focused(page)).toBe('Stopped');
   }, PHONE));
