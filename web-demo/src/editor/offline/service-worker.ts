@@ -30,7 +30,8 @@ const cached = async (url: string): Promise<Response | undefined> =>
 async function takeOver(): Promise<void> {
   const cache = await openCache();
   for (const request of await cache.keys()) if (!urls.includes(request.url)) await cache.delete(request);
-  await self.clients.claim();
+  // Firefox would wait for the pool's workers, which sleep outside their event loops, and hold back every request.
+  void self.clients.claim();
 }
 
 async function networkFirst(request: Request): Promise<Response> {
