@@ -82,7 +82,7 @@ typedef struct {
   Compiler *c;
   const Paths *paths;
   const Path *arm;
-  Choices *own; // the branch's members alone
+  Exprs members;
   Map seen;
   Exprs *shared;
   double cost;
@@ -96,11 +96,31 @@ static bool is_worth_sharing(const Expr *e) {
   return has_data || (e->op != OP_READ && e->count > 0 && !is_integer(e->type));
 }
 
+// Whether computing `e` computes `part`, whichever arms are taken. `without` has those that do not.
+static bool always_needs(Compiler *c, Map *without, Expr *e, const Expr *part) {
+  if (e == part) return true;
+  if (e->depth <= part->depth || map_get(without, e)) return false;
+  int certain = is_when(e) ? 1 : e->op == OP_FOLD ? first_step_of(e) : e->count;
+  for (int i = 0; i < certain; i++) {
+    if (always_needs(c, without, e->args[i], part)) return true;
+  }
+  if (is_when(e) && always_needs(c, without, e->args[1], part) &&
+      always_needs(c, without, e->args[2], part))
+    return true;
+  set_add(c, without, e);
+  return false;
+}
+
 // Made in each arm, a chain of choices that pass a value along would double at every link.
 static bool is_choice_in_both_arms(const ArmWalk *w, const Expr *e) {
-  if (!e->has_when) return false;
-  if (!w->own->paths.root) w->own->paths = find_paths(w->c, w->own->roots, false);
-  return path_of(&w->own->paths, e) == w->own->paths.root;
+  Map without = {0};
+  for (int arm = 1; arm <= 2; arm++) {
+    bool is_needed = false;
+    for (int i = 0; i < w->members.count && e->has_when && !is_needed; i++)
+      is_needed = always_needs(w->c, &without, w->members.items[i]->args[arm], e);
+    if (!is_needed) return false;
+  }
+  return true;
 }
 
 static void walk_arm(ArmWalk *w, Expr *e) {
@@ -143,9 +163,9 @@ Branch plan_branch(Compiler *c, Choices *choices, Expr *when) {
     if (path_of(paths, e) != path_of(paths, when) || has_other_ranges(e, when)) continue;
     if (rank_among(c, &choices->ranks, e, OP_SELECT) == rank) PUSH(c, branch.members, e);
   }
-  Choices own = {.roots = branch.members};
   for (int side = 0; side < 2; side++) {
-    ArmWalk walk = {c, paths, arm_of(c, paths, when, side == 0), &own, .shared = &branch.shared};
+    ArmWalk walk = {c, paths, arm_of(c, paths, when, side == 0), branch.members,
+                    .shared = &branch.shared};
     for (int i = 0; i < branch.members.count; i++)
       walk_arm(&walk, branch.members.items[i]->args[1 + side]);
     branch.is_light[side] = walk.cost < LIGHT;

@@ -150,3 +150,16 @@ test('a table is not looked up with a read that its condition rules out', async 
   const { out } = (await compile(source)).runSync({ src: noise('u8', [2, 1]) });
   expect(valuesOf(out)).toEqual([7, 7]);
 });
+
+test('the code of two sums under one filter grows in step with their length', async () => {
+  const filter = 'x < w * 2 / 2 && y - top >= 0';
+  const sourceOf = (length) => `input src: i16[w, h]; param top: i32 in -99..=99; output out: i32[w, h]
+    let e = constant_exterior(src, -5)
+    g(x, y) = sum(e(y - top - r, x) for r in 0..${length} if ${filter}) + sum(e(x, r) for r in 0..${length} if ${filter})
+    out(x, y) = g(x div 2, 1) + g(1, 0)`;
+  const schedule = 'g.compute_root().reorder_storage(y, x).reorder(y, x).vectorize(y)';
+  const args = { src: noise('i16', [21, 9]), top: 1 };
+  const [short, long] = await Promise.all([6, 12].map((length) => compile(sourceOf(length), { schedule })));
+  expect(long.explain(args).wasm.length).toBeLessThan(2.5 * short.explain(args).wasm.length);
+  expect(valuesOf((await long.run(args)).out)).toEqual([...interpret(sourceOf(12), args).out.toArray()]);
+});
