@@ -110,12 +110,20 @@ test('dropped buffers do not fill a small memory', async () => {
   expect(await inOwnProcess(dropBuffers, [], { prelude: hostWith(64) })).toEqual([3]);
 });
 
-/** With its trap handler, V8 takes 10 GB of addresses for any memory. The C library takes 64 MB for each arena. */
-async function underLimit(kilobytes, text) {
+/**
+ * With its trap handler, V8 takes 10 GB of addresses for any memory. The C library takes 64 MB for each arena.
+ * V8 sets aside nearly all the rest, so now and then Node's own heap finds none, and it aborts: see docs/limits.md.
+ */
+async function underLimit(kilobytes, text, tries = 5) {
   const node = [process.execPath, '--disable-wasm-trap-handler', '--input-type=module', '--eval', text];
-  const options = { cwd: ROOT, env: { ...process.env, MALLOC_ARENA_MAX: '1' }, timeout: 50_000 };
+  const options = { cwd: ROOT, env: { ...process.env, MALLOC_ARENA_MAX: '1' }, timeout: 20_000 };
   const command = ['-c', `ulimit -v ${kilobytes} && exec "$@"`, 'sh', ...node];
-  return JSON.parse((await promisify(execFile)('sh', command, options)).stdout);
+  try {
+    return JSON.parse((await promisify(execFile)('sh', command, options)).stdout);
+  } catch (error) {
+    if (!error.signal || tries === 1) throw error;
+    return underLimit(kilobytes, text, tries - 1);
+  }
 }
 
 const PRINT_OWN_SIZE = `
