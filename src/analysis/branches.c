@@ -113,10 +113,11 @@ static bool always_needs(Compiler *c, Map *without, Expr *e, const Expr *part) {
 
 // Made in each arm, a chain of choices that pass a value along would double at every link.
 static bool is_choice_in_both_arms(const ArmWalk *w, const Expr *e) {
+  if (!e->has_when) return false;
   Map without = {0};
   for (int arm = 1; arm <= 2; arm++) {
     bool is_needed = false;
-    for (int i = 0; i < w->members.count && e->has_when && !is_needed; i++)
+    for (int i = 0; i < w->members.count && !is_needed; i++)
       is_needed = always_needs(w->c, &without, w->members.items[i]->args[arm], e);
     if (!is_needed) return false;
   }

@@ -29,15 +29,19 @@ static void fold_steps(Compiler *c, Stage *stage, Definition *update) {
   update->filter = ir_bool(c, true);
   update->ranges.count = 0;
   update->stops = false;
-  find_reads(c, stage, update);
 }
 
 void fold_stopping_updates(Compiler *c, Program *program) {
+  bool has_folded = false;
   for (int i = 0; i < program->stages.count; i++) {
     Stage *stage = program->stages.items[i];
     for (int k = 1; k < stage->definitions.count; k++) {
       Definition *update = stage->definitions.items[k];
-      if (update->stops && stays_at_its_point(stage, update)) fold_steps(c, stage, update);
+      if (!update->stops || !stays_at_its_point(stage, update)) continue;
+      fold_steps(c, stage, update);
+      has_folded = true;
     }
   }
+  // A fold with no steps reads nothing.
+  if (has_folded) link_stages(c, program);
 }

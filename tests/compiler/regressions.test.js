@@ -163,3 +163,26 @@ test('the code of two sums under one filter grows in step with their length', as
   expect(long.explain(args).wasm.length).toBeLessThan(2.5 * short.explain(args).wasm.length);
   expect(valuesOf((await long.run(args)).out)).toEqual([...interpret(sourceOf(12), args).out.toArray()]);
 });
+
+test('an update that stops, and has no steps, keeps no stage from its other reader', async () => {
+  const source = `input src: u8[w, h]; output out: i32[w, h]
+    shared(x, y) = x >= 1 || x <= 0 ? 1 : src(1, 1)
+    reader(x, y) = 1 - shared(1, 1)
+    out(x, y) = reader(1, 1)
+    out(x, y) += shared(1, 1) for i in 2..=1 while 0 < 1`;
+  const { out } = (await compile(source)).runSync({ src: noise('u8', [2, 2]) });
+  expect(valuesOf(out)).toEqual([0, 0, 0, 0]);
+});
+
+test.each([
+  'sum(fract(src(x div 2, y, c)) for i in -radius..=radius)',
+  'sum(src(x div 2, y, c) * src(x div 3, y, c) + i for i in 0..radius)',
+  'sum(src(x div 2 + 100000000, y, c) * src(x div 3, y, c) for i in 1..radius)',
+])('the gathers of %s stay inside its loop', async (value) => {
+  const source = `input src: f32[w, h, 3]; param radius: i32 = 1 in 0..=3; output out: f32[w, h, 3]
+    out(x, y, c) = ${value}`;
+  const schedule = 'out.reorder(c, x, y).unroll(c).tile(x, y, x, yo, xi, yi, 2, 2).vectorize(xi)';
+  const args = { src: noise('f32', [6, 4, 3], { order: [2, 0, 1] }) };
+  const { out } = (await compile(source, { schedule })).runSync(args);
+  expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
+});

@@ -59,18 +59,18 @@ Expr *save_value(Passes *passes, Stmt *pass, Expr *value, bool narrows) {
   return ir_read(c, &buffer->table, 0, site, 1);
 }
 
-static void collect_outside_branches(Compiler *c, Map *seen, Exprs *nodes, Expr *e) {
+static void collect_movable(Compiler *c, Map *seen, Exprs *nodes, Expr *e) {
   if (is_const(e) || !set_add(c, seen, e)) return;
-  for (int i = 0; i < e->count && !is_when(e); i++)
-    collect_outside_branches(c, seen, nodes, e->args[i]);
+  for (int i = 0; i < e->count && !has_own_control(e); i++)
+    collect_movable(c, seen, nodes, e->args[i]);
   PUSH(c, *nodes, e);
 }
 
-Exprs nodes_outside_branches(Compiler *c, const Stmt *stmt) {
+Exprs movable_nodes(Compiler *c, const Stmt *stmt) {
   Exprs nodes = {0};
   Map seen = {0};
   for (int i = 0; i < stmt->stores.count; i++)
-    collect_outside_branches(c, &seen, &nodes, stmt->stores.items[i].value);
+    collect_movable(c, &seen, &nodes, stmt->stores.items[i].value);
   return nodes;
 }
 

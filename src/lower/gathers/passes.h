@@ -26,7 +26,8 @@ Stmt *new_pass(Compiler *c, Exprs lanes);
 Expr *save_value(Passes *passes, Stmt *pass, Expr *value, bool narrows);
 // The same memory, with elements of another type.
 Buffer *view_of(Compiler *c, const Buffer *buffer, Type element);
-Exprs nodes_outside_branches(Compiler *c, const Stmt *stmt);
+// Those of the stored values that lie in no loop or branch.
+Exprs movable_nodes(Compiler *c, const Stmt *stmt);
 // The bytes by which a read's lanes differ in a way that is not constant.
 Expr *gather_offset(Compiler *c, const Expr *read);
 
@@ -36,7 +37,7 @@ static inline bool has_own_control(const Expr *e) {
 }
 
 // Each gives a pass that must run before the statement, or NULL.
-Stmt *take_out_addresses(Passes *passes, Stmt *stmt); // gathers.c
+Stmt *take_out_addresses(Passes *passes, Stmt *stmt); // addresses.c
 Stmt *take_out_pixels(Passes *passes, Stmt *stmt);    // pixels.c
 
 Stmt *touch_pixels(Passes *passes, const Stmt *pixels); // pixels.c

@@ -162,7 +162,7 @@ Stmt *touch_pixels(Passes *passes, const Stmt *pixels) {
 
 Stmt *take_out_pixels(Passes *passes, Stmt *stmt) {
   Compiler *c = passes->l->c;
-  Exprs nodes = nodes_outside_branches(c, stmt);
+  Exprs nodes = movable_nodes(c, stmt);
   int floats = 0;
   int words = 0;
   for (int i = 0; i < nodes.count; i++) {

@@ -129,7 +129,7 @@ void check_block_size(const Nest *n) {
       fail(n->l->c, "limit", n->plan->loops[loop].span,
            "'%s' would have vectors of over %d lanes\nuse a smaller width", loop_label(n, loop),
            MAX_VECTOR_LANES);
-    check_copies(n, loop, copies * MAX(1, lanes / 16));
+    check_copies(n, loop, copies_of_code(copies, lanes));
   }
 }
 

@@ -34,16 +34,30 @@ int fixed_extent(const Nest *n, int loop) {
   return bound < 0x1p20 ? (int)MAX(bound, 1) : 0;
 }
 
+static bool would_pass_limits(const Nest *n) {
+  double lanes = 1;
+  double copies = n->l->copies;
+  for (int position = 0; position < n->plan->depth; position++) {
+    int index = n->plan->order[position];
+    if (n->plan->loops[index].kind == LOOP_VECTOR) lanes *= MAX(1, fixed_extent(n, index));
+    if (n->plan->loops[index].kind == LOOP_UNROLLED) copies *= MAX(1, fixed_extent(n, index));
+  }
+  return lanes > MAX_VECTOR_LANES || copies_of_code(copies, lanes) > MAX_UNROLLED_COPIES;
+}
+
 static bool is_widened(const Nest *n, int index) {
   const Loop *loop = &n->plan->loops[index];
   if (loop->kind != LOOP_VECTOR && loop->kind != LOOP_UNROLLED) return false;
+  bool has_width = loop->parent != NO_LOOP && n->plan->loops[loop->parent].inner == index;
+  // A region may loosen or hide the bound that the whole output gives the loop.
+  if (!has_width && n->l->program->has_regions)
+    return fixed_extent(n, index) && !would_pass_limits(n);
   if (fixed_extent(n, index)) return true;
-  if (loop->parent != NO_LOOP && n->plan->loops[loop->parent].inner == index)
+  if (has_width)
     fail(n->l->c, "limit", loop->span,
          "loop '%s' of '%s' would make too much code\nuse a smaller factor", plain_name(n, index),
          stage_name(n->stage));
-  // A region may hide the bound that the whole output gives the loop.
-  if (is_wide_third_extent(n, index) || n->l->program->has_regions) return false;
+  if (is_wide_third_extent(n, index)) return false;
   const char *directive = loop->kind == LOOP_VECTOR ? "vectorize" : "unroll";
   fail(n->l->c, "schedule", loop->span,
        "loop '%s' of '%s' has no constant bound on its extent\ngive a width, as in %s(%s, 8)",

@@ -59,6 +59,11 @@ const char *loop_label(const Nest *n, int index);
 int deepest_guest_level(const Nest *n);
 void check_copies(const Nest *n, int index, double copies);
 
+// A wide vector's code is that of several narrow ones.
+static inline double copies_of_code(double copies, double lanes) {
+  return copies * MAX(1, lanes / 16);
+}
+
 // registers.c
 void keep_in_registers(Nest *n);
 

@@ -20,6 +20,9 @@ function reductionsIn(definition) {
   return found;
 }
 
+const scannedAxes = (variables, definitions) =>
+  definitions.reduce((count, { pure }) => count + variables.length - pure.length, 0);
+
 class ShapeScheduler {
   constructor(random) {
     this.random = random;
@@ -168,7 +171,7 @@ class ShapeScheduler {
       variables,
       updates: definitions.slice(1),
       isOutput: Boolean(output),
-      readsAll: variables.length < 2 || definitions.filter(({ pure }) => pure.length < variables.length).length > 1,
+      readsAll: variables.length < 2 || scannedAxes(variables, definitions) > 1,
     }));
     this.stages = [...stages];
     for (const [k, stage] of stages.entries()) {
