@@ -139,10 +139,16 @@ static uint32_t round_up(uint32_t bytes) {
   return (bytes + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT * HEAP_ALIGNMENT;
 }
 
+void heap_catch_up(void) {
+  if ((uintptr_t)closing_block / PAGE_BYTES >= __builtin_wasm_memory_size(0))
+    __builtin_wasm_memory_grow(0, 0);
+}
+
 void *heap_allocate_in(BlockList *list, uint32_t bytes) {
   if (bytes > (uint32_t)MOST_PAGES * PAGE_BYTES) return NULL;
   uint32_t size = HEADER_BYTES + round_up(bytes);
   journal_open();
+  heap_catch_up();
   Block *block = find_free(size);
   if (!block) block = grow(size);
   if (block) take(block, size);
@@ -155,12 +161,9 @@ void *EXPORT(heap_allocate)(uint32_t bytes) {
   return heap_allocate_in(NULL, bytes);
 }
 
-// Plain stores, because V8 can trap in `memory.fill` on pages that another thread has just added.
 void *EXPORT(heap_allocate_zeroed)(uint32_t bytes) {
-  uint64_t *words = heap_allocate(bytes);
-  if (!words) return NULL;
-  for (uint32_t i = 0; i < round_up(bytes) / sizeof *words; i++) words[i] = 0;
-  return words;
+  void *block = heap_allocate(bytes);
+  return block ? __builtin_memset(block, 0, round_up(bytes)) : NULL;
 }
 
 void EXPORT(heap_free)(void *address) {

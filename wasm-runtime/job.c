@@ -140,6 +140,7 @@ bool job_take_part(Job *job, uint64_t offer, Hand *hand) {
   hand->offer_number = (uint32_t)(offer >> 32);
   uint32_t size = range_size(job, hand, left);
   if (!atomic_compare_exchange_strong(&job->offer, &offer, offer - size)) return true;
+  heap_catch_up();
   if (job->offers_turn) {
     take_turn(job, hand);
     return true;

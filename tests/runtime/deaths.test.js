@@ -1,6 +1,7 @@
 // Workers that die, dawdle or never come. Each scenario has a process of its own, which must end by itself.
 
 import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { withPage, ISOLATED } from '../browser/chromium.js';
 import { SLOW, inOwnProcess, slowAt, stillbornWorkers } from '../wrapper/helpers.js';
@@ -131,6 +132,7 @@ test("the heap is whole after a worker dies with the allocator's lock", async ()
     const workerData = { url, module, memory, stackTop, job };
     const worker = new Worker(`(${allocateForEver})()`, { eval: true, workerData });
     await once(worker, 'message');
+    await setTimeout(2); // On a busy core, its message would wake this thread before it has begun.
     await worker.terminate();
     exports.job_fail(job);
     exports.job_end(job);

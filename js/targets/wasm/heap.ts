@@ -85,10 +85,6 @@ export class Heap {
     const address = signedAddress >>> 0;
     if (address === 0) throw outOfMemory(bytes, purpose);
     if (address + bytes > this.#bytes.length) this.#refresh();
-    if (address + bytes > this.#bytes.length) {
-      this.runtime.memory.grow(0); // A worker grew the memory, and this thread has not heard yet.
-      this.#refresh();
-    }
     return address;
   }
 
