@@ -9,7 +9,7 @@ import { SUFFIXES, exportProgram } from '../export/index.js';
 import { LAYOUT_NAMES, type LayoutName } from '../export/kernels.js';
 import { replaceFile } from '../codecs/files.js';
 import { type Invocation, UsageError } from './command-line.js';
-import { readProgram, requestFor } from './program.js';
+import { compileText, readProgram, requestFor } from './program.js';
 import { complain } from './report.js';
 
 function layoutsIn(text: string | undefined): readonly LayoutName[] {
@@ -50,7 +50,9 @@ export async function build({ program, files: others, options, signal }: Invocat
   const { name } = path.parse(program);
   const fileFor = (suffix: string): string => path.join(folder, name + suffix);
   if (!options.overwrite) for (const suffix of SUFFIXES) await checkReplaceable(fileFor(suffix));
-  const request = await requestFor(await readProgram(program, options));
+  const text = await readProgram(program, options);
+  await compileText(text);
+  const request = requestFor(text);
   const { files, warnings } = await exportProgram(name, request, layouts, signal);
   const contents = new Map(SUFFIXES.map((suffix) => [fileFor(suffix), files[suffix]]));
   signal.throwIfAborted();

@@ -6,8 +6,8 @@ import type { Pipeline } from '../pipeline.js';
 import type { Invocation } from './command-line.js';
 import { describe } from './convert.js';
 import { onlyArguments, standIns } from './inputs.js';
-import { importerOf, isModule } from './program-file.js';
-import { compileText, loadProgram, readProgram, reportWarnings } from './program.js';
+import { isModule } from './program-file.js';
+import { compileFile, loadProgram, readProgram, reportWarnings } from './program.js';
 import { complain } from './report.js';
 
 /** Some errors show only when code is made, which takes arguments. A program may well refuse made-up ones. */
@@ -49,12 +49,11 @@ export async function forEachProgram(
 export function check(invocation: Invocation): Promise<boolean> {
   return forEachProgram(invocation, async (file) => {
     const program = await readProgram(file, invocation.options);
+    const pipeline = await compileFile(file, program);
     if (isModule(program.source)) {
-      await compileText(importerOf(file, program));
       console.log(`${file}: ok, a module`);
       return;
     }
-    const pipeline = await compileText(program);
     await tryMakingCode(pipeline);
     reportWarnings(pipeline, file);
     console.log(`${file}: ok ${summarize(pipeline)}`);

@@ -9,7 +9,7 @@ import type { Pipeline } from '../pipeline.js';
 import type { ProgramFile } from '../program-types.js';
 import { MOST_WORKERS } from '../compiler/abi.js';
 import { type Options, UsageError, asUsage, filesByName, pairs, wholeNumber } from './command-line.js';
-import { readProgramFile, readText } from './program-file.js';
+import { importerOf, isModule, readProgramFile, readText } from './program-file.js';
 import { complain, note } from './report.js';
 
 function scalar(name: string, text: string): Scalar {
@@ -46,14 +46,18 @@ export function compileText({ source, ...options }: ProgramText, threads?: numbe
   });
 }
 
+/** A module has no outputs, so what is compiled for it only imports it. */
+export function compileFile(file: string, text: ProgramText): Promise<Pipeline> {
+  return compileText(isModule(text.source) ? importerOf(file, text) : text);
+}
+
 export async function loadProgram(file: string, options: Options): Promise<Pipeline> {
   const threads = wholeNumber('threads', options.threads, 1, MOST_WORKERS);
   return compileText(await readProgram(file, options), threads);
 }
 
-/** For calling the compiler directly. It has passed all the checks of `compile`. */
-export async function requestFor(text: ProgramText): Promise<Request> {
-  await compileText(text);
+/** For calling the compiler directly, once the text has passed the checks of `compile`. */
+export function requestFor(text: ProgramText): Request {
   const constants = Object.entries(text.constants ?? {}).map(([name, value]) => [name, String(value)] as const);
   const { source, schedule, modules } = text;
   return { source, schedule, constants, modules: Object.entries(modules), sharedMemory: false };

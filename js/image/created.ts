@@ -1,10 +1,11 @@
 // A source that is made from a size and a colour.
 
 import type { BufferArgument } from '../buffers/forms.js';
+import { DEFAULT_LIMIT_PIXELS } from '../codecs/read/opened.js';
 import { AmbrotypeError } from '../errors.js';
 import { checkOptions, isObject } from '../options.js';
 import { COLOUR, type Colour, shownIn, toRgba } from './colours.js';
-import { MOST_PIXELS, SIDE } from './frames.js';
+import { SIDE } from './frames.js';
 import { check, real, whole } from './quantity.js';
 
 export interface Creation {
@@ -25,7 +26,7 @@ export function isCreation(source: unknown): source is Creation {
 }
 
 /** One pixel of bytes, which stands at every place. A colour beyond sRGB is held in Display P3. */
-export function created(creation: Creation, limitPixels = MOST_PIXELS): BufferArgument {
+export function created(creation: Creation, limitPixels = DEFAULT_LIMIT_PIXELS): BufferArgument {
   checkOptions(creation, { create: { wanted: 'an object', accepts: isObject } });
   checkOptions(creation.create, RULES);
   const { rgb, alpha } = toRgba(creation.create.background);

@@ -1,13 +1,11 @@
 // The sizes that steps may give a picture.
 
+import { DEFAULT_LIMIT_PIXELS } from '../codecs/read/opened.js';
 import { AmbrotypeError } from '../errors.js';
 import { IDENTITY, type Mapping, composed, scaling } from './mapping.js';
 import type { CutOffsets, Frame, Picture, Size } from './picture.js';
 import { LONGEST_SIDE, whole } from './quantity.js';
 import type { Corner } from './steps/gravity.js';
-
-/** sharp's limit. It keeps a mistaken size from taking all memory. */
-export const MOST_PIXELS = 16383 * 16383;
 
 export const SIDE = whole('side', 1, LONGEST_SIDE, 2048);
 
@@ -31,9 +29,9 @@ export function withCutNoted(picture: Picture, kind: 'trim' | 'crop', { left, to
 /** It is placed as if the picture were stretched over it. `shown` is how much of it will be computed. */
 export function newFrame({ draft, frame }: Picture, size: Size, side = SIDE, shown = size): Frame {
   const { width, height } = size;
-  const isTooLarge = shown.width * shown.height > Math.max(MOST_PIXELS, frame.width * frame.height);
+  const isTooLarge = shown.width * shown.height > Math.max(DEFAULT_LIMIT_PIXELS, frame.width * frame.height);
   if (isTooLarge || Math.max(width, height) > LONGEST_SIDE) {
-    const limit = `${MOST_PIXELS} pixels, and ${LONGEST_SIDE} a side`;
+    const limit = `${DEFAULT_LIMIT_PIXELS} pixels, and ${LONGEST_SIDE} a side`;
     throw new AmbrotypeError('limit', `a step would make ${width} x ${height} pixels, but the limit is ${limit}`);
   }
   const stretch = scaling([frame.width / width, frame.height / height]);

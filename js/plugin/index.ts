@@ -2,9 +2,9 @@
 
 import { type UnpluginInstance, createUnplugin } from 'unplugin';
 import { tryMakingCode } from '../cli/inspect.js';
-import { type Listeners, SUFFIX, importerOf, isModule, readProgramFile } from '../cli/program-file.js';
+import { type Listeners, SUFFIX, isModule, readProgramFile } from '../cli/program-file.js';
+import { compileFile } from '../cli/program.js';
 import { writeDeclarations } from '../cli/types.js';
-import { compile } from '../compile.js';
 import { AmbrotypeError } from '../errors.js';
 import { FLAG, checkOptions } from '../options.js';
 
@@ -16,7 +16,7 @@ export interface PluginOptions {
 /** Gives the file as JavaScript. */
 async function translate(file: string, { types }: PluginOptions, listeners: Listeners): Promise<string> {
   const program = await readProgramFile(file, {}, listeners);
-  const pipeline = await compile(isModule(program.source) ? importerOf(file, program) : program);
+  const pipeline = await compileFile(file, program);
   await tryMakingCode(pipeline);
   for (const { message } of pipeline.warnings) listeners.warn(message);
   if (types) await writeDeclarations(file, program);

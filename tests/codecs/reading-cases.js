@@ -259,3 +259,13 @@ export async function faultIn([, file, wanted, options], read) {
   const plain = await read(wanted);
   return plain.width === width && String(plain.data) === String(data) ? undefined : { width, height, middle };
 }
+
+/** By the names of the cases that have one. */
+export async function faultsIn(cases, read) {
+  const faults = {};
+  for (const each of cases) {
+    const fault = await faultIn(each, read);
+    if (fault !== undefined) faults[each[0]] = fault;
+  }
+  return faults;
+}

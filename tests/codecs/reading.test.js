@@ -3,22 +3,13 @@
 import { image } from 'ambrotype/image';
 import { ENGINES, openPage } from '../browser/engines.js';
 import { P3_AS_SRGB, P3_COLOUR, drawn } from './files.js';
-import { faultIn, outcomeOf, readingCases } from './reading-cases.js';
+import { faultsIn, outcomeOf, readingCases } from './reading-cases.js';
 import { filled, pngOf, svgOf } from './structures.js';
 
 const cases = await readingCases();
 
-async function faultsWith(read) {
-  const faults = {};
-  for (const each of cases) {
-    const fault = await faultIn(each, read);
-    if (fault !== undefined) faults[each[0]] = fault;
-  }
-  return faults;
-}
-
 test('Node reads every case', async () => {
-  expect(await faultsWith((file, options) => outcomeOf(image, file, options))).toEqual({});
+  expect(await faultsIn(cases, (file, options) => outcomeOf(image, file, options))).toEqual({});
 });
 
 describe.each(ENGINES)('%s', (engine) => {
@@ -36,7 +27,7 @@ describe.each(ENGINES)('%s', (engine) => {
       JSON.stringify(await globalThis.outcomeOf(globalThis.image, new Blob([Uint8Array.fromBase64(base64)]), options));
     const read = async (file, options = {}) =>
       JSON.parse(await page.evaluate(inPage, file.toString('base64'), options));
-    const faults = Object.entries(await faultsWith(read));
+    const faults = Object.entries(await faultsIn(cases, read));
     const isExcused = (fault) => engine === 'firefox' && /is an AVIF of tiles, which this platform cannot/.test(fault);
     expect(faults.filter(([, fault]) => !isExcused(fault))).toEqual([]);
   });

@@ -15,6 +15,7 @@ let browser;
 beforeAll(async () => {
   project = await Project.withTarball();
   await project.copy('app');
+  await project.copy('shared');
   browser = await launchChromium('--enable-unsafe-webgpu');
 });
 

@@ -20,6 +20,7 @@ let deployed;
 beforeAll(async () => {
   project = await Project.withTarball();
   await project.copy('server');
+  await project.copy('shared');
   await project.lend(SHARP);
   deployed = path.join(project.home, 'deployed');
   await mkdir(path.join(deployed, 'node_modules'), { recursive: true });

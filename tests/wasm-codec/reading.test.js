@@ -16,7 +16,7 @@ import {
   hugePng,
 } from '../codecs/files.js';
 import { patches, patchesIn, truncated } from '../codecs/files.js';
-import { faultIn, outcomeOf, readingCases } from '../codecs/reading-cases.js';
+import { faultIn, faultsIn, outcomeOf, readingCases } from '../codecs/reading-cases.js';
 import * as make from '../codecs/structures.js';
 
 const PHOTO = 'examples/photos/coffee.png';
@@ -50,17 +50,8 @@ function tablesProfile() {
   return profile;
 }
 
-async function faultsWith(outcome) {
-  const faults = {};
-  for (const each of cases) {
-    const fault = await faultIn(each, outcome);
-    if (fault !== undefined) faults[each[0]] = fault;
-  }
-  return faults;
-}
-
 test('Node reads every case', async () => {
-  expect(await faultsWith((file, options) => outcomeOf(read, file, options))).toEqual({});
+  expect(await faultsIn(cases, (file, options) => outcomeOf(read, file, options))).toEqual({});
 });
 
 test.each(ENGINES)('%s reads every case', async (engine) => {
@@ -76,7 +67,7 @@ test.each(ENGINES)('%s reads every case', async (engine) => {
       JSON.stringify(await globalThis.outcome(Uint8Array.fromBase64(base64), options));
     const outcome = async (file, options = {}) =>
       JSON.parse(await page.evaluate(inPage, file.toString('base64'), options));
-    expect(await faultsWith(outcome)).toEqual({});
+    expect(await faultsIn(cases, outcome)).toEqual({});
     // The browser's own decoder is stricter than sharp about an AVIF's boxes.
     const p3 = await make
       .filled([...P3_AS_SRGB, 255])

@@ -75,7 +75,7 @@ export interface OpenImage extends Origin {
   decode(hint?: SizeHint, room?: Room): Promise<PixelBuffer<Depth>>;
 }
 
-/** As sharp's. */
+/** As sharp's. It keeps a mistaken size from taking all memory. */
 export const DEFAULT_LIMIT_PIXELS = 16383 * 16383;
 
 export function checkPixelCount(name: string, width: number, height: number, limit = DEFAULT_LIMIT_PIXELS): void {

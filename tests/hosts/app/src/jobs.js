@@ -1,31 +1,13 @@
 import { compile } from 'ambrotype';
 import { image } from 'ambrotype/image';
+import { SIDE, hear, turnBothWays } from './threaded-jobs.js';
 
-const SIDE = 512;
-const MANNER = { threads: 2, offload: 'always' };
-
-// A worker says 'finished' only when it has itself carried a kernel to its end.
-let jobsEnded = 0;
 globalThis.Worker = class extends Worker {
   constructor(...args) {
     super(...args);
-    this.addEventListener('message', ({ data }) => (jobsEnded += data === 'finished'));
+    this.addEventListener('message', ({ data }) => hear(data));
   }
 };
-
-/** The calling thread does the work while the workers are slow to start, so this may take a few tries. */
-async function observe(job) {
-  const deadline = Date.now() + 30_000;
-  for (;;) {
-    const before = jobsEnded;
-    const pixels = await job();
-    await new Promise((resolve) => setTimeout(resolve, 20));
-    const usedWorkers = jobsEnded > before;
-    if (usedWorkers || !crossOriginIsolated || Date.now() > deadline) {
-      return { usedWorkers, corner: [0, 1, 2].map((channel) => pixels.get(SIDE - 1, SIDE - 1, channel)) };
-    }
-  }
-}
 
 /** This target has a chunk and a .wasm of its own, which load only now. */
 export async function runOnGpu() {
@@ -53,13 +35,6 @@ async function useLaterParts(pipeline, src) {
 
 export async function runJobs() {
   const src = new ImageData(SIDE, SIDE);
-  src.data.fill(255).set([10, 20, 30]);
-  const source = 'input src: u8[w, h, 4]; output out: u8[w, h, 4]; out(x, y, c) = src(w - 1 - x, h - 1 - y, c) + 1';
-  const turn = await compile(source, MANNER);
-  const png = await image(src).toBuffer({ format: 'png' });
-  return {
-    program: await observe(async () => (await turn.run({ src })).out),
-    chain: await observe(() => image(png, MANNER).rotate(180).negate().toPixels()),
-    onDemand: await useLaterParts(turn, src),
-  };
+  const { pipeline, results } = await turnBothWays(src, { hasWorkers: crossOriginIsolated });
+  return { ...results, onDemand: await useLaterParts(pipeline, src) };
 }
