@@ -121,6 +121,15 @@ static void check_own_reads(Elaborator *e, const Stage *stage, const Definition 
   }
 }
 
+static Expr *to_first_type(Elaborator *e, Value value, Type type) {
+  if (value.kind == VALUE_TYPED && is_float(value.expr->type) && is_integer(type))
+    fail(e->c, "type", value.span,
+         "by the first definition, an update must be %s, but this is %s\nstart from a float, as in "
+         "0.0 or f32(v), or keep to whole numbers with 'div' or a cast",
+         type_name(type), type_name(value.expr->type));
+  return to_type(e, value, type, "by the first definition, an update");
+}
+
 static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const Node *node,
                              const Value *site) {
   Value body = evaluate(e, scope, node->right);
@@ -134,10 +143,8 @@ static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const No
          amount_of(e->c, count, "value", "values"), stage->table.component_count);
   Expr **values = NEW_ARRAY(e->c, Expr *, count);
   for (int k = 0; k < count; k++) {
-    Value value = parts[k];
-    values[k] = stage->declared == TYPE_NONE
-                    ? to_type(e, value, stage->table.types[k], "by the first definition, an update")
-                    : to_stored(e, value, stage->declared);
+    values[k] = stage->declared == TYPE_NONE ? to_first_type(e, parts[k], stage->table.types[k])
+                                             : to_stored(e, parts[k], stage->declared);
   }
   return values;
 }
@@ -152,17 +159,18 @@ static void make_stopping(Compiler *c, Stage *stage, Definition *update, Expr *g
   update->stops = true;
 }
 
-static void check_unread(Elaborator *e, const Stage *stage, const char *name, const Node *node) {
-  if (origin_of(e, stage)->is_read)
-    fail(e->c, "name", node->left->span,
-         "'%s' is updated after another stage has read it\nmove this above its first reader", name);
+static void check_unread(Elaborator *e, const Stage *stage, const Node *node, const char *mend) {
+  const StageOrigin *origin = origin_of(e, stage);
+  if (origin->is_read)
+    fail(e->c, "name", node->left->span, "'%s' is updated after another stage has read it\n%s",
+         origin->name, mend);
 }
 
 static void define_update(Elaborator *e, Scope *scope, Stage *stage, const char *name,
                           const Node *node) {
   Compiler *c = e->c;
   const Node *call = node->left;
-  check_unread(e, stage, name, node);
+  check_unread(e, stage, node, "move this above its first reader");
   if (stage->definitions.count > MAX_UPDATES)
     fail(c, "limit", call->span, "'%s' has over %d updates\ngive one update a range instead", name,
          MAX_UPDATES);
@@ -197,7 +205,7 @@ static void define_update(Elaborator *e, Scope *scope, Stage *stage, const char 
   if (node->domain && node->domain->right)
     make_stopping(c, stage, update, evaluate_test(e, inner, node->domain->right));
   e->being_defined = outer;
-  check_unread(e, stage, name, node);
+  check_unread(e, stage, node, "read it directly here, and clamp the indices for an edge");
   check_captures(e, stage, update);
   check_own_reads(e, stage, update);
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/narrowing.h"
 #include "elaborate/elaborate.h"
+#include "ir/affine.h"
 #include "ir/analysis.h"
 #include "ir/rewrite.h"
 
@@ -24,16 +25,37 @@ typedef struct {
   Fold *innermost;
 } Reduction;
 
-// One that generic code leaves empty, as `1..n` is for an `n` of 0, is no mistake.
-void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last) {
-  const Node *end = range->right->kind == NODE_UNARY ? range->right->left : range->right;
+static void warn_of_range(Elaborator *e, const Node *range) {
   // A layout makes constants of extents.
-  if (first <= last || e->layouts || range->span.source->is_standard) return;
-  if (end->kind == NODE_INTEGER || first - 1 > last)
+  if (!e->layouts && !range->span.source->is_standard)
     warn(e->c, "type", range->span,
          "this range runs backwards, so it is empty\nranges count up: put the lower end first, "
          "and subtract '%s' to count down",
          range->name);
+}
+
+// One that generic code leaves empty, as `1..n` is for an `n` of 0, is no mistake.
+void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last) {
+  const Node *end = range->right->kind == NODE_UNARY ? range->right->left : range->right;
+  if (first > last && (end->kind == NODE_INTEGER || first - 1 > last)) warn_of_range(e, range);
+}
+
+// As `h - 2` is, so that a range from it to a number is empty in all but tiny pictures.
+static bool is_near_an_extent(Expr *end) {
+  Affine sum = affine_of(end, AFFINE_WRAPPING);
+  if (sum.count != 1 || sum.terms[0].factor < 0) return false;
+  const Expr *atom = sum.terms[0].atom;
+  return atom->op == OP_VAR && atom->variable->is_extent;
+}
+
+static Expr *range_end(Elaborator *e, Scope *scope, const Node *node) {
+  Value value = evaluate(e, scope, node);
+  if (value.kind == VALUE_TYPED && !ir_is_uniform(value.expr))
+    fail(
+        e->c, "type", value.span,
+        "a range cannot depend on coordinates or pixels\ngive it a cap, as in 'for i in 0..w while "
+        "i < n'");
+  return uniform_value(e, value, TYPE_I32, "a range");
 }
 
 Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain) {
@@ -43,9 +65,10 @@ Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain)
     fail(c, "limit", domain->span, "a 'for' has at most %d ranges", MAX_STAGE_DIMENSIONS);
   for (int i = 0; i < domain->items.count; i++) {
     const Node *node = domain->items.items[i];
-    Expr *begin = uniform_value(e, evaluate(e, outer, node->left), TYPE_I32, "a range");
-    Expr *end = uniform_value(e, evaluate(e, outer, node->right), TYPE_I32, "a range");
+    Expr *begin = range_end(e, outer, node->left);
+    Expr *end = range_end(e, outer, node->right);
     if (is_const(begin) && is_const(end)) warn_if_backwards(e, node, begin->bits, end->bits);
+    if (node->right->kind == NODE_INTEGER && is_near_an_extent(begin)) warn_of_range(e, node);
     end = ir_plus(c, ir_widen(c, end), node->integer);
     Range range = range_between(begin->range.lo, MAX(begin->range.lo, end->range.hi - 1));
     Expr *variable = ir_variable(c, node->name, TYPE_I32, range);

@@ -55,8 +55,8 @@ void bind_here(Elaborator *e, Scope *scope, const char *name, Span span, Value v
   map_put_tagged(e->c, &e->bindings, scope, hash, binding);
 }
 
-// What shaders call a function, and how it is written here.
-static const char *const shader_words[][2] = {
+// What shaders and Halide call a function, and how it is written here.
+static const char *const foreign_words[][2] = {
     {"mix", "lerp(a, b, t)"},
     {"mod", "a % b"},
     {"normalize", "v / length(v)"},
@@ -65,15 +65,16 @@ static const char *const shader_words[][2] = {
     {"vec3", "a tuple: (x, y, z)"},
     {"vec4", "a tuple: (x, y, z, w)"},
     {"step", "f32(v >= edge)"},
+    {"select", "test ? a : b"},
     {"float", "f32(v)"},
     {"int", "i32(v)"},
     {"return", "the value alone"},
 };
 
 void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span span) {
-  for (int i = 0; i < COUNT(shader_words); i++) {
-    if (same_text(name, shader_words[i][0]))
-      fail(e->c, "name", span, "'%s' is not defined\nwrite %s", name, shader_words[i][1]);
+  for (int i = 0; i < COUNT(foreign_words); i++) {
+    if (same_text(name, foreign_words[i][0]))
+      fail(e->c, "name", span, "'%s' is not defined\nwrite %s", name, foreign_words[i][1]);
   }
   Suggestion suggestion = {.wanted = name};
   Map visible = {0};
@@ -88,6 +89,10 @@ void fail_undefined(Elaborator *e, const Scope *scope, const char *name, Span sp
   if (module)
     fail(e->c, "name", span,
          "'%s' is not defined\nwrite import \"%s\" above this line, or define it", name, module);
+  if (e->being_defined && same_text(name, origin_of(e, e->being_defined)->name))
+    fail(e->c, "name", span,
+         "a first definition cannot read its own stage\nadd an update: 'f(i) = f(i - 1) for i in "
+         "1..n'");
   suggest_builtins(&suggestion);
   fail(e->c, "name", span, "'%s' is not defined\n%s", name,
        suggestion_text(e->c, &suggestion, "define it above this line"));

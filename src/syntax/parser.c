@@ -350,6 +350,9 @@ static void def(Parser *p, Node *node) {
 // for = named_range block
 static void for_statement(Parser *p, Node *node) {
   node->left = named_range(p);
+  if (!sees(p, "{"))
+    fail(p->c, "syntax", node->span,
+         "this 'for' has no block\nput '{' after its range, or join it to the line of its update");
   node->right = block(p);
 }
 
@@ -393,9 +396,12 @@ static Node *definition_or_expression(Parser *p) {
   Node *type = accept(p, ":") ? name(p) : NULL;
   bool assigns = sees(p, "=") || sees(p, "+=") || sees(p, "-=") || sees(p, "*=") || sees(p, "/=");
   if (!assigns && !type) return left;
+  if (left->kind == NODE_INDEX && left->left->kind == NODE_CALL)
+    fail(p->c, "syntax", left->span, "a tuple is stored whole\nwrite 'f(x) = (f(x)[0], ...)'");
   if (left->kind != NODE_CALL)
     fail(p->c, "syntax", left->span,
-         "only a stage can be defined this way\nwrite 'f(x, y) = ...' or 'let name = ...'");
+         "only a stage can be defined this way\nwrite 'let name = ...', or for a value that "
+         "changes, 'f(x, y) = ...' and then updates of it");
   if (!assigns) unexpected(p, "'='");
   Node *node = begin(p, NODE_DEFINE, left->span);
   node->left = left;

@@ -27,8 +27,13 @@ test.each(Object.entries(FILTERS))('%s matches the usual algorithm', async (_, f
 test("canny's edges are OpenCV's", async () => {
   const cv = await createRequire(import.meta.url)('@techstark/opencv-js');
   for (const src of [picturesFrom(await photo(300, 200)).grey, noise(67, 99, 1)]) {
-    const wanted = viaOpenCv(cv, src, (from, to) => cv.Canny(from, to, 30, 400));
-    expect(Buffer.compare((await run('canny', { src, low: 30, high: 400 })).data, wanted.data)).toBe(0);
+    for (const [low, high] of [
+      [30, 400],
+      [400, 30],
+    ]) {
+      const wanted = viaOpenCv(cv, src, (from, to) => cv.Canny(from, to, low, high));
+      expect(Buffer.compare((await run('canny', { src, low, high })).data, wanted.data)).toBe(0);
+    }
   }
 });
 
@@ -72,4 +77,9 @@ test('inpainting carries a ramp across a hole, and leaves the rest', async () =>
 test('a palette with room for every colour loses none', async () => {
   const src = paint(40, 30, 3, (x, y, c) => (((x >> 3) + 1) * (c + 2) * 37) & 255);
   for (const name of ['palette', 'palette_dither']) checkAgreement({}, (await run(name, { src })).data, src.data);
+});
+
+test('a guided filter names its greatest radius', async () => {
+  const pipeline = await compile(FILTERS.guided.source.replace('in 0..=64', ''));
+  expect(() => pipeline.runSync({ src: noise(9, 9, 1), radius: 65 })).toThrow('a radius of up to 64');
 });
