@@ -144,7 +144,7 @@ static void walk_arm(ArmWalk *w, Expr *e) {
 static bool has_other_ranges(const Expr *e, const Expr *other) {
   for (int i = 0; i < e->free->count; i++) {
     const Variable *variable = e->free->items[i]->variable;
-    if ((variable->begin || variable->is_accumulator) && !ir_depends_on(other, e->free->items[i]))
+    if ((variable->begin || variable->accumulates_over) && !ir_depends_on(other, e->free->items[i]))
       return true;
   }
   return false;

@@ -74,8 +74,21 @@ double likely_steps(const Expr *range) {
   return is_const(begin) && is_const(end) ? most : MIN(most, LIKELY_STEPS);
 }
 
+const Expr *repeating_range(const Expr *e, int position) {
+  const Expr *variable = e->free->items[position];
+  const Expr *counter = variable->variable->accumulates_over;
+  if (!counter) return variable->variable->begin ? variable : NULL;
+  for (int i = 0; i < position; i++) {
+    if (e->free->items[i]->variable->accumulates_over == counter) return NULL;
+  }
+  return counter->variable->begin && !ir_depends_on(e, counter) ? counter : NULL;
+}
+
 double likely_repeats(const Expr *e) {
   double repeats = 1;
-  for (int i = 0; i < e->free->count; i++) repeats *= likely_steps(e->free->items[i]);
+  for (int i = 0; i < e->free->count; i++) {
+    const Expr *range = repeating_range(e, i);
+    if (range) repeats *= likely_steps(range);
+  }
   return repeats;
 }

@@ -13,6 +13,9 @@ double operation_latency(const Expr *e);
 bool is_long_chain(Compiler *c, Expr *e);
 // The length of a range, or a guess at it that needs no sizes.
 double likely_steps(const Expr *range);
+// The range that one of the node's free variables makes it repeat over, or NULL. An accumulator
+// stands for its fold's range. No range is given for two positions.
+const Expr *repeating_range(const Expr *e, int position);
 // How often the node is computed for one point: once for each value of the ranges that it has.
 double likely_repeats(const Expr *e);
 

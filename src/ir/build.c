@@ -63,7 +63,7 @@ Expr *ir_fold(Compiler *c, Fold *fold, Expr *begin, Expr *end, Expr *const *firs
   args[1] = end;
   fold->counter->variable->may_stop |= can_stop(fold);
   for (int k = 0; k < fold->count; k++) {
-    fold->accumulators[k]->variable->is_accumulator = true;
+    fold->accumulators[k]->variable->accumulates_over = fold->counter;
     args[2 + k] = firsts[k];
     args[2 + fold->count + k] = steps[k];
   }

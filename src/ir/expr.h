@@ -78,11 +78,12 @@ typedef struct {
   const char *name;
   int loop_depth;  // of the innermost loop that its value depends on
   bool is_uniform; // a param or an extent
-  bool is_extent, is_accumulator;
-  bool may_stop;     // it counts the steps of a fold that can
-  bool is_going;     // see can_stop()
-  Expr *begin, *end; // of a range variable, as i64; the end is left out
-  unsigned lanes;    // once lowered: the lane variables that it varies with, one to a bit
+  bool is_extent;
+  bool may_stop;          // it counts the steps of a fold that can
+  bool is_going;          // see can_stop()
+  Expr *begin, *end;      // of a range variable, as i64; the end is left out
+  Expr *accumulates_over; // if it is an accumulator, its fold's counter
+  unsigned lanes;         // once lowered: the lane variables that it varies with, one to a bit
   bool is_lane;
 } Variable;
 

@@ -21,6 +21,8 @@ static bool stays_inside(Compiler *c, const Stage *stage, const Port *port) {
     Expr *extent = port->extents[d];
     if (extent->op == OP_MIN && is_int_const(extent->args[1], MAX_COORDINATE))
       extent = extent->args[0];
+    // Below 0 there are no points either way.
+    if (extent->op == OP_MAX && is_int_const(extent->args[1], 0)) extent = extent->args[0];
     box->lo[d] = ir_i64(c, 0);
     box->hi[d] = ir_plus(c, ir_widen(c, extent), -1);
   }

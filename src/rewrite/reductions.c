@@ -32,7 +32,7 @@ Exprs variables_of(Compiler *c, const Reduction *r) {
 static bool fits_a_stage(Compiler *c, const Reduction *r) {
   Exprs variables = variables_of(c, r);
   for (int i = 0; i < variables.count; i++) {
-    if (variables.items[i]->variable->is_accumulator) return false;
+    if (variables.items[i]->variable->accumulates_over) return false;
   }
   return variables.count < MAX_STAGE_DIMENSIONS && !reads_stage(c, outermost_loop(r), r->stage);
 }

@@ -65,7 +65,7 @@ static Expr *function_of(const Finder *f, Expr *e, Expr *row) {
   for (int i = 0; i < function->free->count; i++) {
     const Expr *variable = function->free->items[i];
     if (variable == taps->variable || variable->variable->begin ||
-        variable->variable->is_accumulator)
+        variable->variable->accumulates_over)
       return NULL;
   }
   return function;

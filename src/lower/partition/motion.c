@@ -14,7 +14,7 @@ bool is_fixed(const Motion *m, const Expr *e) {
   for (int i = 0; i < e->free->count; i++) {
     const Variable *variable = e->free->items[i]->variable;
     if (m->is_in_step && variable->may_stop) continue;
-    if (variable->begin || variable->is_accumulator) return false;
+    if (variable->begin || variable->accumulates_over) return false;
   }
   return !e->has_read && !e->has_fold && !moves(m, e);
 }

@@ -141,7 +141,7 @@ static Variation variation_of(const Sketcher *s, const Expr *e) {
   for (int i = 0; i < e->free->count; i++) {
     const Expr *variable = e->free->items[i];
     const Nesting *nesting =
-        variable->variable->is_accumulator ? map_get(&s->nestings, variable) : NULL;
+        variable->variable->accumulates_over ? map_get(&s->nestings, variable) : NULL;
     if (nesting) variation |= variation_of(s, nesting->fold);
   }
   return variation;
@@ -163,7 +163,7 @@ static void make_note(Sketcher *s, const Expr *e) {
   Note *note = NEW(s->p->c, Note);
   *note = (Note){variation_of(s, e), .bytes = lane_bytes(s, e)};
   bool is_own_read = e->op == OP_READ && stage_read_by(e) == s->stage;
-  if (e->op == OP_VAR && e->variable->is_accumulator) note->carried = no_wait;
+  if (e->op == OP_VAR && e->variable->accumulates_over) note->carried = no_wait;
   if (is_own_read) note->carried = forwarding_latency;
   for (int i = 0; i < e->count; i++) {
     Note *arg = note_of(s, e->args[i]);

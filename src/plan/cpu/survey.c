@@ -20,7 +20,8 @@ double typical_length(Planner *p, const Expr *range_variable) {
 double typical_repeats(Planner *p, const Expr *e) {
   double repeats = 1;
   for (int i = 0; i < e->free->count; i++) {
-    if (e->free->items[i]->variable->begin) repeats *= typical_length(p, e->free->items[i]);
+    const Expr *range = repeating_range(e, i);
+    if (range) repeats *= typical_length(p, range);
   }
   return repeats;
 }
