@@ -18,20 +18,20 @@ static void skip_costly_arms(Lowering *l) {
 static const struct {
   const char *name;
   void (*run)(Lowering *l);
-} passes[] =
-    {
-        {"inline", inline_code},
-        {"tables", make_tables}, // inlining has shown all that a byte feeds
-        {"columns", make_column_tables},
-        {"means", multiply_means},
-        {"arguments", bind_ports},
-        {"uniforms", hoist_uniforms},
-        {"loops", build_loops}, // with regions, storage and sliding, which depend on the open loops
-        {"partition", partition_loops},
-        {"reductions", widen_reductions}, // only fast forms have reads that are plainly dense
-        {"branches", skip_costly_arms},
-        {"gathers", lower_runs}, // it leaves what is inside a branch alone
-        {"tasks", make_coroutine},
+} passes[] = {
+    {"inline", inline_code},
+    {"tables", make_tables}, // inlining has shown all that a byte feeds
+    {"columns", make_column_tables},
+    {"means", multiply_means},
+    {"states", let_unread_state_run_on},
+    {"arguments", bind_ports},
+    {"uniforms", hoist_uniforms},
+    {"loops", build_loops}, // with regions, storage and sliding, which depend on the open loops
+    {"partition", partition_loops},
+    {"reductions", widen_reductions}, // only fast forms have reads that are plainly dense
+    {"branches", skip_costly_arms},
+    {"gathers", lower_runs}, // it leaves what is inside a branch alone
+    {"tasks", make_coroutine},
 };
 
 Module *lower_kernel(Plan *plan, Map *codes, LowerOptions options) {

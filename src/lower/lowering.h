@@ -67,6 +67,7 @@ void make_column_tables(Lowering *l);
 // made of each stage that changes.
 void rewrite_codes(Lowering *l, Rewriter *rewriter, TechniqueSet report);
 void multiply_means(Lowering *l);
+void let_unread_state_run_on(Lowering *l);
 void hoist_uniforms(Lowering *l);
 void widen_reductions(Lowering *l);
 

@@ -1,8 +1,27 @@
 // What loops and branches share: the locals that carry their results, and where they go.
 #include "wasm/select.h"
 
+enum { NO_WIDTH = 128, MAX_MASK_DEPTH = 5 };
+
+// The narrowest lanes in which any of a mask's tests is made.
+static int narrowest_test(const Selector *s, const Expr *mask, LaneSet shape, int depth) {
+  if (!shape_of(mask) || depth == 0 || mask->op == OP_PICK) return NO_WIDTH;
+  if (is_comparison(mask->op) && mask->args[0]->type != TYPE_BOOL)
+    return compared_bits(s, mask, shape, 64);
+  int bits = NO_WIDTH;
+  for (int i = 0; i < mask->count; i++) {
+    if (mask->args[i]->type != TYPE_BOOL) continue;
+    int own = narrowest_test(s, mask->args[i], shape, depth - 1);
+    bits = MIN(bits, own);
+  }
+  return bits;
+}
+
 int whole_bits(const Selector *s, const Expr *e, LaneSet shape) {
-  return working_bits(s, shape, e->type == TYPE_BOOL ? TYPE_I32 : e->type, lane_range(e), 32);
+  if (e->type != TYPE_BOOL) return working_bits(s, shape, e->type, e->range, 32);
+  // Packed tighter, a mask would mostly have to be widened again for its blends.
+  int bits = narrowest_test(s, e, shape, MAX_MASK_DEPTH);
+  return bits == NO_WIDTH ? working_bits(s, shape, TYPE_I32, lane_range(e), 32) : bits;
 }
 
 Cells new_cells(Selector *s, const Expr *like, LaneSet shape) {

@@ -78,13 +78,15 @@ static void add_copy(Selector *s, Accumulators *all, Expr *loop, Expr *counter) 
     Accumulator a = {ir_variable(c, "total", old->type, old->range), fold_first(loop, k),
                      .result = &results[k]};
     a.variable->variable->lanes = shape;
-    a.cells = new_cells(s, old, shape);
     rewriter_bind(&rename, fold->accumulators[k], a.variable);
     results[k].block = s->code->current;
     PUSH(c, *all, a);
   }
-  for (int k = 0; k < fold->count; k++)
-    all->items[first + k].step = rewrite(&rename, fold_step(loop, k));
+  for (int k = 0; k < fold->count; k++) {
+    Accumulator *a = &all->items[first + k];
+    a->step = rewrite(&rename, fold_step(loop, k));
+    a->cells = new_cells(s, a->step->type == TYPE_BOOL ? a->step : a->variable, shape);
+  }
   map_put(c, &s->fold_results, loop, results);
 }
 

@@ -88,13 +88,17 @@ static Vec low_bits_operation(Selector *s, const Expr *e, LaneSet shape, int wan
   return map2(s, opcode, vector(s, e->args[0], shape, bits), b);
 }
 
+static bool suits_f32(const Expr *division) {
+  return range_within(range_union(division->args[0]->range, division->args[1]->range), -0x1p22,
+                      0x1p22);
+}
+
 // A float quotient is never close enough to the next integer to round up to it.
 static Expr *divide_as_floats(Compiler *c, const Expr *e) {
   Expr *a = e->args[0];
   Expr *b = e->args[1];
   Expr *zero = ir_int(c, e->type, 0);
-  bool is_small = range_within(range_union(a->range, b->range), -0x1p22, 0x1p22);
-  Type real = is_small ? TYPE_F32 : TYPE_F64;
+  Type real = suits_f32(e) ? TYPE_F32 : TYPE_F64;
   Expr *size = ir_max(c, ir_unary(c, OP_ABS, ir_convert(c, real, b)), ir_float(c, real, 1));
   Expr *ratio = ir_binary(c, OP_DIV, ir_convert(c, real, a), size);
   Expr *quotient = ir_convert(c, e->type, ir_unary(c, OP_FLOOR, ratio));
@@ -103,19 +107,40 @@ static Expr *divide_as_floats(Compiler *c, const Expr *e) {
   return ir_select(c, ir_binary(c, OP_EQ, b, zero), zero, result);
 }
 
+// The factor fits 32 bits and is too large by under one part in 2^31, which no i32 can show. The
+// complement of a negative dividend has the complement of its quotient.
+static Expr *divide_by_product(Compiler *c, const Expr *e) {
+  Expr *a = e->args[0];
+  uint64_t divisor = (uint64_t)e->args[1]->bits;
+  int shift = 32 + log2_floor(divisor);
+  Expr *sign = ir_with_int(c, OP_SHR, a, 31);
+  Expr *size = ir_convert(c, TYPE_U64, ir_convert(c, TYPE_U32, ir_binary(c, OP_XOR, a, sign)));
+  Expr *scaled = ir_with_int(c, OP_MUL, size, (int64_t)((UINT64_C(1) << shift) / divisor + 1));
+  Expr *quotient = ir_convert(c, e->type, ir_with_int(c, OP_SHR, scaled, shift));
+  quotient = ir_binary(c, OP_XOR, quotient, sign);
+  return e->op == OP_DIV ? quotient : ir_sub(c, a, ir_mul(c, quotient, e->args[1]));
+}
+
+int arriving_bits(const Selector *s, const Expr *e, LaneSet shape) {
+  bool is_held = e->op == OP_VAR && !e->variable->is_lane && shape_of(e);
+  bool is_whole = is_held || e->op == OP_DIV || e->op == OP_READ;
+  return is_whole ? working_bits(s, shape, e->type, e->range, 8) : 0;
+}
+
 static Vec division(Selector *s, Expr *e, LaneSet shape, int wanted) {
   Expr *a = e->args[0];
   const Expr *b = e->args[1];
   if (!is_const(b) || !is_power_of_two(b->bits)) {
     if (!both_fit(e, TYPE_I32) && !both_fit(e, TYPE_U32)) return lane_by_lane(s, e, shape);
-    return vector(s, divide_as_floats(s->c, e), shape, wanted);
+    bool is_by_constant = is_const(b) && b->range.lo > 0 && both_fit(e, TYPE_I32) && !suits_f32(e);
+    return vector(s, (is_by_constant ? divide_by_product : divide_as_floats)(s->c, e), shape,
+                  wanted);
   }
   int count = log2_floor((uint64_t)b->bits);
   if (e->op == OP_MOD) {
     int bits = MIN(wanted, working_bits(s, shape, e->type, e->range, wanted));
     // Masking in the operand's own width spares it a truncation, and maybe a widening after.
-    if (a->op == OP_DIV || a->op == OP_READ)
-      bits = MAX(bits, working_bits(s, shape, a->type, a->range, 8));
+    bits = MAX(bits, arriving_bits(s, a, shape));
     Vec v = vector(s, a, shape, bits);
     return count >= bits ? v
                          : map_with(s, V128_AND, v, repeated_constant(s->code, bits, b->bits - 1));

@@ -114,6 +114,10 @@ int working_bits(const Selector *s, LaneSet shape, Type type, Range range, int w
 Vec vector(Selector *s, Expr *e, LaneSet shape, int bits);
 Vec lane_by_lane(Selector *s, Expr *e, LaneSet shape);
 Range lane_range(const Expr *e);
+// The lanes in which a comparison of numbers is made, for a user who wants these.
+int compared_bits(const Selector *s, const Expr *e, LaneSet shape, int wanted);
+// The lanes in which an operand of a mask arrives whatever its user wants, or else 0.
+int arriving_bits(const Selector *s, const Expr *e, LaneSet shape);
 // 0 for any other operation.
 int bitwise_opcode(Op op);
 Vec float_vector(Selector *s, Expr *e, LaneSet shape);

@@ -56,16 +56,44 @@ static Expr *offset_by_choice(Compiler *c, const Expr *e) {
   return NULL;
 }
 
+// The term that an arm adds to the other one, or NULL.
+static Expr *added_term(const Expr *e, int side) {
+  const Expr *sum = e->args[side];
+  if (sum->op != OP_ADD || !is_integer(e->type)) return NULL;
+  if (sum->args[0] == e->args[3 - side]) return sum->args[1];
+  return sum->args[1] == e->args[3 - side] ? sum->args[0] : NULL;
+}
+
 static Vec choice(Selector *s, Expr *e, LaneSet shape, int bits) {
   Expr *offset = offset_by_choice(s->c, e);
   if (offset) return vector(s, offset, shape, bits);
   if (is_integer(e->type)) bits = MIN(bits, working_bits(s, shape, e->type, e->range, bits));
   Vec mask = vector(s, e->args[0], shape, bits);
+  Expr *term = added_term(e, 1);
+  if (term) {
+    Vec kept = vector(s, e->args[2], shape, bits);
+    // A mask is -1 where it holds.
+    if (is_int_const(term, 1)) return map2(s, for_lanes(LANES_SUB, bits), kept, mask);
+    Vec masked = map2(s, V128_AND, vector(s, term, shape, bits), mask);
+    return map2(s, for_lanes(LANES_ADD, bits), kept, masked);
+  }
   Vec then = vector(s, e->args[1], shape, bits);
   Vec otherwise = vector(s, e->args[2], shape, bits);
   if (is_zero_bits(e->args[2])) return map2(s, V128_AND, then, mask);
   if (is_zero_bits(e->args[1])) return map2(s, V128_ANDNOT, otherwise, mask);
   return blend(s, mask, then, otherwise);
+}
+
+int compared_bits(const Selector *s, const Expr *e, LaneSet shape, int wanted) {
+  Type type = e->args[0]->type;
+  if (is_float(type)) return type_bits(type);
+  int bits =
+      working_bits(s, shape, type, range_union(e->args[0]->range, e->args[1]->range), wanted);
+  // A test of a wide value's low bits would narrow that value, only to widen the mask.
+  const Expr *tested = e->args[0];
+  bool takes_low_bits = tested->op == OP_MOD && is_const(tested->args[1]);
+  int whole = takes_low_bits ? arriving_bits(s, tested->args[0], shape) : 0;
+  return whole <= wanted ? MAX(bits, whole) : bits;
 }
 
 static Vec integer_comparison(Selector *s, Expr *e, LaneSet shape, int wanted) {
@@ -78,7 +106,7 @@ static Vec integer_comparison(Selector *s, Expr *e, LaneSet shape, int wanted) {
       [OP_LE] = {I8X16_LE_S, I64X2_LE_S},
   };
   Range both = range_union(e->args[0]->range, e->args[1]->range);
-  int bits = working_bits(s, shape, e->args[0]->type, both, wanted);
+  int bits = compared_bits(s, e, shape, wanted);
   bool is_unsigned = is_one_of(e->op, ON(LT) | ON(LE)) && both.lo >= 0 &&
                      both.hi >= (double)(UINT64_C(1) << (bits - 1));
   if (bits == 64 && is_unsigned && e->args[0]->type == TYPE_U64) return lane_by_lane(s, e, shape);

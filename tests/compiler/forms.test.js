@@ -119,6 +119,16 @@ describe('while', () => {
     expect(await errorOf(HEAD + body, { schedule })).toMatchObject({ code: 'schedule' });
   });
 
+  test('has a costly stage stored that it reads where its state says', async () => {
+    const source = `${HEAD}let edge = repeat_edge(src)
+      lowest(x, y) = argmin(edge(x + k, y) for k in -2..=2)[0]
+      def way(x, y) = lowest(clamp(x, 0, w - 1), y)
+      out(x, y) = x
+      out(x, y) += way(out(x, y), y) for i in 0..99 while way(out(x, y), y) != 0`;
+    await expectAsInterpreted(source, grey(37, 3));
+    expect((await compile(source)).explain(grey(37, 3)).loops).toMatch(/store lowest/);
+  });
+
   test('is traced as far as it runs', async () => {
     const pipeline = await compile(`input src: u8[n]; output out: i32[1]
       out(x) = 0
@@ -136,6 +146,14 @@ describe('a range that reads only earlier steps of an outer one', () => {
   test("is a vector under 'auto'", async () => {
     const pipeline = await compile(scan('f(i + 1, j - 1)'));
     expect(pipeline.explain(grey(99, 9)).loops).toMatch(/update f, vectorized f\.i/);
+  });
+
+  test('steps through time in its output, for as long as a param says', async () => {
+    const source = `input src: u8[w, h]; param n: i32 = 5; output out: i32[w, n]
+      out(x, t) = src(clamp(x, 0, w - 1), 0)
+      out(i, j) = out(i - 1, j - 1) + out(i + 1, j - 1) for i in 1..w - 1, j in 1..n`;
+    for (const n of [-3, 0, 1, 6]) await expectAsInterpreted(source, { ...grey(37, 1), n });
+    expect((await compile(source)).explain(grey(37, 1)).loops).not.toMatch(/store out/);
   });
 
   test.each([

@@ -170,6 +170,9 @@ const TABLE = {
     ['u64', 'u64', 'a >> 5', 'i64x2.shr_u'],
   ],
   choices: [
+    ['i32', 'i32', 'a < b ? c + 1 : c', 'i32x4.sub -v128.bitselect -v128.and'],
+    ['i32', 'i32', 'a < b ? c + d : c', 'i32x4.add v128.and -v128.bitselect'],
+    ['i32', 'i32', 'a % 2 == 0 ? c : d', 'i32x4.eq -i8x16 -i16x8'],
     ['u8', 'u8', 'a == b ? c : d', 'i8x16.eq v128.bitselect -i16x8'],
     ['u8', 'u8', 'a > 100 ? 255 : 0', '-i16x8 -v128.bitselect'],
     ['i8', 'i8', 'a < b ? c : d', 'v128.bitselect -i16x8'],
@@ -237,6 +240,50 @@ test.each([
   ];
   for (const other of others)
     expect([other, sameBytes((await compiled(from, to, other)).wasm, wasm)]).toEqual([other, true]);
+});
+
+test.each([3, 7, 10, 641, 1000, 65_537, 2 ** 30 + 1, 2 ** 31 - 1])(
+  'any i32 is divided by %i with a product',
+  async (by) => {
+    const most = Math.floor((2 ** 31 - 1) / by) * by;
+    const edges = [0, by, -by, most, -most, 2 ** 31].flatMap((edge) => [edge - 1, edge, edge + 1]);
+    for (const operator of ['div', '%']) {
+      const { source, args, pipeline, wasm } = await compiled('i32', 'i32', `a ${operator} ${by}`);
+      args.a.data.set(edges);
+      expect(valuesOf(pipeline.runSync(args).out)).toEqual([...interpret(source, args).out.toArray()]);
+      expect(instructionsIn(wasm).filter((name) => name.startsWith('f'))).toEqual([]);
+    }
+  },
+);
+
+describe('a loop that stops', () => {
+  const HEAD = 'input src: u8[w, h]; output out: i32[w, h]';
+  const args = { src: noise('u8', [70, 3]) };
+  const orbit = (result) => `${HEAD}
+    s(x, y) = (src(x, y) / 200, 0)
+    s(x, y) = (s(x, y)[0] * s(x, y)[0] + 0.26, s(x, y)[1] + 1) for i in 0..99 while s(x, y)[0] < 2
+    out(x, y) = ${result}`;
+
+  async function instructionsOf(source) {
+    const pipeline = await compile(source);
+    expect(valuesOf(pipeline.runSync(args).out)).toEqual([...interpret(source, args).out.toArray()]);
+    return instructionsIn(pipeline.explain(args).wasm);
+  }
+
+  test('blends only the parts of its state that are read afterwards', async () => {
+    expect(await instructionsOf(orbit('s(x, y)[1]'))).not.toContain('v128.bitselect');
+    expect(await instructionsOf(orbit('99 * s(x, y)[0]'))).toContain('v128.bitselect');
+  });
+
+  test('keeps its mask as wide as its test', async () => {
+    expect(await instructionsOf(orbit('s(x, y)[1]'))).not.toContain('i8x16.narrow_i16x8_s');
+  });
+
+  test('reads plainly while its guard holds for every lane', async () => {
+    const pipeline = await compile(`${HEAD}\nout(x, y) = sum(1 for i in 0..w while x + i < w && src(x + i, y) > 99)`);
+    const { result } = pipeline.explain(args, { passes: true }).passes.find(({ name }) => name === 'partition');
+    expect(result).toMatch(/src\(i \+ start \+ lane, /);
+  });
 });
 
 describe('a costly function of a byte', () => {
