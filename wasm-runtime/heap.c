@@ -144,11 +144,15 @@ void heap_catch_up(void) {
     __builtin_wasm_memory_grow(0, 0);
 }
 
+static void lock_heap(void) {
+  journal_open();
+  heap_catch_up();
+}
+
 void *heap_allocate_in(BlockList *list, uint32_t bytes) {
   if (bytes > (uint32_t)MOST_PAGES * PAGE_BYTES) return NULL;
   uint32_t size = HEADER_BYTES + round_up(bytes);
-  journal_open();
-  heap_catch_up();
+  lock_heap();
   Block *block = find_free(size);
   if (!block) block = grow(size);
   if (block) take(block, size);
@@ -168,13 +172,13 @@ void *EXPORT(heap_allocate_zeroed)(uint32_t bytes) {
 
 void EXPORT(heap_free)(void *address) {
   if (!address) return;
-  journal_open();
+  lock_heap();
   release(block_at((uintptr_t)address - HEADER_BYTES));
   journal_close();
 }
 
 void heap_free_list(BlockList *list) {
-  journal_open();
+  lock_heap();
   while (list->first) {
     release(list->first);
     journal_commit();

@@ -96,29 +96,28 @@ static bool is_worth_sharing(const Expr *e) {
   return has_data || (e->op != OP_READ && e->count > 0 && !is_integer(e->type));
 }
 
-// Whether computing `e` computes `part`, whichever arms are taken. `without` has those that do not.
-static bool always_needs(Compiler *c, Map *without, Expr *e, const Expr *part) {
-  if (e == part) return true;
-  if (e->depth <= part->depth || map_get(without, e)) return false;
+// Whether computing `e` computes `part`, whichever arms are taken. `verdicts` maps each node to
+// `part` if it does, and else to itself.
+static bool always_needs(Compiler *c, Map *verdicts, Expr *e, Expr *part) {
+  if (e->depth <= part->depth) return e == part;
+  const Expr *verdict = map_get(verdicts, e);
+  if (verdict) return verdict == part;
   int certain = is_when(e) ? 1 : e->op == OP_FOLD ? first_step_of(e) : e->count;
-  for (int i = 0; i < certain; i++) {
-    if (always_needs(c, without, e->args[i], part)) return true;
-  }
-  if (is_when(e) && always_needs(c, without, e->args[1], part) &&
-      always_needs(c, without, e->args[2], part))
-    return true;
-  set_add(c, without, e);
-  return false;
+  bool needs = is_when(e) && always_needs(c, verdicts, e->args[1], part) &&
+               always_needs(c, verdicts, e->args[2], part);
+  for (int i = 0; i < certain && !needs; i++) needs = always_needs(c, verdicts, e->args[i], part);
+  map_put(c, verdicts, e, needs ? part : e);
+  return needs;
 }
 
 // Made in each arm, a chain of choices that pass a value along would double at every link.
-static bool is_choice_in_both_arms(const ArmWalk *w, const Expr *e) {
+static bool is_choice_in_both_arms(const ArmWalk *w, Expr *e) {
   if (!e->has_when) return false;
-  Map without = {0};
+  Map verdicts = {0};
   for (int arm = 1; arm <= 2; arm++) {
     bool is_needed = false;
     for (int i = 0; i < w->members.count && !is_needed; i++)
-      is_needed = always_needs(w->c, &without, w->members.items[i]->args[arm], e);
+      is_needed = always_needs(w->c, &verdicts, w->members.items[i]->args[arm], e);
     if (!is_needed) return false;
   }
   return true;

@@ -122,12 +122,8 @@ static void check_own_reads(Elaborator *e, const Stage *stage, const Definition 
 }
 
 static Expr *to_first_type(Elaborator *e, Value value, Type type) {
-  if (value.kind == VALUE_TYPED && is_float(value.expr->type) && is_integer(type))
-    fail(e->c, "type", value.span,
-         "by the first definition, an update must be %s, but this is %s\nstart from a float, as in "
-         "0.0 or f32(v), or keep to whole numbers with 'div' or a cast",
-         type_name(type), type_name(value.expr->type));
-  return to_type(e, value, type, "by the first definition, an update");
+  return to_type_or_advise(e, value, type, "by the first definition, an update",
+                           "start from a float, as in 0.0 or f32(v), or use 'div' or a cast");
 }
 
 static Expr **updated_values(Elaborator *e, Stage *stage, Scope *scope, const Node *node,

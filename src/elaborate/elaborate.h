@@ -100,6 +100,7 @@ Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, S
 int64_t constant_integer(Elaborator *e, Value value, const char *role);
 // An expression of consts, params and extents.
 Expr *uniform_value(Elaborator *e, Value value, Type type, const char *role);
+Expr *uniform_or_advise(Elaborator *e, Value value, Type type, const char *role, const char *mend);
 
 // recursion.c: whether evaluating the node could call the def that is being expanded.
 bool leads_back(Elaborator *e, Scope *scope, const Node *node);
@@ -142,6 +143,8 @@ bool apply_to_items(Elaborator *e, ItemOperation apply, const void *operation, c
                     int count, Value *result);
 Expr *to_typed(Elaborator *e, Value value);
 Expr *to_type(Elaborator *e, Value value, Type type, const char *role);
+// With a mend of the caller's own for a float where an integer is wanted.
+Expr *to_type_or_advise(Elaborator *e, Value value, Type type, const char *role, const char *mend);
 Expr *to_stored(Elaborator *e, Value value, Type element);
 Expr *cast_value(Elaborator *e, Value value, Type element);
 Expr **meet(Elaborator *e, const Value *values, int count);
@@ -172,7 +175,7 @@ Value evaluate_table(Elaborator *e, Scope *scope, const Node *node);
 bool find_entry(Elaborator *e, const Stage *table, const Value *indices, Value *found);
 
 // reductions.c
-void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last);
+void warn_if_backwards(Elaborator *e, const Node *range, Expr *first, const Expr *last);
 Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain);
 // True if there is none.
 Expr *evaluate_test(Elaborator *e, Scope *scope, const Node *test);

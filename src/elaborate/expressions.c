@@ -24,14 +24,17 @@ static void check_short_for_schedule(Elaborator *e, Expr *expr, Span span) {
          "param");
 }
 
-Expr *uniform_value(Elaborator *e, Value value, Type type, const char *role) {
+Expr *uniform_or_advise(Elaborator *e, Value value, Type type, const char *role, const char *mend) {
   Expr *expr = to_type(e, value, type, role);
   spend(e->c, expr->free->count);
   if (!ir_is_uniform(expr))
-    fail(e->c, "type", value.span,
-         "%s cannot depend on coordinates or pixels\nuse only consts, params and extents", role);
+    fail(e->c, "type", value.span, "%s cannot depend on coordinates or pixels\n%s", role, mend);
   if (e->on_directive && expr->has_fold) check_short_for_schedule(e, expr, value.span);
   return expr;
+}
+
+Expr *uniform_value(Elaborator *e, Value value, Type type, const char *role) {
+  return uniform_or_advise(e, value, type, role, "use only consts, params and extents");
 }
 
 static Value *evaluate_items(Elaborator *e, Scope *scope, const Node *node) {
@@ -41,6 +44,8 @@ static Value *evaluate_items(Elaborator *e, Scope *scope, const Node *node) {
 }
 
 Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, Span span) {
+  if (count == 3 && stage->dimensions == 2 && span.source->is_standard)
+    fail(e->c, "type", span, "this has 2 dimensions, but is read with 3\npass from_plane(f)");
   if (count != stage->dimensions)
     fail(e->c, "type", span, "this has %s, but is read with %d\ngive it %s",
          amount_of(e->c, stage->dimensions, "dimension", "dimensions"), count,

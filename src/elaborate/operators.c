@@ -81,16 +81,17 @@ static Type type_alone(Value value) {
   return is_float(value.expr->type) ? TYPE_F32 : TYPE_I32;
 }
 
-static const char *conversion_mend(Elaborator *e, Value value, Type to) {
+static const char *conversion_mend(Elaborator *e, Value value, Type to, const char *for_floats) {
   Type from = type_alone(value);
   if (to == TYPE_BOOL) return "compare it, as in 'v != 0'";
   if (from == TYPE_BOOL) return format(e->c, "write 'test ? 1 : 0', or %s(test)", type_name(to));
+  if (is_float(from) && !is_float(to) && for_floats) return for_floats;
   if (is_float(from) && !is_float(to) && strchr(span_text(e->c, value.span), '/'))
     return "'/' always gives a float; for whole numbers write 'div'";
   return format(e->c, "convert it with %s(...)", type_name(to));
 }
 
-Expr *to_type(Elaborator *e, Value value, Type type, const char *role) {
+Expr *to_type_or_advise(Elaborator *e, Value value, Type type, const char *role, const char *mend) {
   expect_scalar(e, value);
   bool is_literal = value.kind == VALUE_LITERAL;
   if (is_literal ? literal_fits(value.expr, type) : widens_to(value.expr->type, type))
@@ -99,7 +100,11 @@ Expr *to_type(Elaborator *e, Value value, Type type, const char *role) {
     fail(e->c, "type", value.span, "%lld does not fit %s\ngive it a type, as in i64(%lld)",
          (long long)value.expr->bits, type_name(type), (long long)value.expr->bits);
   fail(e->c, "type", value.span, "%s must be %s, but this is %s\n%s", role, type_name(type),
-       type_name(type_alone(value)), conversion_mend(e, value, type));
+       type_name(type_alone(value)), conversion_mend(e, value, type, mend));
+}
+
+Expr *to_type(Elaborator *e, Value value, Type type, const char *role) {
+  return to_type_or_advise(e, value, type, role, NULL);
 }
 
 Expr *to_typed(Elaborator *e, Value value) {

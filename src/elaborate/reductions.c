@@ -25,37 +25,33 @@ typedef struct {
   Fold *innermost;
 } Reduction;
 
-static void warn_of_range(Elaborator *e, const Node *range) {
+// As `h - 2` is.
+static bool is_near_an_extent(Expr *e) {
+  Affine sum = affine_of(e, AFFINE_WRAPPING);
+  if (sum.count != 1 || sum.terms[0].factor < 0) return false;
+  const Expr *atom = sum.terms[0].atom;
+  return atom->op == OP_VAR && atom->variable->is_extent;
+}
+
+// One that generic code leaves empty, as `1..n` is for an `n` of 0, is no mistake. Nor is one that
+// pads, as `w..256` does.
+void warn_if_backwards(Elaborator *e, const Node *range, Expr *first, const Expr *last) {
+  const Node *end = range->right->kind == NODE_UNARY ? range->right->left : range->right;
   // A layout makes constants of extents.
-  if (!e->layouts && !range->span.source->is_standard)
+  if (!is_const(last) || e->layouts || range->span.source->is_standard) return;
+  bool is_written = end->kind == NODE_INTEGER;
+  bool is_backwards = is_const(first) ? first->bits - !is_written > last->bits
+                                      : is_written && last->bits <= 1 && is_near_an_extent(first);
+  if (is_backwards)
     warn(e->c, "type", range->span,
          "this range runs backwards, so it is empty\nranges count up: put the lower end first, "
          "and subtract '%s' to count down",
          range->name);
 }
 
-// One that generic code leaves empty, as `1..n` is for an `n` of 0, is no mistake.
-void warn_if_backwards(Elaborator *e, const Node *range, int64_t first, int64_t last) {
-  const Node *end = range->right->kind == NODE_UNARY ? range->right->left : range->right;
-  if (first > last && (end->kind == NODE_INTEGER || first - 1 > last)) warn_of_range(e, range);
-}
-
-// As `h - 2` is, so that a range from it to a number is empty in all but tiny pictures.
-static bool is_near_an_extent(Expr *end) {
-  Affine sum = affine_of(end, AFFINE_WRAPPING);
-  if (sum.count != 1 || sum.terms[0].factor < 0) return false;
-  const Expr *atom = sum.terms[0].atom;
-  return atom->op == OP_VAR && atom->variable->is_extent;
-}
-
 static Expr *range_end(Elaborator *e, Scope *scope, const Node *node) {
-  Value value = evaluate(e, scope, node);
-  if (value.kind == VALUE_TYPED && !ir_is_uniform(value.expr))
-    fail(
-        e->c, "type", value.span,
-        "a range cannot depend on coordinates or pixels\ngive it a cap, as in 'for i in 0..w while "
-        "i < n'");
-  return uniform_value(e, value, TYPE_I32, "a range");
+  return uniform_or_advise(e, evaluate(e, scope, node), TYPE_I32, "a range",
+                           "give it a cap, as in 'for i in 0..w while i < n'");
 }
 
 Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain) {
@@ -67,8 +63,7 @@ Exprs bind_ranges(Elaborator *e, Scope *outer, Scope *inner, const Node *domain)
     const Node *node = domain->items.items[i];
     Expr *begin = range_end(e, outer, node->left);
     Expr *end = range_end(e, outer, node->right);
-    if (is_const(begin) && is_const(end)) warn_if_backwards(e, node, begin->bits, end->bits);
-    if (node->right->kind == NODE_INTEGER && is_near_an_extent(begin)) warn_of_range(e, node);
+    warn_if_backwards(e, node, begin, end);
     end = ir_plus(c, ir_widen(c, end), node->integer);
     Range range = range_between(begin->range.lo, MAX(begin->range.lo, end->range.hi - 1));
     Expr *variable = ir_variable(c, node->name, TYPE_I32, range);

@@ -80,7 +80,7 @@ static void run_for(Elaborator *e, Scope *scope, const Node *node) {
   int64_t end = constant_integer(e, evaluate(e, scope, range->right), "the end of a 'for'");
   if (((double)end - (double)first) * STEPS_PER_ITERATION > MAX_EXPANSION_STEPS - e->steps)
     fail(e->c, "limit", range->span, "this 'for' expands too many times\nuse a reduction instead");
-  warn_if_backwards(e, range, first, end);
+  warn_if_backwards(e, range, ir_i64(e->c, first), ir_i64(e->c, end));
   for (int64_t value = first; value < end || (range->integer && value == end); value++) {
     Scope *inner = new_scope(e, scope);
     inner->is_loop = true;

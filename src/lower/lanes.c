@@ -10,6 +10,13 @@ LaneSet shape_of(const Expr *e) {
   return shape;
 }
 
+bool may_differ_by_lane(const Expr *e) {
+  for (int i = 0; i < e->free->count; i++) {
+    if (e->free->items[i]->variable->accumulates_over) return true;
+  }
+  return shape_of(e);
+}
+
 bool is_lane_constant(const Expr *e) {
   for (int i = 0; i < e->free->count; i++) {
     if (!e->free->items[i]->variable->is_lane) return false;

@@ -10,6 +10,8 @@ typedef unsigned LaneSet;
 // Gives each variable its bit. Statements can share variables, so each numbers its own afresh.
 void number_lanes(Exprs lanes);
 LaneSet shape_of(const Expr *e);
+// Before the back end, an accumulator has no shape, though it takes that of its fold.
+bool may_differ_by_lane(const Expr *e);
 bool is_lane_constant(const Expr *e);
 
 // Their sum is the index.

@@ -81,15 +81,12 @@ static Diagnostic *compose(Compiler *c, const char *code, const char *kind, Span
   result->line = at.line;
   result->column = at.column;
   append(c, &out, "%s %s at %s", code, kind, describe_place(c, span));
-  if (span.source->is_standard && STATE(c)->call_site) {
-    append(c, &out, ", called at %s", describe_place(c, *STATE(c)->call_site));
-    // The caller cannot mend the module's text.
-    if (same_text(code, "type"))
-      mend = "\ncheck that call's arguments: 'from_plane' and 'to_bytes' convert pictures";
-  }
+  bool is_called = span.source->is_standard && STATE(c)->call_site;
+  if (is_called) append(c, &out, ", called at %s", describe_place(c, *STATE(c)->call_site));
   append(c, &out, ": %.*s", headline, words);
   append_excerpt(c, &out, span, at.line_start, at.line);
-  if (mend) append(c, &out, " %s", mend + 1);
+  // The caller cannot mend the module's text.
+  if (mend) append(c, &out, is_called ? " see to that call's argument: %s" : " %s", mend + 1);
   result->message = text_of(&out);
   return result;
 }

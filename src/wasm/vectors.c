@@ -56,12 +56,12 @@ static Expr *offset_by_choice(Compiler *c, const Expr *e) {
   return NULL;
 }
 
-// The term that an arm adds to the other one, or NULL.
-static Expr *added_term(const Expr *e, int side) {
-  const Expr *sum = e->args[side];
+// The term that the first arm adds to the second, or NULL.
+static Expr *added_term(const Expr *e) {
+  const Expr *sum = e->args[1];
   if (sum->op != OP_ADD || !is_integer(e->type)) return NULL;
-  if (sum->args[0] == e->args[3 - side]) return sum->args[1];
-  return sum->args[1] == e->args[3 - side] ? sum->args[0] : NULL;
+  if (sum->args[0] == e->args[2]) return sum->args[1];
+  return sum->args[1] == e->args[2] ? sum->args[0] : NULL;
 }
 
 static Vec choice(Selector *s, Expr *e, LaneSet shape, int bits) {
@@ -69,7 +69,7 @@ static Vec choice(Selector *s, Expr *e, LaneSet shape, int bits) {
   if (offset) return vector(s, offset, shape, bits);
   if (is_integer(e->type)) bits = MIN(bits, working_bits(s, shape, e->type, e->range, bits));
   Vec mask = vector(s, e->args[0], shape, bits);
-  Expr *term = added_term(e, 1);
+  Expr *term = added_term(e);
   if (term) {
     Vec kept = vector(s, e->args[2], shape, bits);
     // A mask is -1 where it holds.

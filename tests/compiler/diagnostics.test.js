@@ -43,6 +43,7 @@ test.each([
   ['name', 'f(x) = «f»(x - 1) + 1', /cannot read its own stage/, /add an update/],
   ['name', 'out(x, y) = «select»(x > 1, 1, 0)', /'select' is not defined/, /test \? a : b/],
   ['type', 'f(x) = 0\nf(x) = «f(x) * 0.5»', /an update must be i32, but this is f32/, /0\.0 or f32\(v\).*'div'/],
+  ['type', 'f(x) = 0\nf(x) = «0.5»', /an update must be i32, but this is f32/, /start from a float/],
   ['type', 'out(x, y) = sum(1 for i in 0..«src(x, y)»)', /range cannot depend on/, /give it a cap.* while /],
   ['syntax', 'f(x) = 0\nf(x) += 1\n«for» i in 0..9 while f(x) < 5', /has no block/, /line of its update/],
   ['syntax', 'f(x) = (0, 0)\n«f(x)[1]» += 1', /tuple is stored whole/, /\(f\(x\)\[0\], /],
@@ -101,7 +102,7 @@ test.each(['require(w > 0, "\0")', 'require(w > 0, "a\0b")', 'import "\0"', 'let
 test("an error inside a standard module names the user's call", async () => {
   const { message } = await errorOf(`${HEAD}import "blur"\nlet out = gaussian(src, w, h, 2)`);
   expect(message).toMatch(/^type error at \d+:\d+ of the module "blur", called at 4:11: /);
-  expect(message).toMatch(/check that call's arguments: 'from_plane'.*$/);
+  expect(message).toMatch(/that call's argument: pass from_plane\(f\)$/);
 });
 
 test('a place is the same however the file was saved', async () => {
@@ -183,6 +184,7 @@ test.each([
   'out(x, y) = sum(i for «i in 3..0»)',
   'out(x, y) = 0\nout(x, j) = 1 for «j in 2..=-2»',
   'out(x, y) = 0\nout(x, j) = 1 for «j in h - 2..=0»',
+  'out(x, y) = 0\nout(x, j) = 1 for «j in h - 1..-1»',
   'const n = 4\nfor «i in n - 1..=0» { }\nout(x, y) = 0',
 ])('a range that runs backwards is warned of: %s', async (body) => {
   const warnings = await warningsOf(unmark(HEAD + body).text, {}, grey(5, 3));
@@ -191,9 +193,9 @@ test.each([
 });
 
 test('a range that a const leaves empty is not', async () => {
-  expect(await warningsOf(`${HEAD}const n = 0\nout(x, y) = sum(i for i in 1..n, j in 2..2, k in 1 - h..1)`)).toEqual(
-    [],
-  );
+  expect(
+    await warningsOf(`${HEAD}const n = 0\nout(x, y) = sum(i for i in 1..n, j in 2..2, k in 1 - h..1, l in w..256)`),
+  ).toEqual([]);
 });
 
 describe('an integer made from an f32 that can pass 2^24', () => {

@@ -247,8 +247,14 @@ test.each([3, 7, 10, 641, 1000, 65_537, 2 ** 30 + 1, 2 ** 31 - 1])(
   async (by) => {
     const most = Math.floor((2 ** 31 - 1) / by) * by;
     const edges = [0, by, -by, most, -most, 2 ** 31].flatMap((edge) => [edge - 1, edge, edge + 1]);
-    for (const operator of ['div', '%']) {
-      const { source, args, pipeline, wasm } = await compiled('i32', 'i32', `a ${operator} ${by}`);
+    for (const [to, quotient] of [
+      ['i32', 'a div'],
+      ['i32', 'a %'],
+      ['i64', 'i64(a) div'],
+      ['u32', 'u32(a) %'],
+      ['u64', 'u64(a) div'],
+    ]) {
+      const { source, args, pipeline, wasm } = await compiled('i32', to, `${quotient} ${by}`);
       args.a.data.set(edges);
       expect(valuesOf(pipeline.runSync(args).out)).toEqual([...interpret(source, args).out.toArray()]);
       expect(instructionsIn(wasm).filter((name) => name.startsWith('f'))).toEqual([]);
@@ -272,15 +278,21 @@ describe('a loop that stops', () => {
 
   test('blends only the parts of its state that are read afterwards', async () => {
     expect(await instructionsOf(orbit('s(x, y)[1]'))).not.toContain('v128.bitselect');
+    const shrinking = orbit('s(x, y)[1]').replace('[0] < 2', '[0] > 0.6');
+    expect(await instructionsOf(shrinking)).toContain('v128.bitselect');
     expect(await instructionsOf(orbit('99 * s(x, y)[0]'))).toContain('v128.bitselect');
   });
 
   test('keeps its mask as wide as its test', async () => {
-    expect(await instructionsOf(orbit('s(x, y)[1]'))).not.toContain('i8x16.narrow_i16x8_s');
+    const found = await instructionsOf(orbit('s(x, y)[1]'));
+    expect(found).toEqual(expect.arrayContaining(['f32x4.lt', 'v128.any_true']));
+    expect(found.filter((name) => name.includes('narrow'))).toEqual([]);
   });
 
   test('reads plainly while its guard holds for every lane', async () => {
-    const pipeline = await compile(`${HEAD}\nout(x, y) = sum(1 for i in 0..w while x + i < w && src(x + i, y) > 99)`);
+    const source = `${HEAD}\nout(x, y) = sum(1 for i in 0..w while x + i < w && src(x + i, y) > 99)`;
+    const pipeline = await compile(source);
+    expect(valuesOf(pipeline.runSync(args).out)).toEqual([...interpret(source, args).out.toArray()]);
     const { result } = pipeline.explain(args, { passes: true }).passes.find(({ name }) => name === 'partition');
     expect(result).toMatch(/src\(i \+ start \+ lane, /);
   });

@@ -186,3 +186,38 @@ test.each([
   const { out } = (await compile(source, { schedule })).runSync(args);
   expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
 });
+
+describe.each(['auto', 's.update(0).vectorize(x, 4)'])(
+  "a guard on a loop's state protects each lane under %s",
+  (schedule) => {
+    const INSIDE = 's(x)[0] >= 0 && s(x)[0] < m';
+    test.each([
+      `(next(s(x)[0]), s(x)[1] + 1) for i in 0..9 while ${INSIDE}`,
+      `(next(s(x)[0]), s(x)[1] + 1) for i in 0..9 if ${INSIDE}`,
+      `(${INSIDE} ? next(s(x)[0]) : 2, s(x)[1] + s(x)[0] % 9) for i in 0..40`,
+      `(s(x)[0] * 3, s(x)[1] + (${INSIDE} ? next(s(x)[0]) & 7 : 2)) for i in 0..40 while f32(s(x)[0]) * 0.5 < 40`,
+    ])('%s', async (update) => {
+      const source = `input next: i32[m]; output out: i32[m]
+      s(x) = (x, 0)
+      s(x) = ${update}
+      out(x) = s(x)[1]`;
+      const args = { next: Int32Array.from({ length: 64 }, (_, x) => (x % 5 ? (x * 7) % 64 : 500_000_000)) };
+      const { out } = (await compile(source, { schedule })).runSync(args);
+      expect(valuesOf(out)).toEqual([...interpret(source, args).out.toArray()]);
+    });
+  },
+);
+
+test('a filtered sum under nested guards compiles', async () => {
+  const source = `input src: u8[w, h]; input logo: u8[m, n]; param shift: i32 in -99..=99; output out: u8[w, h]
+    let edge = constant_exterior(src, 300)
+    def row(y) = (y - 3) div 2
+    total(x, y) = sum(logo(clamp((x + 1) div 3 + j, 0, m - 1), row(y)) for i in 1..12, j in 0..3
+      if row(y) < n && row(y) >= 0) + edge((x + 1) div 3 - 1, y)
+    near(x, y) = x < 0 || x >= m || y < 0 || y >= n ? total(x - 2, y + (total(x - 2, y + 1) & 7) + 1) : logo(x, y)
+    def far(x, y) = y + near(x, y) % 7
+    out(x, y) = far(x, y) < -shift || far(x, y) >= h - shift ? near(x - 1, y + 1) : src(x, far(x, y) + shift)`;
+  const args = { src: noise('u8', [9, 8]), logo: noise('u8', [4, 3]), shift: -1 };
+  const pipeline = await compile(source, { schedule: 'out.tile(x, y, xi, yi, 2, 2).vectorize(xi)' });
+  expect(valuesOf(pipeline.runSync(args).out)).toEqual([...interpret(source, args).out.toArray()]);
+});

@@ -231,15 +231,19 @@ test.each(['out.vectorize(x)', 'out.unroll(y)'])('a part is refused for %s, as t
   await expect(pipeline.run(args)).rejects.toMatchObject(refusal);
 });
 
-test('a part that loosens the bound of a vector is not refused for its width', async () => {
-  const source = `input src: u8[w, h, 4]; output out: i32[w, h, 4]
-    rows(x, y, c) = src(x, y, c) + 1
+test.each(['vectorize(c).vectorize(x, 64)', 'unroll(c); first.compute_at(rows, c).unroll(x, 64)'])(
+  'a part that loosens the bound of %s is not refused for a limit',
+  async (loops) => {
+    const source = `input src: u8[w, h, 4]; output out: i32[w, h, 4]
+    first(x, y, c) = src(x, y, c)
+    rows(x, y, c) = first(x, y, c) + 1
     out(x, y, c) = rows(x, y, c) * 2`;
-  const schedule = `out.split(c, c, ci, 16).fuse(ci, c, both)
-    rows.compute_at(out, both).store_root().vectorize(c).vectorize(x, 64)`;
-  const pipeline = await compile(source, { schedule });
-  const pixel = { data: Uint8Array.of(1, 2, 3, 4), width: 1, height: 1 };
-  expect(valuesOf(pipeline.runSync({ src: pixel }).out)).toEqual([4, 6, 8, 10]);
-  const region = { origin: [0, 0, 1], shape: [1, 1, 2] };
-  expect(valuesOf(pipeline.runSync({ src: pixel }, { region }).out)).toEqual([6, 8]);
-});
+    const schedule = `out.split(c, c, ci, 16).fuse(ci, c, both)
+    rows.compute_at(out, both).store_root().${loops}`;
+    const pipeline = await compile(source, { schedule });
+    const pixel = { data: Uint8Array.of(1, 2, 3, 4), width: 1, height: 1 };
+    expect(valuesOf(pipeline.runSync({ src: pixel }).out)).toEqual([4, 6, 8, 10]);
+    const region = { origin: [0, 0, 1], shape: [1, 1, 2] };
+    expect(valuesOf(pipeline.runSync({ src: pixel }, { region }).out)).toEqual([6, 8]);
+  },
+);

@@ -27,7 +27,15 @@ static bool is_cheap(Compiler *c, Expr *step) {
   return !step->has_fold && cost <= MAX_STEP_COST;
 }
 
-static void free_state(Compiler *c, const Stage *stage, Inlined *code) {
+// Floats that had shrunk to a limit would go on into subnormals, which some processors are slow at.
+static bool stops_for_growth(const Expr *goes_on) {
+  if (goes_on->op == OP_AND)
+    return stops_for_growth(goes_on->args[0]) && stops_for_growth(goes_on->args[1]);
+  return goes_on->op == OP_VAR ||
+         (is_one_of(goes_on->op, ON(LT) | ON(LE)) && ir_is_uniform(goes_on->args[1]));
+}
+
+static void drop_blends(Compiler *c, const Stage *stage, Inlined *code) {
   int count = stage->table.component_count;
   Expr *loop = code->values[0]->op == OP_PICK ? code->values[0]->args[0] : NULL;
   if (!loop || !can_stop(loop->fold) || loop->fold->count != count + 1) return;
@@ -41,12 +49,13 @@ static void free_state(Compiler *c, const Stage *stage, Inlined *code) {
     const Expr *step = steps[k];
     bool is_blend = step->op == OP_SELECT && !is_when(step) && step->args[0] == steps[count] &&
                     step->args[2] == loop->fold->accumulators[k];
-    if (is_blend && !is_read_by_others(stage, k) && is_cheap(c, step->args[1]))
+    bool is_harmless = !is_float(step->type) || stops_for_growth(steps[count]);
+    if (is_blend && is_harmless && !is_read_by_others(stage, k) && is_cheap(c, step->args[1]))
       steps[k] = step->args[1];
   }
-  Expr *freed = ir_with_args(c, loop, args);
+  Expr *lighter = ir_with_args(c, loop, args);
   code->values = NEW_ARRAY(c, Expr *, count);
-  for (int k = 0; k < count; k++) code->values[k] = ir_pick(c, freed, k);
+  for (int k = 0; k < count; k++) code->values[k] = ir_pick(c, lighter, k);
 }
 
 void let_unread_state_run_on(Lowering *l) {
@@ -56,6 +65,6 @@ void let_unread_state_run_on(Lowering *l) {
     const Stage *stage = l->program->stages.items[i];
     if (!has_updates(stage) || stage->port || is_inlined(l->plan, stage)) continue;
     const Definition *last = stage->definitions.items[stage->definitions.count - 1];
-    if (last->ranges.count == 0) free_state(l->c, stage, code_of(l->codes, last));
+    if (last->ranges.count == 0) drop_blends(l->c, stage, code_of(l->codes, last));
   }
 }

@@ -34,7 +34,7 @@ int fixed_extent(const Nest *n, int loop) {
   return bound < 0x1p20 ? (int)MAX(bound, 1) : 0;
 }
 
-static bool would_pass_limits(const Nest *n) {
+static bool may_exceed_limits(const Nest *n) {
   double lanes = 1;
   double copies = n->l->copies;
   for (int position = 0; position < n->plan->depth; position++) {
@@ -50,8 +50,11 @@ static bool is_widened(const Nest *n, int index) {
   if (loop->kind != LOOP_VECTOR && loop->kind != LOOP_UNROLLED) return false;
   bool has_width = loop->parent != NO_LOOP && n->plan->loops[loop->parent].inner == index;
   // A region may loosen or hide the bound that the whole output gives the loop.
-  if (!has_width && n->l->program->has_regions)
-    return fixed_extent(n, index) && !would_pass_limits(n);
+  if (!has_width && n->l->program->has_regions && !is_const(loop_extent(n, index))) {
+    bool copies_guests =
+        loop->kind == LOOP_UNROLLED && placement_of(n->l->plan, n->stage)->guests.count;
+    return fixed_extent(n, index) && !copies_guests && !may_exceed_limits(n);
+  }
   if (fixed_extent(n, index)) return true;
   if (has_width)
     fail(n->l->c, "limit", loop->span,

@@ -94,7 +94,7 @@ Expr *ensuring(Motion *m, Expr *condition, bool truth) {
 
 bool is_same_in_all_lanes(void *context, Expr *test) {
   (void)context;
-  return !shape_of(test);
+  return !may_differ_by_lane(test);
 }
 
 Expr *avoiding(Motion *m, const Path *path) {

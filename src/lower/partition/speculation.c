@@ -23,7 +23,8 @@ static bool is_speculative(Speculator *s, Path *path) {
   if (path->merged[0]) {
     is_so = is_speculative(s, path->merged[0]) || is_speculative(s, path->merged[1]);
   } else {
-    is_so = (path->protects && shape_of(path->condition)) || is_speculative(s, path->parent);
+    is_so =
+        (path->protects && may_differ_by_lane(path->condition)) || is_speculative(s, path->parent);
   }
   map_put(s->m->c, &s->verdicts, path, is_so ? path : s->paths.root);
   return is_so;
@@ -69,7 +70,7 @@ static Expr *make_eager(Rewriter *rewriter, Expr *e) {
   if (!e->has_read) return e;
   if (e->op == OP_READ && is_speculative(s, path_of(&s->paths, e)))
     return clamped_read(rewriter, e);
-  if (!is_narrowing(e) || !shape_of(e->args[0])) return NULL;
+  if (!is_narrowing(e) || !may_differ_by_lane(e->args[0])) return NULL;
   Expr **args = rewrite_all(rewriter, e->args, e->count);
   return choose_lazily(rewriter->c, args[0], args[1], args[2], is_same_in_all_lanes, NULL);
 }

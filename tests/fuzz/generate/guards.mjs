@@ -108,8 +108,8 @@ function crookedIndex(place, dimension) {
   ]);
 }
 
-/** One read, as `node`, with conditions on the very expressions that index it. */
-export function guardedRead(place) {
+/** One read, as `node`, with conditions on the very expressions that index it. One of those may be `given`. */
+export function guardedRead(place, given) {
   const { random } = place;
   const source = chooseTarget(place);
   const node = readOf(place, source);
@@ -118,7 +118,7 @@ export function guardedRead(place) {
   const args = node.args.map((usual, k) => {
     if (k !== surely && random.chance(0.7)) return usual;
     const window = source.windows[k] ?? wholeWindow(source.tableLength ?? place.sizes[k] ?? 3);
-    const side = crookedIndex(place, k);
+    const side = k === surely && given ? given : crookedIndex(place, k);
     const shift = random.chance(0.8) ? integer(random.between(1, 5)) : place.param('shift');
     const end = plus(extentOf(window), slip(place));
     const [index, low, high] = random.oneOf([

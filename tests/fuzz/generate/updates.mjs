@@ -5,7 +5,7 @@ import { apply, fraction, integer, plus, read, tuple, typedAs } from '../express
 import { coerce, fitTo, summable } from './conversions.mjs';
 import { axisRange, reductionRanges } from './domains.mjs';
 import { dataIndex } from './indices.mjs';
-import { filtered, goesOnAt, value } from './values.mjs';
+import { chased, filtered, goesOnAt, value } from './values.mjs';
 import { extentOf, lastOf, wholeWindow } from './windows.mjs';
 
 /** What each dimension of the site does. Only a dimension with no window can be written anywhere. */
@@ -88,7 +88,11 @@ export function update(place, self, declared) {
   const { random } = place;
   const roles = self.tableLength ? place.tableRoles.shift() : chooseRoles(random, self.windows);
   const { site, ranges, inner, elsewhere } = layOut({ ...place, mayReduce: random.chance(0.1) }, self, roles);
-  const domain = ranges.length > 0 ? filtered(inner) : { termOf: (type, depth) => value(inner, type, depth) };
+  const domain = random.oneOf([
+    [ranges.length === 0 && 1, () => ({ termOf: (type, depth) => value(inner, type, depth) })],
+    [ranges.length > 0 && 7, () => filtered(inner)],
+    [ranges.length > 0 && inner.sources.length > 0 && 1, () => chased(inner, read(self, site))],
+  ]);
   const termFor = ({ type }) => {
     const term = domain.termOf(type, random.between(0, 2));
     return declared ? coerce(random, fitTo(random, term, declared), type) : term;
@@ -98,7 +102,7 @@ export function update(place, self, declared) {
   const byOwnBits = () => typedAs('bool', '!=', apply('&', coerce(random, read(self, elsewhere()), 'i32'), 7), 1);
   const isWave = roles.includes('wave');
   const stops = ranges.length > 0 && random.chance(0.25);
-  const goesOn = stops ? random.pick([byOwnBits, () => goesOnAt(inner)])() : undefined;
+  const goesOn = domain.goesOn ?? (stops ? random.pick([byOwnBits, () => goesOnAt(inner)])() : undefined);
   const finish = (operator, node) => ({ site, operator, value: node, ranges, filter, goesOn, isWave });
   const recur = (part, from = part) => {
     const own = coerce(random, read(self, elsewhere(), from), self.parts[part].type);

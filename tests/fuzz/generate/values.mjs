@@ -94,6 +94,20 @@ export function filtered(place) {
   ]);
 }
 
+/** Like `filtered`, for terms that are read where a loop's own `state` says. The guard may also be a `while`'s test. */
+export function chased(place, state) {
+  const { random } = place;
+  const { conditions, node } = guardedRead(place, coerce(random, state, 'i32'));
+  const guard = () => allOf(place, conditions, unrelatedTo(place));
+  const termOf = (type) => coerce(random, node, type);
+  const orElse = (type) => choiceOf(place, conditions, termOf(type), () => value(place, type, 0), unrelatedTo(place));
+  return random.oneOf([
+    [1, () => ({ filter: guard(), termOf })],
+    [2, () => ({ goesOn: guard(), termOf })],
+    [2, () => ({ termOf: orElse })],
+  ]);
+}
+
 /** The test of a `while`. Most seldom fail, so that lanes stop at different steps. */
 export function goesOnAt(place) {
   const { random } = place;
