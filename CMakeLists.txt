@@ -23,9 +23,11 @@ if(EMSCRIPTEN)
     objects PRIVATE -Oz -DNDEBUG -mbulk-memory -mnontrapping-fptoint -msign-ext -msimd128
                     -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -sSUPPORT_LONGJMP=wasm)
   # With -Oz, emcc forbids all inlining, which makes compiles a fifth slower. Hoisting out of loops
-  # and branches adds locals, and 1% to the size.
+  # and branches adds locals, and 1% to the size. Inlining only what makes no more code saves 0.4%,
+  # for compiles that are up to 5% slower.
   target_compile_options(objects PRIVATE -finline-functions)
-  foreach(option disable-machine-licm disable-licm-promotion enable-pre=false enable-load-pre=false)
+  foreach(option disable-machine-licm disable-licm-promotion enable-pre=false enable-load-pre=false
+                 inline-threshold=0)
     target_compile_options(objects PRIVATE "SHELL:-mllvm -${option}")
   endforeach()
   # Two fifths of a compile's time is spent in these.

@@ -125,6 +125,7 @@ static void check_state(Guard *g, const Stage *stage, const Box *need) {
 static void check_bounded(Guard *g, Intervals *intervals, const Stage *stage, Expr *const *site,
                           const Path *path, Span span) {
   const Narrowed *narrowed = narrow_by(intervals, path);
+  if (is_int_const(narrowed->live, false)) return;
   for (int d = 0; d < stage->dimensions && !stage->is_boundary; d++) {
     Interval index = interval_of(narrowed->intervals, site[d]);
     narrow_index(narrowed, site[d], &index);

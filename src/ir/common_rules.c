@@ -7,8 +7,11 @@ static Expr *select_decided(Compiler *c, const Shape *s) {
   return s->args[1] == s->args[2] ? s->args[1] : NULL;
 }
 
+// `!a && b` and `!a || b` stay junctions, so that they still narrow.
 static Expr *select_negated(Compiler *c, const Shape *s) {
   if (s->args[0]->op != OP_NOT) return NULL;
+  if (s->type == TYPE_BOOL && (is_int_const(s->args[2], false) || is_int_const(s->args[1], true)))
+    return NULL;
   return ir_when(c, (int)s->bits, s->args[0]->args[0], s->args[2], s->args[1]);
 }
 

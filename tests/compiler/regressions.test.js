@@ -221,3 +221,23 @@ test('a filtered sum under nested guards compiles', async () => {
   const pipeline = await compile(source, { schedule: 'out.tile(x, y, xi, yi, 2, 2).vectorize(xi)' });
   expect(valuesOf(pipeline.runSync(args).out)).toEqual([...interpret(source, args).out.toArray()]);
 });
+
+test.each(['!(s(x) > 5 || s(x) < 0)', '!(s(x) > 5) && !(s(x) < 0)'])(
+  '`while %s` narrows the stage that it guards',
+  async (test) => {
+    const source = `output out: i32[8]
+    square(x) = x * x
+    s(x) = x - 1
+    s(x) += square(s(x)) for i in 0..2 while ${test}
+    out(x) = s(x)`;
+    const { out } = (await compile(source, { schedule: 'reference' })).runSync({});
+    expect(valuesOf(out)).toEqual([-1, 0, 6, 6, 12, 20, 30, 6]);
+  },
+);
+
+test('an index needs no bound under a filter that a const turns off', async () => {
+  const source = `input at: i32[n]; output out: i32[n]; const follows = false
+    out(x) = 7
+    out(x) += at(at(x)) for i in 0..2 if follows && at(x) >= 0 && at(x) < n`;
+  expect(valuesOf((await compile(source)).runSync({ at: Int32Array.of(5, -1) }).out)).toEqual([7, 7]);
+});

@@ -13,7 +13,7 @@ import { printProgram, printSchedule } from './print.mjs';
 import { interpretProgram, publish } from './reuse.mjs';
 
 const APPROXIMATE = /\b(fast_\w+|exp2?|log2?|pow|a?sin|a?cos|a?tan|atan2|tanh|cbrt|hypot|random)\(/;
-const WINDOW_DIRECTIVE = /\.(separate|running|ladder)\(/;
+const RESHAPING_DIRECTIVE = /\.(separate|running|ladder|wrap)\(/;
 
 class Failure extends Error {
   constructor(reason, detail) {
@@ -154,8 +154,8 @@ export class Checker {
       let chosen = isTuned
         ? this.scheduleAt(this.text.plain, region ? wholeViews(args, expectation) : args, tweaks)
         : schedule;
-      // A standard step's stand-in has windows of its own, which the step need not have.
-      if (isTuned && WINDOW_DIRECTIVE.test(chosen) && setup.program.stages.some(({ standard }) => standard))
+      // A standard step's stand-in has windows and reads of its own, which the step need not have.
+      if (isTuned && RESHAPING_DIRECTIVE.test(chosen) && setup.program.stages.some(({ standard }) => standard))
         chosen = 'auto';
       const text = typeof chosen === 'string' ? chosen : undefined;
       // Work this small would otherwise never reach a worker.
