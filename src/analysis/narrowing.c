@@ -100,8 +100,9 @@ static void learn_bound(Intervals *intervals, Narrowed *known, const Bound *boun
   int64_t factor = 0;
   Expr *variable = variable_of(bound->subject, &factor);
   Expr *never_wraps = ir_bool(c, false);
-  if (variable) {
-    Expr *offset = ir_widen(c, substitute(c, bound->subject, variable, ir_i32(c, 0)));
+  Expr *rest = NULL;
+  if (variable && split_linear(c, bound->subject, variable, &factor, &rest)) {
+    Expr *offset = ir_widen(c, rest);
     Interval *own = interval_in(intervals, known, variable);
     Interval whole = scaled(c, *own, factor, offset);
     bool is_exact = !is_whole_range(bound->subject->range, TYPE_I32) || bound->subject == variable;
@@ -110,7 +111,8 @@ static void learn_bound(Intervals *intervals, Narrowed *known, const Bound *boun
     *own = choose_interval(c, never_wraps, cut, *own);
     known->live = ir_and(c, known->live, ir_le(c, own->lo, own->hi));
   }
-  if (is_int_const(never_wraps, true)) return;
+  // Reads that cancel in the subject would still widen an index that is made from it.
+  if (is_int_const(never_wraps, true) && !bound->subject->has_read) return;
   Interval *own = interval_in(intervals, known, bound->subject);
   *own = restricted(c, *own, bound);
 }

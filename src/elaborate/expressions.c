@@ -44,12 +44,15 @@ static Value *evaluate_items(Elaborator *e, Scope *scope, const Node *node) {
 }
 
 Value read_stage(Elaborator *e, Stage *stage, const Value *indices, int count, Span span) {
-  if (count == 3 && stage->dimensions == 2 && span.source->is_standard)
-    fail(e->c, "type", span, "this has 2 dimensions, but is read with 3\npass from_plane(f)");
-  if (count != stage->dimensions)
-    fail(e->c, "type", span, "this has %s, but is read with %d\ngive it %s",
-         amount_of(e->c, stage->dimensions, "dimension", "dimensions"), count,
-         amount_of(e->c, stage->dimensions, "index", "indices"));
+  if (count != stage->dimensions) {
+    const char *mend =
+        format(e->c, "give it %s", amount_of(e->c, stage->dimensions, "index", "indices"));
+    if (span.source && span.source->is_standard)
+      mend = count == 3 && stage->dimensions == 2 ? "pass from_plane(f)"
+                                                  : "pass a stage with that many";
+    fail(e->c, "type", span, "this has %s, but is read with %d\n%s",
+         amount_of(e->c, stage->dimensions, "dimension", "dimensions"), count, mend);
+  }
   Expr *site[MAX_STAGE_DIMENSIONS];
   for (int d = 0; d < count; d++) {
     bool is_number = indices[d].kind == VALUE_LITERAL || indices[d].kind == VALUE_TYPED;

@@ -40,8 +40,9 @@ void warn_if_backwards(Elaborator *e, const Node *range, Expr *first, const Expr
   // A layout makes constants of extents.
   if (!is_const(last) || e->layouts || range->span.source->is_standard) return;
   bool is_written = end->kind == NODE_INTEGER;
-  bool is_backwards = is_const(first) ? first->bits - !is_written > last->bits
-                                      : is_written && last->bits <= 1 && is_near_an_extent(first);
+  bool is_backwards = is_written && last->bits <= 1 && is_near_an_extent(first);
+  if (is_const(first) && first->bits > last->bits)
+    is_backwards = is_written || first->bits - 1 > last->bits;
   if (is_backwards)
     warn(e->c, "type", range->span,
          "this range runs backwards, so it is empty\nranges count up: put the lower end first, "

@@ -111,7 +111,7 @@ struct Expr {
   int count, depth;
   uint32_t id, hash;
   bool has_read, has_fold, has_select, has_when;
-  bool is_as_written; // it reads a Table that is
+  bool is_as_written; // it reads a Table that is, or an accumulator that stands for one
   Range range;
   const VarSet *free;
   int64_t bits; // of a constant: a float's bit pattern, or an integer extended by its sign

@@ -59,15 +59,21 @@ static Expr *keep_unless_held(Rewriter *rewriter, Expr *e) {
   return e->has_read || has_bound_variable(rewriter, e) ? NULL : e;
 }
 
+Expr *accumulator_for(Compiler *c, const Expr *held) {
+  Expr *total = ir_variable(c, "total", held->type, held->range);
+  total->variable->is_going = held->op == OP_VAR && held->variable->is_going;
+  return total;
+}
+
 Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps, int count,
                  bool chooses) {
   Fold *fold = NEW(c, Fold);
   *fold = (Fold){range, count, NEW_ARRAY(c, Expr *, count), .chooses = chooses};
   Rewriter rewriter = {STATE(c), keep_unless_held, NULL, {0}};
   for (int k = 0; k < count; k++) {
-    fold->accumulators[k] = ir_variable(c, "total", held[k]->type, held[k]->range);
-    fold->accumulators[k]->variable->is_going =
-        held[k]->op == OP_VAR && held[k]->variable->is_going;
+    fold->accumulators[k] = accumulator_for(c, held[k]);
+    // Regions are found from the steps again, and must be those that the guard has checked.
+    fold->accumulators[k]->is_as_written = held[k]->is_as_written;
     rewriter_bind(&rewriter, held[k], fold->accumulators[k]);
   }
   Expr *loop = ir_fold(c, fold, range->variable->begin, range->variable->end, held,

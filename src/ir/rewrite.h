@@ -27,6 +27,7 @@ Expr *keep_unless_reading(Rewriter *rewriter, Expr *e);
 Expr *keep_unless_varying(Rewriter *rewriter, Expr *e);
 Expr *substitute(Compiler *c, Expr *e, Expr *variable, Expr *value);
 
+Expr *accumulator_for(Compiler *c, const Expr *held);
 // A loop over the range, in which each of `held` becomes an accumulator that takes its step.
 Expr **fold_over(Compiler *c, Expr *range, Expr *const *held, Expr *const *steps, int count,
                  bool chooses);

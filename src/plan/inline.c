@@ -46,8 +46,24 @@ static Expr *inline_read(Rewriter *rewriter, Expr *read) {
                  code_of(inliner->codes, stage->definitions.items[0])->values[read->bits]);
 }
 
+// Gives the loop accumulators whose uses can be simplified.
+static Expr *inline_fold(Rewriter *rewriter, const Expr *loop) {
+  Compiler *c = rewriter->c;
+  Fold *fold = NEW(c, Fold);
+  *fold = *loop->fold;
+  fold->accumulators = NEW_ARRAY(c, Expr *, fold->count);
+  for (int k = 0; k < fold->count; k++) {
+    Expr *old = loop->fold->accumulators[k];
+    fold->accumulators[k] = old->is_as_written ? accumulator_for(c, old) : old;
+    rewriter_bind(rewriter, old, fold->accumulators[k]);
+  }
+  Expr **args = rewrite_all(rewriter, loop->args, loop->count);
+  return ir_fold(c, fold, args[0], args[1], &args[2], &args[first_step_of(loop)]);
+}
+
 static Expr *replace(Rewriter *rewriter, Expr *e) {
-  if (!e->has_read && !e->has_fold) return e;
+  if (!e->has_read && !e->has_fold && !e->is_as_written) return e;
+  if (e->op == OP_FOLD && e->fold->accumulators[0]->is_as_written) return inline_fold(rewriter, e);
   if (e->op == OP_PICK) return inline_pick(rewriter, e);
   if (e->op != OP_READ) return NULL;
   const Inliner *inliner = rewriter->context;

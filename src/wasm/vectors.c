@@ -1,5 +1,7 @@
 // Instructions for values that differ between lanes. A user says how many bits of each lane it
 // needs.
+#include <math.h>
+
 #include "wasm/select.h"
 
 Range lane_range(const Expr *e) {
@@ -107,8 +109,8 @@ static Vec integer_comparison(Selector *s, Expr *e, LaneSet shape, int wanted) {
   };
   Range both = range_union(e->args[0]->range, e->args[1]->range);
   int bits = compared_bits(s, e, shape, wanted);
-  bool is_unsigned = is_one_of(e->op, ON(LT) | ON(LE)) && both.lo >= 0 &&
-                     both.hi >= (double)(UINT64_C(1) << (bits - 1));
+  bool is_unsigned =
+      is_one_of(e->op, ON(LT) | ON(LE)) && both.lo >= 0 && both.hi >= ldexp(1, bits - 1);
   if (bits == 64 && is_unsigned && e->args[0]->type == TYPE_U64) return lane_by_lane(s, e, shape);
   int opcode = opcodes[e->op].wide;
   if (bits < 64) opcode = lane_comparison(with_sign(opcodes[e->op].narrow, is_unsigned), bits);

@@ -230,8 +230,9 @@ test.each(['!(s(x) > 5 || s(x) < 0)', '!(s(x) > 5) && !(s(x) < 0)'])(
     s(x) = x - 1
     s(x) += square(s(x)) for i in 0..2 while ${test}
     out(x) = s(x)`;
-    const { out } = (await compile(source, { schedule: 'reference' })).runSync({});
-    expect(valuesOf(out)).toEqual([-1, 0, 6, 6, 12, 20, 30, 6]);
+    const pipeline = await compile(source, { schedule: 'reference' });
+    expect(pipeline.explain({}).loops).toMatch('store square: i32[6]');
+    expect(valuesOf(pipeline.runSync({}).out)).toEqual([-1, 0, 6, 6, 12, 20, 30, 6]);
   },
 );
 
@@ -240,4 +241,28 @@ test('an index needs no bound under a filter that a const turns off', async () =
     out(x) = 7
     out(x) += at(at(x)) for i in 0..2 if follows && at(x) >= 0 && at(x) < n`;
   expect(valuesOf((await compile(source)).runSync({ at: Int32Array.of(5, -1) }).out)).toEqual([7, 7]);
+});
+
+test('a `while` narrows by a cast of its state, which could be simplified', async () => {
+  const source = `input at: u32[n]; input lut: i32[m]; output out: i32[n]
+    g(x) = lut(x * 1000)
+    g(x) += 1
+    s(x) = at(x)
+    s(x) = u32(g(i32(s(x) % 100000))) for i in 0..2 while f32(i32(s(x) % 100000)) < 8.5
+    out(x) = s(x)`;
+  const args = { at: Uint32Array.of(1, 2, 500), lut: new Int32Array(8001).fill(6) };
+  const pipeline = await compile(source);
+  expect(pipeline.explain(args).loops).toMatch('store g: i32[9]');
+  expect(valuesOf(pipeline.runSync(args).out)).toEqual([7, 7, 500]);
+});
+
+test.each([
+  ['i32', '0 * d(x)'],
+  ['u8', 'd(x) - d(x)'],
+])('a guard narrows an index in which reads of %s cancel, as in %s', async (type, nothing) => {
+  const source = `input d: ${type}[n]; output out: ${type}[n]
+    def to(x) = x + 1 + ${nothing}
+    out(x) = to(x) >= 0 && to(x) < n ? d(to(x)) : 0`;
+  const args = { d: noise(type, [9]) };
+  expect(valuesOf((await compile(source)).runSync(args).out)).toEqual([...args.d.data.subarray(1), 0]);
 });

@@ -5,6 +5,7 @@
 
 // A dearer step may be skipped once every lane has stopped, which saves more than the blends.
 enum { MAX_STEP_COST = 24 };
+enum { MAX_TEST_DEPTH = 4 };
 
 static bool is_read_by_others(const Stage *stage, int component) {
   for (int r = 0; r < stage->readers.count; r++) {
@@ -28,11 +29,12 @@ static bool is_cheap(Compiler *c, Expr *step) {
 }
 
 // Floats that had shrunk to a limit would go on into subnormals, which some processors are slow at.
-static bool stops_for_growth(const Expr *goes_on) {
-  if (goes_on->op == OP_AND)
-    return stops_for_growth(goes_on->args[0]) && stops_for_growth(goes_on->args[1]);
-  return goes_on->op == OP_VAR ||
-         (is_one_of(goes_on->op, ON(LT) | ON(LE)) && ir_is_uniform(goes_on->args[1]));
+static bool stops_for_growth(const Expr *goes_on, int depth) {
+  if (goes_on->op == OP_AND && depth > 0)
+    return stops_for_growth(goes_on->args[0], depth - 1) &&
+           stops_for_growth(goes_on->args[1], depth - 1);
+  if (!is_one_of(goes_on->op, ON(LT) | ON(LE))) return goes_on->op == OP_VAR;
+  return ir_is_uniform(goes_on->args[1]) && goes_on->args[1]->range.hi > 0;
 }
 
 static void drop_blends(Compiler *c, const Stage *stage, Inlined *code) {
@@ -49,7 +51,7 @@ static void drop_blends(Compiler *c, const Stage *stage, Inlined *code) {
     const Expr *step = steps[k];
     bool is_blend = step->op == OP_SELECT && !is_when(step) && step->args[0] == steps[count] &&
                     step->args[2] == loop->fold->accumulators[k];
-    bool is_harmless = !is_float(step->type) || stops_for_growth(steps[count]);
+    bool is_harmless = !is_float(step->type) || stops_for_growth(steps[count], MAX_TEST_DEPTH);
     if (is_blend && is_harmless && !is_read_by_others(stage, k) && is_cheap(c, step->args[1]))
       steps[k] = step->args[1];
   }
